@@ -1,0 +1,1 @@
+"""Reproducible customer segmentation."""

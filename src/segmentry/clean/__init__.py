@@ -1,0 +1,1 @@
+"""Column roles, the sample to learn from, blanks and outliers."""

@@ -1,0 +1,1 @@
+"""Clustering methods and distances, on plain arrays."""

@@ -1,0 +1,29 @@
+"""What a clustering method returns."""
+
+from segmentry.arrays import Array
+from segmentry.config.study import Method
+from segmentry.records import Record
+
+NOISE = -1
+
+
+class Clustering(Record):
+    method: Method
+    k: int
+    labels: Array  # 0..k-1 or NOISE, for the leading rows that the method ran on
+    params: dict[str, float] = {}  # a density method's eps and min_samples
+    centres: Array | None = None  # of a centre-based method
+
+
+class Dendrogram(Record):
+    linkage: Array  # SciPy's format, for the last merges only: its leaves are groups of rows
+    leaf_sizes: list[int]
+    longest_gap_k: int
+
+
+class Candidates(Record):
+    method: Method
+    clusterings: list[Clustering]
+    note: str = ""  # says so where the method ran on a sample or on canopies
+    dendrogram: Dendrogram | None = None
+    neighbour_distances: list[float] = []  # evenly spaced quantiles of the nearest-neighbour distance

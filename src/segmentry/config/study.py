@@ -1,0 +1,261 @@
+"""The settings of one study. The descriptions here are the configuration reference."""
+
+from datetime import date
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveFloat, PositiveInt, model_validator
+
+MAX_K = 50
+
+ColumnType = Literal["number", "category", "date", "text"]
+Method = Literal[
+    "kmeans", "ward", "average", "complete", "single", "centroid", "gmm", "dbscan", "optics", "hdbscan"
+]
+DistanceName = Literal[
+    "euclidean",
+    "sqeuclidean",
+    "manhattan",
+    "chebyshev",
+    "minkowski",
+    "wminkowski",
+    "seuclidean",
+    "mahalanobis",
+    "cosine",
+    "hamming",
+    "jaccard",
+]
+Names = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+
+LINKAGES = ("ward", "average", "complete", "single", "centroid")
+DENSITY_METHODS = ("dbscan", "optics", "hdbscan")
+# Each of these is plain Euclidean distance after a linear change of axes.
+EUCLIDEAN_KINDS = ("euclidean", "sqeuclidean", "seuclidean", "mahalanobis")
+MATCHING_DISTANCES = ("hamming", "jaccard")
+_NEEDS_EUCLIDEAN = {
+    "ward": "it merges the clusters that add the least variance",
+    "centroid": "it measures between cluster means",
+    "gmm": "a Gaussian's density is defined by squared differences",
+}
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        defer_build=True,
+        use_attribute_docstrings=True,
+        coerce_numbers_to_str=True,
+        allow_inf_nan=False,
+    )
+
+
+class ReadSettings(Section):
+    sheet: str | None = None
+    """The worksheet that holds the data."""
+    encoding: str | None = None
+    """The text encoding, such as `cp1251`."""
+    delimiter: str | None = Field(None, min_length=1, max_length=1)
+    """The character between cells."""
+    header_row: int | None = Field(None, ge=0)
+    """The line that holds the column names, counted from 1; 0 if there is none."""
+    decimal: Literal[".", ","] | None = None
+    """The decimal mark, for files in which `1,234` could be either."""
+    day_first: bool | None = None
+    """Whether `01/02/2024` is in February, for files that do not show it."""
+
+
+class ValidRange(Section):
+    min: float | None = None
+    max: float | None = None
+
+
+class ColumnSettings(Section):
+    id: str | None = None
+    """The identifier, copied to the assignments as written."""
+    features: Names | None = None
+    """The columns to cluster on. When set, the other usable columns are only described."""
+    describe: Names = []
+    """Columns to profile but not cluster on."""
+    ignore: Names = []
+    """Columns to leave out altogether."""
+    types: dict[str, ColumnType] = {}
+    """A column's type, where the inferred one is wrong: `{Region: category}`."""
+    valid: dict[str, ValidRange] = {}
+    """Values outside these ranges become blanks: `{Age: {min: 16, max: 110}}`."""
+    merge: dict[str, dict[str, str]] = {}
+    """Levels to read as another: `{City: {Lodnon: London}}`."""
+    weights: dict[str, PositiveFloat] = {}
+    """A factor on a feature after scaling: `{Income: 2}`."""
+
+
+class OutlierSettings(Section):
+    method: Literal["auto", "percentile", "iqr", "zscore", "none"] = "auto"
+    """How bounds are set. `auto` bounds only values far beyond the outer 1% of rows."""
+    threshold: PositiveFloat | None = None
+    """The upper percentile (99), interquartile ranges (1.5) or standard deviations (3)."""
+    side: Literal["both", "upper", "lower"] = "both"
+    """Which tails are bounded."""
+    action: Literal["clip", "drop"] = "clip"
+    """Move a value to its bound, or leave its row out of the fit."""
+    columns: Names | None = None
+    """The columns to bound. By default, every number and date feature."""
+
+    @model_validator(mode="after")
+    def _check_percentile(self) -> Self:
+        if self.method == "percentile" and self.threshold and not 50 < self.threshold <= 100:
+            raise ValueError("a percentile threshold lies above 50 and at most 100, such as 98")
+        return self
+
+
+class CleanSettings(Section):
+    duplicates: Literal["drop", "keep"] = "drop"
+    """Whether repeats of a whole row, identifier included, are left out of the fit."""
+    blanks: Literal["fill", "drop"] = "fill"
+    """Fill blanks, or leave their rows out of the fit."""
+    fill: Literal["median", "mean", "zero"] = "median"
+    """What a blank number becomes."""
+    outliers: OutlierSettings = Field(default_factory=OutlierSettings)
+    as_of: date | None = None
+    """Dates count as days before this one. By default, the drop's own latest date."""
+
+
+class ScaleSettings(Section):
+    method: Literal["zscore", "minmax", "robust", "none"] = "zscore"
+    """How numbers are put on one scale."""
+    transform: Literal["auto", "none"] = "auto"
+    """`auto` compresses the tail of a strongly skewed column."""
+    category_weight: PositiveFloat = 0.7
+    """The length of a category's one-hot step, in standard deviations of a number."""
+    rare_share: float = Field(0.01, ge=0, lt=0.5)
+    """Levels with a smaller share of the rows are pooled."""
+    pca: PositiveInt | Annotated[float, Field(gt=0, lt=1)] | None = None
+    """Cluster on principal components: their number, or the share of variance to keep."""
+
+
+class SweepSettings(Section):
+    k_min: int = Field(2, ge=2, le=MAX_K)
+    """The fewest segments that `k: auto` may choose. The tables start at 1 regardless."""
+    k_max: int = Field(10, ge=2, le=MAX_K)
+    """The most segments to try."""
+    methods: list[Method] | None = None
+    """Methods to compare with `fit.method`. By default Ward, where the distance suits it."""
+    eps: list[PositiveFloat] | None = Field(None, min_length=1, max_length=30)
+    """DBSCAN's radii. By default, derived from the distances between neighbours."""
+    min_samples: list[Annotated[int, Field(ge=2)]] | None = Field(None, min_length=1, max_length=30)
+    """Neighbour counts for the density methods. By default, derived from the table's shape."""
+
+    @model_validator(mode="after")
+    def _check_range(self) -> Self:
+        if self.k_min > self.k_max:
+            raise ValueError(f"k_min ({self.k_min}) is above k_max ({self.k_max})")
+        return self
+
+
+class FitSettings(Section):
+    method: Method = "kmeans"
+    """The method whose segments are published."""
+    k: Literal["auto"] | Annotated[int, Field(ge=2, le=MAX_K)] = "auto"
+    """The number of segments. Density methods find their own."""
+    distance: DistanceName = "euclidean"
+    """The distance for every method and for the silhouette."""
+    p: float = Field(3, ge=1)
+    """The power of the Minkowski distances; `wminkowski` takes its weights from `columns.weights`."""
+    init: Literal["kmeans++", "forgy", "random_partition", "canopy"] = "kmeans++"
+    """How k-means starts."""
+    starts: int | None = Field(None, ge=1, le=10_000)
+    """Restarts per k. By default, more on smaller tables."""
+    max_iter: PositiveInt = 300
+    """k-means stops here if its centres are still moving."""
+    eps: PositiveFloat | None = None
+    """DBSCAN's radius. By default, the best of the sweep."""
+    min_samples: int | None = Field(None, ge=2)
+    """A density method's neighbour count. By default, the best of the sweep."""
+
+
+class TrackSettings(Section):
+    refit: Literal["auto", "always", "never"] = "auto"
+    """When a new drop replaces the model in force."""
+    pin: str | None = None
+    """A published version whose model stays in force."""
+
+
+class Persona(Section):
+    name: str = Field(min_length=1)
+    high: Names = []
+    low: Names = []
+    segment: PositiveInt | None = None
+    action: str = ""
+    note: str = ""
+
+    @model_validator(mode="after")
+    def _check_matchable(self) -> Self:
+        if not (self.high or self.low or self.segment):
+            raise ValueError(f"persona '{self.name}' needs high, low or segment")
+        return self
+
+
+class ProfileSettings(Section):
+    personas: list[Persona] = []
+    """Each has a `name`, an `action` and a `note`, and is matched by `high` and `low` columns or `segment`."""
+    labels: dict[str, str] = {}
+    """Readable names for columns in the report: `{CASH_ADVANCE: cash advances}`."""
+    amounts: Names | None = None
+    """Columns whose total is shared out on the segment cards. By default, those named like money."""
+    longitude: str | None = None
+    """With `latitude`, draws the segments on a map."""
+    latitude: str | None = None
+    """See `longitude`."""
+
+
+class Download(Section):
+    file: str
+    url: str
+    sha256: str
+
+
+class Study(Section):
+    data: str | None = None
+    """A file, or a folder with one file (or one folder of Parquet parts) per drop."""
+    title: str | None = None
+    """The report's heading."""
+    source: str = ""
+    """Credit for the data, shown in the report."""
+    download: Download | None = None
+    """The `file`, `url` and `sha256` to fetch while the data folder is empty."""
+    simulate: Literal["card_holders", "blobs"] | None = None
+    """A generator that fills an empty data folder. The study is labelled as simulated."""
+    published: str | None = None
+    """A file of published figures to compare with."""
+    seed: int = Field(0, ge=0, lt=2**31)
+    """The seed of every sample and start."""
+    read: ReadSettings = Field(default_factory=ReadSettings)
+    columns: ColumnSettings = Field(default_factory=ColumnSettings)
+    clean: CleanSettings = Field(default_factory=CleanSettings)
+    scale: ScaleSettings = Field(default_factory=ScaleSettings)
+    sweep: SweepSettings = Field(default_factory=SweepSettings)
+    fit: FitSettings = Field(default_factory=FitSettings)
+    track: TrackSettings = Field(default_factory=TrackSettings)
+    profile: ProfileSettings = Field(default_factory=ProfileSettings)
+
+    @property
+    def methods(self) -> list[Method]:
+        """Every method to sweep, the fitted one first."""
+        others = self.sweep.methods
+        if others is None:
+            others = ["kmeans", "ward"] if self.fit.distance in EUCLIDEAN_KINDS else []
+        return list(dict.fromkeys([self.fit.method, *others]))
+
+    @model_validator(mode="after")
+    def _check_combinations(self) -> Self:
+        fit = self.fit
+        for method in self.methods:
+            if method in _NEEDS_EUCLIDEAN and fit.distance not in EUCLIDEAN_KINDS:
+                raise ValueError(
+                    f"{method} cannot use the {fit.distance} distance: {_NEEDS_EUCLIDEAN[method]}, which "
+                    "needs a Euclidean one. Use average or complete linkage, or kmeans"
+                )
+        if fit.method in DENSITY_METHODS and fit.k != "auto":
+            raise ValueError(f"{fit.method} finds its own number of segments, so fit.k must be auto")
+        if fit.distance in MATCHING_DISTANCES and self.scale.pca:
+            raise ValueError(f"{fit.distance} counts matching values, and principal components never match")
+        return self

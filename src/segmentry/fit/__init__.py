@@ -1,0 +1,1 @@
+"""The choice among candidates, and the verdict on it."""

@@ -1,0 +1,26 @@
+"""Matching of column names and category levels, whatever their case and spacing."""
+
+from collections.abc import Iterable
+
+from segmentry.errors import SegmentryError, nearest_hint
+
+
+def name_key(name: object) -> str:
+    return " ".join(str(name).split()).casefold()
+
+
+def match_column(name: str, columns: Iterable[str]) -> str | None:
+    """The table's own spelling of a column, or None if it has no such column."""
+    columns = list(columns)
+    if name in columns:
+        return name
+    key = name_key(name)
+    return next((column for column in columns if name_key(column) == key), None)
+
+
+def require_column(name: str, columns: Iterable[str], setting: str) -> str:
+    columns = list(columns)
+    found = match_column(name, columns)
+    if found is None:
+        raise SegmentryError(f"{setting}: there is no column '{name}'. {nearest_hint(name, columns)}")
+    return found

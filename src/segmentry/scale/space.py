@@ -1,0 +1,19 @@
+"""The fitted rows as points."""
+
+from segmentry.arrays import Array
+from segmentry.records import Record
+
+
+class Space(Record):
+    """Rows come in a seeded order that ignores the file's, so any leading slice is a fair sample."""
+
+    axes: Array  # float64: a column per scaled number and per one-hot level, weights applied
+    sources: list[str]  # the table column behind each axis
+    is_number: list[bool]  # false for a one-hot axis
+    weights: list[float]  # the user's weight on each axis
+    components: Array | None = None  # the axes after PCA, where it is asked for
+
+    @property
+    def points(self) -> Array:
+        """What is clustered."""
+        return self.axes if self.components is None else self.components

@@ -1,0 +1,1 @@
+"""Data and expected figures of the bundled studies."""

@@ -1,0 +1,1 @@
+"""A new drop against the model in force."""
