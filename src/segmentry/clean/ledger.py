@@ -1,0 +1,53 @@
+"""What each cleaning rule touched."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from segmentry.arrays import Array
+from segmentry.clean.rules import Rules
+from segmentry.records import Record
+
+
+class Entry(Record):
+    rule: str
+    action: str
+    rows: int
+    columns: dict[str, int]  # rows touched because of each column
+    shares: dict[str, float]  # of each amount's total, held by those rows
+
+
+def write_ledger(
+    features: pd.DataFrame, rules: Rules, duplicate: Array, invalid: Mapping[str, Array]
+) -> list[Entry]:
+    """An entry per rule, then one for all the rows left out. A row may fall under several rules."""
+    amounts = features[list(rules.numbers)].fillna(0).abs()
+    totals = amounts.sum()
+
+    def entry(rule: str, action: str, touched: Array, by_column: Mapping[str, Array]) -> Entry:
+        return Entry(
+            rule=rule,
+            action=action,
+            rows=int(touched.sum()),
+            columns={name: int(rows.sum()) for name, rows in by_column.items() if rows.any()},
+            shares=(amounts[touched].sum() / totals).dropna().to_dict(),
+        )
+
+    def column_entry(rule: str, action: str, by_column: Mapping[str, Array]) -> Entry:
+        return entry(
+            rule, action, np.any([np.zeros(len(features), bool), *by_column.values()], axis=0), by_column
+        )
+
+    dropped = "left out of the fit"
+    blank = {name: features[name].isna().to_numpy() for name in features}
+    outside = {name: rule.outside(features[name].to_numpy()) for name, rule in rules.numbers.items()}
+    return [
+        entry("Duplicates", dropped, duplicate, {}),
+        *([column_entry("Impossible values", "made blank", invalid)] if invalid else []),
+        column_entry("Blanks", dropped if rules.drop_blanks else "filled", blank),
+        column_entry("Outliers", dropped if rules.drop_outliers else "moved to the bound", outside),
+        entry(
+            "All rows left out", "still assigned", duplicate | (rules.left_out(rules.flags(features)) > 0), {}
+        ),
+    ]

@@ -1,0 +1,96 @@
+"""The recipe: parse, fill, bound, encode and scale. It is learned once and applied everywhere."""
+
+import numpy as np
+import pandas as pd
+
+from segmentry.arrays import Array, Listed
+from segmentry.clean.parse import Parser
+from segmentry.clean.rules import Flag, Rules
+from segmentry.records import Record
+from segmentry.scale.categories import UNSEEN, CategoryAxes
+from segmentry.scale.space import Space
+from segmentry.scale.tails import compress
+
+
+class NumberAxis(Record):
+    tail: float | None
+    centre: float
+    spread: float
+    weight: float
+
+
+class Projection(Record):
+    mean: Listed
+    loadings: Listed  # axes by components
+    variance: list[float]  # the share that each component holds
+
+    def apply(self, axes: Array) -> Array:
+        # Unlike BLAS, einsum gives a row the same bits in a batch of any size.
+        projected: Array = np.einsum("ij,jk->ik", axes - self.mean, self.loadings)
+        return projected
+
+
+class Recipe(Record):
+    parser: Parser
+    rules: Rules
+    numbers: dict[str, NumberAxis]
+    categories: dict[str, CategoryAxes]
+    projection: Projection | None = None
+
+    @property
+    def features(self) -> list[str]:
+        return list(self.parser.types)
+
+    @property
+    def sources(self) -> list[str]:
+        """The column behind each axis."""
+        one_hot = [name for name, axes in self.categories.items() for _ in range(axes.codes.shape[1])]
+        return [*self.numbers, *one_hot]
+
+    def axes(self, values: pd.DataFrame, clip: bool = True) -> Array:
+        """Parsed values as scaled numbers, then one-hot codes."""
+        axes = np.empty((len(self.sources), len(values)))
+        for row, (name, axis) in enumerate(self.numbers.items()):
+            cleaned = self.rules.apply(name, values[name].to_numpy(), clip)
+            axes[row] = (compress(cleaned, axis.tail) - axis.centre) / axis.spread * axis.weight
+        start = len(self.numbers)
+        for name, category in self.categories.items():
+            width = category.codes.shape[1]
+            axes[start : start + width] = category.codes.T[:, category.rows(values[name])]
+            start += width
+        return np.ascontiguousarray(axes.T)
+
+    def points(self, values: pd.DataFrame, clip: bool = True) -> Array:
+        axes = self.axes(values, clip)
+        return self.projection.apply(axes) if self.projection else axes
+
+    def flags(self, values: pd.DataFrame) -> Array:
+        flags = self.rules.flags(values[self.features])
+        for name, category in self.categories.items():
+            flags[category.rows(values[name]) == UNSEEN] |= Flag.UNSEEN_LEVEL.value
+        return flags
+
+    def fitted(self, values: pd.DataFrame, duplicate: Array) -> Array:
+        """Which rows a fit uses."""
+        kept: Array = ~duplicate & (self.rules.left_out(self.rules.flags(values[self.features])) == 0)
+        return kept
+
+    def space(self, values: pd.DataFrame) -> Space:
+        axes, sources = self.axes(values), self.sources
+        return Space(
+            axes=axes,
+            sources=sources,
+            is_number=[name in self.numbers for name in sources],
+            weights=[(self.numbers.get(name) or self.categories[name]).weight for name in sources],
+            components=self.projection.apply(axes) if self.projection else None,
+        )
+
+
+def principal_components(axes: Array, keep: int | float) -> Projection:
+    """`keep` is a number of components, or the share of the variance that they must hold."""
+    variances, vectors = np.linalg.eigh(np.atleast_2d(np.cov(axes, rowvar=False)))
+    shares = np.maximum(variances[::-1], 0) / variances.sum()
+    count = keep if isinstance(keep, int) else int(np.searchsorted(np.cumsum(shares), keep)) + 1
+    loadings = vectors[:, ::-1][:, :count]
+    signs = np.sign(loadings[np.abs(loadings).argmax(axis=0), np.arange(loadings.shape[1])])
+    return Projection(mean=axes.mean(axis=0), loadings=loadings * signs, variance=shares[:count].tolist())

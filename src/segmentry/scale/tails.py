@@ -1,0 +1,47 @@
+"""Defaults that keep a few extreme rows from deciding the segments. Neither depends on the unit."""
+
+import numpy as np
+
+from segmentry.arrays import Array
+
+STRONG_SKEW = 1.0
+OUTER_SHARE = 0.01
+HANDFUL = 5
+BOUND_MARGIN = 0.25
+
+
+def compress(values: Array, tail: float | None) -> Array:
+    """Linear below `tail` and logarithmic above it, so that no gap opens beside zero."""
+    return values if tail is None else np.sign(values) * np.log1p(np.abs(values) / tail)
+
+
+def learn_tail(values: Array) -> float | None:
+    """The amount past which a column is compressed, or None if it is not strongly skewed."""
+    if _skew(np.clip(values, *_inner_range(values))) < STRONG_SKEW:
+        return None
+    return float(np.quantile(np.abs(values[values != 0]), 0.25))
+
+
+def automatic_bounds(values: Array) -> tuple[float, float]:
+    """Bounds a little beyond the outer rows, on the scale that the column will be clustered on."""
+    tail = learn_tail(values)
+    low, high = compress(np.array(_inner_range(values)), tail)
+    if low == high:
+        return float(values.min()), float(values.max())
+    bounds = np.array([low, high]) + BOUND_MARGIN * (high - low) * np.array([-1, 1])
+    if tail is not None:
+        bounds = np.sign(bounds) * np.expm1(np.abs(bounds)) * tail
+    return float(bounds[0]), float(bounds[1])
+
+
+def _inner_range(values: Array) -> tuple[float, float]:
+    share = max(OUTER_SHARE, min(HANDFUL / len(values), 0.05))
+    low, high = np.quantile(values, [share, 1 - share])
+    return float(low), float(high)
+
+
+def _skew(values: Array) -> float:
+    if values.min() == values.max():
+        return 0.0
+    standard = (values - values.mean()) / values.std()
+    return float(np.mean(standard * standard * standard))
