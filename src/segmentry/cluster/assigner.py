@@ -1,0 +1,135 @@
+"""Fitted models that place any row in a cluster. Their arrays are in the distance's prepared space."""
+
+from typing import Annotated, Literal, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from segmentry.arrays import Array, Listed
+from segmentry.cluster.distances import Distance, apply_map
+from segmentry.cluster.results import NOISE
+from segmentry.cluster.threads import chunks
+from segmentry.records import Record
+
+_BLOCK = 4096
+
+
+class Assigned(NamedTuple):
+    label: Array  # 0..k-1 or NOISE
+    runner_up: Array  # -1 if there is none; for a noise row, the nearest cluster
+    margin: Array  # from 0, a tie, to 1
+    remoteness: Array  # from the row's own cluster; for a noise row, from the nearest
+
+
+class _Assigner(Record):
+    distance: Distance
+
+    def assign(self, points: Array) -> Assigned:
+        count = len(points)
+        whole = Assigned(
+            np.empty(count, np.int32), np.empty(count, np.int32), np.empty(count), np.empty(count)
+        )
+        for rows in chunks(count, _BLOCK):
+            for target, part in zip(whole, self._assign(self.distance.prepare(points[rows])), strict=True):
+                target[rows] = part
+        return whole
+
+    def _assign(self, prepared: Array) -> Assigned:
+        raise NotImplementedError
+
+
+class CentreAssigner(_Assigner):
+    """The nearest centre wins."""
+
+    kind: Literal["centres"] = "centres"
+    centres: Listed
+
+    @property
+    def k(self) -> int:
+        return len(self.centres)
+
+    def _assign(self, prepared: Array) -> Assigned:
+        if not self.distance.is_euclidean:
+            return _nearest(self.distance.between(self.centres, prepared))
+        # Plain NumPy for the usual model, so that scoring a file never waits for Numba.
+        columns = np.ascontiguousarray(prepared.T)
+        squared = np.zeros((self.k, len(prepared)))
+        step = np.empty_like(squared)
+        for values, coordinates in zip(columns, self.centres.T, strict=True):
+            np.subtract(values, coordinates[:, None], out=step)
+            squared += np.square(step, out=step)
+        return _nearest(squared if self.distance.metric == "sqeuclidean" else np.sqrt(squared))
+
+
+class MixtureAssigner(_Assigner):
+    """The highest `offset - |(x - mean) @ whitener|^2 / 2` wins: the most probable Gaussian."""
+
+    kind: Literal["mixture"] = "mixture"
+    means: Listed
+    whiteners: Listed  # per cluster, a matrix or (for a diagonal covariance) a factor per axis
+    offsets: Listed  # log weight + log determinant of the whitener
+
+    @property
+    def k(self) -> int:
+        return len(self.means)
+
+    def _assign(self, prepared: Array) -> Assigned:
+        prepared = np.asfortranarray(prepared)
+        squared = np.zeros((self.k, len(prepared)))
+        for total, mean, whitener in zip(squared, self.means, self.whiteners, strict=True):
+            for values in apply_map(prepared - mean, whitener).T:
+                total += values * values
+        label, runner_up, best, second = _two_lowest(squared / 2 - self.offsets[:, None])
+        # One minus the odds of the runner-up; the remoteness is the Mahalanobis distance.
+        return Assigned(
+            label, runner_up, -np.expm1(best - second), np.sqrt(squared[label, np.arange(len(label))])
+        )
+
+
+class NeighbourAssigner(_Assigner):
+    """The nearest exemplar's cluster wins, unless it is farther than that cluster's radius."""
+
+    kind: Literal["neighbours"] = "neighbours"
+    exemplars: Listed
+    labels: Listed  # each exemplar's cluster, ascending
+    radii: Listed | None = None  # per cluster; None where the method has no noise
+
+    @property
+    def k(self) -> int:
+        return int(self.labels[-1]) + 1 if len(self.labels) else 0
+
+    def _assign(self, prepared: Array) -> Assigned:
+        count = len(prepared)
+        if self.k == 0:
+            return Assigned(np.full(count, NOISE), np.full(count, -1), np.ones(count), np.full(count, np.inf))
+        firsts = np.searchsorted(self.labels, np.arange(self.k))
+        exemplars = self.distance.targets(self.exemplars)
+        reach = np.empty((self.k, count))
+        for rows in chunks(count, 128):
+            reach[:, rows] = np.minimum.reduceat(exemplars.distances(prepared[rows]), firsts, axis=1).T
+        found = _nearest(reach)
+        if self.radii is not None:
+            noise = found.remoteness > self.radii[found.label]
+            found.margin[noise] = 1 - self.radii[found.label[noise]] / found.remoteness[noise]
+            found.runner_up[noise] = found.label[noise]
+            found.label[noise] = NOISE
+        return found
+
+
+Assigner = Annotated[CentreAssigner | MixtureAssigner | NeighbourAssigner, Field(discriminator="kind")]
+
+
+def _two_lowest(costs: Array) -> tuple[Array, Array, Array, Array]:
+    """Per column: the lowest line, the next lowest, and their costs. Overwrites `costs`."""
+    columns = np.arange(costs.shape[1])
+    first = costs.argmin(axis=0)
+    best = costs[first, columns]
+    costs[first, columns] = np.inf
+    second = costs.argmin(axis=0)
+    return first, second if len(costs) > 1 else second - 1, best, costs[second, columns]
+
+
+def _nearest(distances: Array) -> Assigned:
+    label, runner_up, best, second = _two_lowest(distances)
+    ratio = np.divide(best, second, out=np.ones_like(best), where=second > best)
+    return Assigned(label, runner_up, 1 - ratio, best)
