@@ -1,0 +1,33 @@
+"""How far two labellings of the same rows agree."""
+
+import numpy as np
+
+from segmentry.arrays import Array
+
+
+def cross_table(first: Array, second: Array) -> Array:
+    """Row counts for each pair of labels. Line 0 and column 0 count noise."""
+    lines, columns = int(first.max()) + 2, int(second.max()) + 2
+    cells = (first.astype(np.int64) + 1) * columns + second + 1
+    return np.bincount(cells, minlength=lines * columns).reshape(lines, columns)
+
+
+def adjusted_rand(first: Array, second: Array) -> float:
+    """1 for the same partition, and about 0 for unrelated ones."""
+    table = cross_table(first, second)
+    both, left, right, every = (
+        float(np.sum(counts * (counts - 1.0))) for counts in (table, table.sum(1), table.sum(0), table.sum())
+    )
+    chance = left * right / max(every, 1)
+    room = (left + right) / 2 - chance
+    return (both - chance) / room if room else 1.0
+
+
+def best_jaccards(labels: Array, k: int, others: Array) -> Array:
+    """For each of the k clusters, its overlap with the most similar of `others`; NaN if it has no rows."""
+    table = cross_table(labels, others)
+    sizes = table.sum(axis=1)
+    overlaps = table / np.maximum(sizes[:, None] + table.sum(axis=0) - table, 1)
+    best = np.full(k, np.nan)
+    best[: len(table) - 1] = np.where(sizes > 0, overlaps[:, 1:].max(axis=1, initial=0), np.nan)[1:]
+    return best

@@ -1,0 +1,49 @@
+"""The indices that need only cluster means. Noise counts as one more cluster, as it does in the silhouette."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from segmentry.arrays import Array
+
+
+class Scatter(NamedTuple):
+    """The clusters that have rows."""
+
+    sizes: Array
+    means: Array
+    radii: Array  # the mean distance from the cluster's mean
+    within: float
+
+    @property
+    def between(self) -> float:
+        if len(self.sizes) < 2:
+            return 0.0
+        offsets = self.means - np.average(self.means, axis=0, weights=self.sizes)
+        return float(np.sum(self.sizes[:, None] * offsets**2))
+
+    @property
+    def calinski_harabasz(self) -> float | None:
+        k, rows = len(self.sizes), int(self.sizes.sum())
+        return self.between / (k - 1) / (self.within / (rows - k)) if 1 < k < rows and self.within else None
+
+    @property
+    def davies_bouldin(self) -> float | None:
+        if len(self.sizes) < 2:
+            return None
+        apart = np.array([np.linalg.norm(self.means - mean, axis=1) for mean in self.means])
+        apart[apart == 0] = np.inf
+        return float(((self.radii[:, None] + self.radii) / apart).max(axis=1).mean())
+
+
+def measure_scatter(points: Array, labels: Array) -> Scatter:
+    """Of the leading rows, as many as have labels. Fastest on points in column order."""
+    slots = labels.astype(np.intp) + 1
+    sizes = np.bincount(slots)
+    means, squared = np.empty((len(sizes), points.shape[1])), np.zeros(len(slots))
+    for axis, values in enumerate(points[: len(slots)].T):
+        means[:, axis] = mean = np.bincount(slots, values) / np.maximum(sizes, 1)
+        squared += (values - mean[slots]) ** 2
+    used = sizes > 0
+    radii = np.bincount(slots, np.sqrt(squared))[used] / sizes[used]
+    return Scatter(sizes[used], means[used], radii, float(squared.sum()))

@@ -1,0 +1,77 @@
+"""Evidence from running a method again: on resampled rows, and on evenly spread points."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from segmentry.arrays import Array
+from segmentry.cluster.methods import find_candidates
+from segmentry.cluster.results import Clustering
+from segmentry.cluster.threads import map_threads
+from segmentry.config.study import Study
+from segmentry.scale.space import Space
+from segmentry.sweep.agreement import adjusted_rand
+from segmentry.sweep.indices import measure_scatter
+
+RESAMPLES = 8
+RESAMPLE_ROWS = 2_000
+RESAMPLE_SHARE = 0.7
+REFERENCES = 4
+REFERENCE_ROWS = 500
+STARTS = 3
+
+
+def stabilities(
+    space: Space, clusterings: Sequence[Clustering], study: Study, threads: int
+) -> dict[int, float]:
+    """Per k, the mean adjusted Rand index between the clustering and its repeats on part of the rows."""
+    labelled = len(clusterings[0].labels)
+    count = min(RESAMPLE_ROWS, int(RESAMPLE_SHARE * labelled))
+    whole = {clustering.k: clustering.labels for clustering in clusterings if 1 < clustering.k < count}
+
+    def repeat(number: int) -> dict[int, float]:
+        rows = np.random.default_rng([study.seed, number]).choice(labelled, count, replace=False)
+        components = None if space.components is None else space.components[rows]
+        part = space.replace(axes=space.axes[rows], components=components)
+        return {
+            again.k: adjusted_rand(whole[again.k][rows[: len(again.labels)]], again.labels)
+            for again in _rerun(part, clusterings[0], list(whole), study)
+            if again.k in whole
+        }
+
+    repeats = map_threads(repeat, range(RESAMPLES), threads) if whole else []
+    return {k: float(np.mean([found.get(k, 0.0) for found in repeats])) for k in whole}
+
+
+def gap_statistics(
+    prepared: Array, clusterings: Sequence[Clustering], study: Study, threads: int
+) -> dict[int, tuple[float, float]]:
+    """Per k, Tibshirani's gap and its error, against a uniform box along the principal axes."""
+    sample = prepared[:REFERENCE_ROWS] - prepared[:REFERENCE_ROWS].mean(axis=0)
+    sides = np.ptp(sample @ np.linalg.svd(sample, full_matrices=False)[2].T, axis=0)
+    observed = {found.k: measure_scatter(sample, found.labels[: len(sample)]).within for found in clusterings}
+    ks = [k for k, within in observed.items() if within > 1e-12 * np.sum(sample**2)]
+    plain = study.model_copy(update={"fit": study.fit.model_copy(update={"distance": "euclidean"})})
+
+    def reference(number: int) -> dict[int, float]:
+        box = np.random.default_rng([study.seed, number]).random((len(sample), len(sides))) * sides
+        width = len(sides)
+        even = Space(axes=box, sources=[""] * width, is_number=[True] * width, weights=[1] * width)
+        return {
+            found.k: measure_scatter(box, found.labels).within
+            for found in _rerun(even, clusterings[0], ks, plain)
+        }
+
+    references = map_threads(reference, range(REFERENCES), threads) if ks else []
+    gaps = {}
+    for k in ks:
+        if all(found.get(k) for found in references):
+            logs = np.log([found[k] / observed[k] for found in references])
+            gaps[k] = float(logs.mean()), float(logs.std() * np.sqrt(1 + 1 / REFERENCES))
+    return gaps
+
+
+def _rerun(space: Space, like: Clustering, ks: list[int], study: Study) -> list[Clustering]:
+    starts = min(STARTS, study.fit.starts or STARTS)
+    quick = study.model_copy(update={"fit": study.fit.model_copy(update={"starts": starts})})
+    return find_candidates(space, like.method, quick, ks, threads=1).clusterings

@@ -1,0 +1,39 @@
+"""Silhouettes in bounded time: exact on a small table, and from a sample on a large one."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from segmentry.arrays import Array
+from segmentry.cluster.distances import Distance
+from segmentry.cluster.silhouette import silhouettes
+
+EXACT_ROWS = 10_000
+
+
+class Silhouette(NamedTuple):
+    rows: Array  # of the leading rows
+    mean: float | None
+    interval: tuple[float, float] | None  # 95%, where the rows are a sample
+
+
+def measure_silhouettes(
+    points: Array, labellings: Sequence[Array], distance: Distance, threads: int
+) -> list[Silhouette]:
+    count = min([EXACT_ROWS, *map(len, labellings)])
+    scores = silhouettes(points[:count], labellings, distance, threads)
+    return [_summarise(rows, sampled=count < len(points)) for rows in scores]
+
+
+def silhouette_notes(measured: Sequence[Silhouette], rows: int) -> list[str]:
+    sampled = [len(silhouette.rows) for silhouette in measured if silhouette.interval]
+    return [f"Silhouettes come from a sample of {sampled[0]:,} of the {rows:,} rows."] if sampled else []
+
+
+def _summarise(rows: Array, sampled: bool) -> Silhouette:
+    mean = float(rows.mean())
+    if np.isnan(mean):
+        return Silhouette(rows, None, None)
+    reach = 1.96 * float(rows.std()) / len(rows) ** 0.5
+    return Silhouette(rows, mean, (mean - reach, mean + reach) if sampled else None)
