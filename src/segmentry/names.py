@@ -1,12 +1,13 @@
 """Matching of column names and category levels, whatever their case and spacing."""
 
 from collections.abc import Iterable
+from unicodedata import normalize
 
 from segmentry.errors import SegmentryError, nearest_hint
 
 
 def name_key(name: object) -> str:
-    return " ".join(str(name).split()).casefold()
+    return " ".join(normalize("NFKC", str(name)).replace("_", " ").split()).casefold()
 
 
 def match_column(name: str, columns: Iterable[str]) -> str | None:

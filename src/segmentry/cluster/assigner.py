@@ -1,16 +1,16 @@
 """Fitted models that place any row in a cluster. Their arrays are in the distance's prepared space."""
 
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field
 
 from segmentry.arrays import Array, Listed
 from segmentry.cluster.distances import Distance, apply_map
-from segmentry.cluster.results import NOISE
-from segmentry.cluster.threads import chunks
 from segmentry.records import Record
+from segmentry.threads import chunks
 
+NOISE = -1
 _BLOCK = 4096
 
 
@@ -93,6 +93,11 @@ class NeighbourAssigner(_Assigner):
     exemplars: Listed
     labels: Listed  # each exemplar's cluster, ascending
     radii: Listed | None = None  # per cluster; None where the method has no noise
+
+    @classmethod
+    def of(cls, prepared: Array, labels: Array, distance: Distance, radii: Array | None = None) -> Self:
+        order = np.argsort(labels, kind="stable")
+        return cls(distance=distance, exemplars=prepared[order], labels=labels[order], radii=radii)
 
     @property
     def k(self) -> int:

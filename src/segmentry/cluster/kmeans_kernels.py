@@ -127,9 +127,8 @@ def converge(
     expiry: Array,
     drift: Array,
     max_iter: int,
-    still: int,
 ) -> float:
-    """Lloyd's steps in float64, until at most `still` rows move. Returns the SSE of the nearest centres.
+    """Lloyd's steps in float64, until no row moves. Returns the SSE of the nearest centres.
 
     A row is measured again only once the centres have drifted far enough to use up its lead over the
     runner-up (Hamerly's bound). `labels` and `sums` start as in `lloyd`; `expiry` and `drift` as zeros.
@@ -161,7 +160,7 @@ def converge(
                     sums[old, width] -= 1
                     for axis in range(width):
                         sums[old, axis] -= points[row, axis]
-        if moved <= still or step == max_iter:
+        if moved == 0 or step == max_iter:
             break
         farthest = 0.0
         for centre in range(len(centres)):

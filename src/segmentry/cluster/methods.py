@@ -2,31 +2,91 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from segmentry.arrays import Array
-from segmentry.cluster.assigner import Assigner, CentreAssigner
-from segmentry.cluster.distances import Distance, learn_distance
+from segmentry.cluster.assigner import Assigner, CentreAssigner, NeighbourAssigner
+from segmentry.cluster.centres import CENTRE_ROWS, centre_sweep
+from segmentry.cluster.density import density_assigner, density_candidates, run_density
+from segmentry.cluster.distances import Distance
+from segmentry.cluster.hierarchy import cluster_means, hierarchy_candidates
 from segmentry.cluster.kmeans import kmeans_sweep
+from segmentry.cluster.mixture import MIXTURE_ROWS, mixture_sweep
 from segmentry.cluster.results import Candidates, Clustering
-from segmentry.config.study import Method, Study
-from segmentry.scale.space import Space
+from segmentry.config.study import DENSITY_METHODS, LINKAGES, Method, Study
+
+EXEMPLARS = 3_000
+QUICK_STARTS = 3
 
 
 def find_candidates(
-    space: Space, method: Method, study: Study, ks: Sequence[int], threads: int
+    points: Array, distance: Distance, method: Method, study: Study, ks: Sequence[int], threads: int = 1
 ) -> Candidates:
-    prepared = learn_distance(space, study.fit).prepare(space.points)
-    found = kmeans_sweep(prepared, ks, seed=study.seed, threads=threads, starts=study.fit.starts)
+    """A clustering for each k that the rows allow, or for each cell of a density method's grid."""
+    prepared, fit = distance.prepare(points), study.fit
+    if method in DENSITY_METHODS:
+        return density_candidates(prepared, method, distance, study, threads)
+    if method in LINKAGES:
+        return hierarchy_candidates(prepared, method, distance, ks, threads)
+    if method == "kmeans" and distance.is_euclidean:
+        solutions = kmeans_sweep(
+            prepared,
+            ks,
+            seed=study.seed,
+            threads=threads,
+            starts=fit.starts,
+            init=fit.init,
+            max_iter=fit.max_iter,
+        )
+        clusterings = [
+            Clustering(
+                method=method,
+                k=len(at),
+                labels=labels,
+                assigner=CentreAssigner(distance=distance, centres=at),
+            )
+            for at, labels, _ in solutions
+        ]
+        return Candidates(method=method, clusterings=clusterings)
+    assigners: Sequence[Assigner]
+    if method == "gmm":
+        what, used = "The mixtures", MIXTURE_ROWS
+        assigners = mixture_sweep(prepared, ks, distance, study.seed, fit.starts)
+    else:
+        what, used = "The centres", CENTRE_ROWS
+        found = centre_sweep(prepared, ks, distance, fit, study.seed, threads)
+        assigners = [CentreAssigner(distance=distance, centres=centres) for centres in found]
     clusterings = [
-        Clustering(method=method, k=len(s.centres), labels=s.labels, centres=s.centres) for s in found
+        Clustering(method=method, k=a.k, labels=a.assign(points).label, assigner=a) for a in assigners
     ]
-    return Candidates(method=method, clusterings=clusterings)
+    return Candidates(
+        method=method,
+        clusterings=[found for found in clusterings if len(np.unique(found.labels)) == found.k],
+        note=f"{what} were fitted to a sample of {used:,} of the {len(points):,} rows."
+        if used < len(points)
+        else "",
+    )
 
 
-def make_assigner(space: Space, clustering: Clustering, study: Study) -> Assigner:
-    assert clustering.centres is not None
-    return CentreAssigner(distance=learn_distance(space, study.fit), centres=clustering.centres)
+def make_assigner(points: Array, distance: Distance, clustering: Clustering) -> Assigner:
+    if clustering.assigner:
+        return clustering.assigner
+    labels = clustering.labels
+    prepared = distance.prepare(points[: len(labels)])
+    if clustering.method in DENSITY_METHODS:
+        return density_assigner(prepared, clustering, distance)
+    if clustering.method == "ward":
+        return CentreAssigner(distance=distance, centres=cluster_means(prepared, labels))
+    # The other linkages follow shapes that no centre describes.
+    kept = np.union1d(np.arange(min(EXEMPLARS, len(labels))), np.unique(labels, return_index=True)[1])
+    return NeighbourAssigner.of(prepared[kept], labels[kept], distance)
 
 
-def recluster(points: Array, clustering: Clustering, distance: Distance, study: Study, seed: int) -> Assigner:
-    found = kmeans_sweep(distance.prepare(points), [clustering.k], seed=seed, starts=4)
-    return CentreAssigner(distance=distance, centres=found[0].centres)
+def repeat_quickly(
+    points: Array, distance: Distance, like: Clustering, study: Study, ks: Sequence[int]
+) -> list[Clustering]:
+    """The same method on other rows, with few starts."""
+    if like.method in DENSITY_METHODS:
+        return run_density(distance.prepare(points), like.method, distance, [like.params])
+    quick = study.model_copy(update={"fit": study.fit.model_copy(update={"starts": QUICK_STARTS})})
+    return find_candidates(points, distance, like.method, quick, ks).clusterings

@@ -1,10 +1,9 @@
 """What a clustering method returns."""
 
 from segmentry.arrays import Array
+from segmentry.cluster.assigner import Assigner
 from segmentry.config.study import Method
 from segmentry.records import Record
-
-NOISE = -1
 
 
 class Clustering(Record):
@@ -12,7 +11,7 @@ class Clustering(Record):
     k: int
     labels: Array  # 0..k-1 or NOISE, for the leading rows that the method ran on
     params: dict[str, float] = {}  # a density method's eps and min_samples
-    centres: Array | None = None  # of a centre-based method
+    assigner: Assigner | None = None  # where the method yields one itself
 
 
 class Dendrogram(Record):

@@ -8,7 +8,6 @@ from segmentry.arrays import Array
 from segmentry.cluster.assigner import Assigner
 from segmentry.cluster.methods import recluster
 from segmentry.cluster.results import Clustering
-from segmentry.cluster.threads import map_threads
 from segmentry.config.study import Study
 from segmentry.fit.results import Assessment, Pair, Verdict
 from segmentry.fit.smooth import smooth_numbers
@@ -17,6 +16,7 @@ from segmentry.scale.space import Space
 from segmentry.sweep.agreement import best_jaccards
 from segmentry.sweep.indices import measure_scatter
 from segmentry.sweep.silhouettes import measure_silhouettes, silhouette_notes
+from segmentry.threads import map_threads
 
 
 def assess(space: Space, assigner: Assigner, study: Study, threads: int) -> Assessment:

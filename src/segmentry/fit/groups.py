@@ -6,7 +6,7 @@ import numpy as np
 
 from segmentry.arrays import Array
 from segmentry.cluster.kmeans import kmeans_sweep
-from segmentry.fit.valley import Valley, find_valley
+from segmentry.fit.valley import find_valley
 
 LIKELY_GAP = 2.0  # standard errors
 CERTAIN_GAP = 4.0

@@ -1,5 +1,7 @@
 """What the reader found in a table."""
 
+from collections import Counter
+from collections.abc import Sequence
 from typing import Literal
 
 from segmentry.records import Record
@@ -11,4 +13,22 @@ class Reading(Record):
     rows: int
     kinds: dict[str, Kind]  # in the file's column order
     junk: dict[str, int] = {}  # cells per column that were neither empty nor readable, now blanks
+    empty: list[str] = []  # columns with no value, whose kind is a guess
+    day_first: bool | None = None  # where the dates showed it
     notes: list[str] = []  # sentences for the report; they never quote a cell
+
+
+def combine(parts: Sequence[Reading]) -> Reading:
+    """The parts as one table. A column whose parts disagree is text."""
+    seen: dict[str, set[Kind]] = {}
+    for part in parts:
+        for name, kind in part.kinds.items():
+            seen.setdefault(name, set()).update(() if name in part.empty else [kind])
+    return Reading(
+        rows=sum(part.rows for part in parts),
+        kinds={name: min(kinds) if len(kinds) == 1 else "text" for name, kinds in seen.items()},
+        junk=sum((Counter(part.junk) for part in parts), Counter[str]()),
+        empty=[name for name, kinds in seen.items() if not kinds],
+        day_first=parts[0].day_first,
+        notes=list(dict.fromkeys(note for part in parts for note in part.notes)),
+    )

@@ -7,11 +7,11 @@ import numpy as np
 from segmentry.arrays import Array
 from segmentry.cluster.methods import find_candidates
 from segmentry.cluster.results import Clustering
-from segmentry.cluster.threads import map_threads
 from segmentry.config.study import Study
 from segmentry.scale.space import Space
 from segmentry.sweep.agreement import adjusted_rand
 from segmentry.sweep.indices import measure_scatter
+from segmentry.threads import map_threads
 
 RESAMPLES = 8
 RESAMPLE_ROWS = 2_000

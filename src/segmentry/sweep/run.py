@@ -6,13 +6,13 @@ from segmentry.arrays import Array
 from segmentry.cluster.distances import learn_distance
 from segmentry.cluster.methods import find_candidates
 from segmentry.cluster.results import Clustering
-from segmentry.cluster.threads import map_threads
 from segmentry.config.study import DENSITY_METHODS, Method, Study
 from segmentry.scale.space import Space
 from segmentry.sweep.indices import measure_scatter
 from segmentry.sweep.resampling import REFERENCE_ROWS, RESAMPLE_ROWS, gap_statistics, stabilities
 from segmentry.sweep.results import Evidence, Sweep
 from segmentry.sweep.silhouettes import Silhouette, measure_silhouettes, silhouette_notes
+from segmentry.threads import map_threads
 
 
 def sweep_method(space: Space, method: Method, study: Study, threads: int) -> Sweep:

@@ -1,0 +1,101 @@
+"""The density methods: their grids, and how each places a new row."""
+
+from typing import TypeVar
+
+import numpy as np
+
+from segmentry.arrays import Array
+from segmentry.cluster.assigner import NOISE, NeighbourAssigner
+from segmentry.cluster.dbscan import dbscan_grid, neighbour_counts
+from segmentry.cluster.distances import Distance
+from segmentry.cluster.results import Candidates, Clustering
+from segmentry.config.study import Method, Study
+
+DENSITY_ROWS = {"dbscan": 10_000, "hdbscan": 4_000, "optics": 3_000}
+PROBES = 1_000
+SMALLEST_SHARES = (0.02, 0.05, 0.1)
+STEEPNESS = (0.01, 0.03, 0.1)
+
+Number = TypeVar("Number", int, float)
+
+
+def density_candidates(
+    points: Array, method: Method, distance: Distance, study: Study, threads: int
+) -> Candidates:
+    total, points = len(points), points[: DENSITY_ROWS[method]]
+    rows, fit = len(points), study.fit
+    usual = int(np.clip(2 * points.shape[1], 5, max(5, rows // 50)))
+    derived = [usual, 2 * usual, 4 * usual] if method == "dbscan" else [2 * usual]
+    counts = [min(count, rows) for count in _with(study.sweep.min_samples or derived, fit.min_samples)]
+    ranked = np.sort(distance.between(points[:PROBES], points), axis=1)
+    if method == "dbscan":
+        reach = ranked[:, counts[len(counts) // 2] - 1]
+        quantiles = np.quantile(reach, [0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99])
+        radii = study.sweep.eps or [float(f"{max(radius, 1e-6):.2g}") for radius in quantiles]
+        clusterings = dbscan_grid(points, distance, _with(radii, fit.eps), counts, threads)
+    else:
+        grid = [{"min_samples": count, **extra} for count in counts for extra in _extra_settings(method)]
+        clusterings = run_density(points, method, distance, grid)
+    return Candidates(
+        method=method,
+        clusterings=clusterings,
+        note=f"{method.upper()} ran on a sample of {rows:,} of the {total:,} rows." if rows < total else "",
+        neighbour_distances=np.quantile(ranked[:, 1], np.linspace(0, 1, 201)).tolist(),
+    )
+
+
+def _with(values: list[Number], chosen: Number | None) -> list[Number]:
+    return sorted({*values, *([chosen] if chosen else [])})
+
+
+def _extra_settings(method: Method) -> list[dict[str, float]]:
+    if method == "hdbscan":
+        return [{"smallest_share": share} for share in SMALLEST_SHARES]
+    return [{"smallest_share": share, "xi": xi} for share in SMALLEST_SHARES[1:] for xi in STEEPNESS]
+
+
+def run_density(
+    points: Array, method: Method, distance: Distance, grid: list[dict[str, float]]
+) -> list[Clustering]:
+    if method == "dbscan":
+        return dbscan_grid(points, distance, [c["eps"] for c in grid], [int(c["min_samples"]) for c in grid])
+    from sklearn.cluster import HDBSCAN, cluster_optics_xi, compute_optics_graph
+
+    square = distance.between(points, points)
+    np.fill_diagonal(square, 0)
+    graphs, found = {}, []
+    for params in grid:
+        count = min(int(params["min_samples"]), len(points))
+        smallest = max(2, round(params["smallest_share"] * len(points)))
+        if method == "hdbscan":
+            labels = HDBSCAN(smallest, min_samples=count, metric="precomputed", copy=True).fit(square).labels_
+        else:
+            if count not in graphs:
+                graphs[count] = compute_optics_graph(
+                    square, min_samples=count, max_eps=np.inf, metric="precomputed", p=2,
+                    metric_params=None, algorithm="brute", leaf_size=30, n_jobs=None,
+                )  # fmt: skip
+            order, _, reach, before = graphs[count]
+            with np.errstate(divide="ignore"):  # equal rows have a reachability of 0
+                labels, _ = cluster_optics_xi(
+                    reachability=reach, predecessor=before, ordering=order, min_samples=count,
+                    min_cluster_size=smallest, xi=params["xi"],
+                )  # fmt: skip
+        found.append(
+            Clustering(method=method, k=labels.max() + 1, labels=labels.astype(np.int32), params=params)
+        )
+    return found
+
+
+def density_assigner(points: Array, clustering: Clustering, distance: Distance) -> NeighbourAssigner:
+    """DBSCAN's own rule: within eps of a core. For the others: as near to a member as members are."""
+    labels, params = clustering.labels, clustering.params
+    if clustering.method == "dbscan":
+        kept = neighbour_counts(points, distance, np.array([params["eps"]]))[:, 0] >= params["min_samples"]
+        radii = np.full(clustering.k, params["eps"])
+    else:
+        kept = labels != NOISE
+        clusters = (points[labels == cluster] for cluster in range(clustering.k))
+        spacing = (np.partition(distance.between(rows[:PROBES], rows), 1)[:, 1] for rows in clusters)
+        radii = np.array([np.quantile(nearest, 0.99) for nearest in spacing])
+    return NeighbourAssigner.of(points[kept], labels[kept], distance, radii)

@@ -1,0 +1,53 @@
+"""Which files are tables. The planner imports this, so it needs only the standard library."""
+
+import gzip
+from pathlib import Path
+from typing import IO, Literal, cast
+
+Format = Literal["delimited", "workbook", "parquet", "json_lines"]
+
+_FORMATS: dict[str, Format] = {
+    **dict.fromkeys([".csv", ".tsv", ".tab", ".txt", ".psv"], "delimited"),
+    **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], "workbook"),
+    **dict.fromkeys([".parquet", ".pq"], "parquet"),
+    **dict.fromkeys([".jsonl", ".ndjson"], "json_lines"),
+}
+KNOWN_FORMATS = "CSV, TSV, gzip, xlsx, xls, ods, Parquet and JSON Lines"
+
+
+def is_gzip(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
+def open_bytes(path: Path) -> IO[bytes]:
+    return cast(IO[bytes], gzip.open(path) if is_gzip(path) else path.open("rb"))
+
+
+def table_format(path: Path) -> Format | None:
+    if is_gzip(path):
+        return _FORMATS.get(path.with_suffix("").suffix.lower(), "delimited")
+    return _FORMATS.get(path.suffix.lower())
+
+
+def is_stray(name: str) -> bool:
+    """Hidden files, editors' locks, Spark's markers and notes to the reader."""
+    return name.startswith((".", "~", "_")) or name.lower().startswith(("readme.", "license.", "notes."))
+
+
+def is_table_file(path: Path) -> bool:
+    return table_format(path) is not None and not is_stray(path.name) and path.is_file()
+
+
+def table_stem(path: Path) -> str:
+    plain = path.with_suffix("") if is_gzip(path) else path
+    return plain.stem if plain.suffix.lower() in _FORMATS else plain.name
+
+
+def parquet_parts(folder: Path) -> list[Path]:
+    return sorted(
+        path
+        for path in folder.rglob("*")
+        if table_format(path) == "parquet"
+        and path.is_file()
+        and not any(map(is_stray, path.relative_to(folder).parts))
+    )
