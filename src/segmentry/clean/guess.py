@@ -112,9 +112,7 @@ def _guess_text(name: str, levels: list[str], rows: int) -> Guess:
     if len(levels) > DESCRIBED_LEVELS or (distinct > 0.5 and len(levels) > 5):
         return _guess("ignored", "text", f"Text with {len(levels):,} values, too many for a category.")
     if len(levels) > FEATURE_LEVELS:
-        return _guess(
-            "describe", "category", f"A category with {len(levels)} levels, too many to cluster on."
-        )
+        return _guess("describe", "category", f"A category with {len(levels)} levels, too many to cluster on.")
     return _guess("feature", "category", f"A category with {len(levels)} levels.")
 
 

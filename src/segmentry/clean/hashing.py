@@ -14,6 +14,8 @@ def hash_rows(frame: pd.DataFrame) -> Array:
     total = np.zeros(len(frame), np.uint64)
     for name, column in frame.items():
         salt = np.uint64(zlib.crc32(name_key(name).encode()))
+        # A part with a blank stores whole numbers as floats, and must hash them as the others do.
+        column = column.astype(np.float64) if column.dtype.kind in "iu" else column
         total += pd.util.hash_array(
             pd.util.hash_pandas_object(column, index=False, categorize=False).to_numpy() ^ salt
         )

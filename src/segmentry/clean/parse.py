@@ -27,6 +27,11 @@ class Parser(Record):
         typed = self.typed(frame)
         return pd.DataFrame({name: self._values(name, typed[name]) for name in self.types}, copy=False)
 
+    def parse_what_is_there(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """For an earlier model, which may use columns that the settings have since dropped."""
+        absent = [name for name in self.types if not match_column(name, frame.columns)]
+        return self.parse(frame.assign(**dict.fromkeys(absent, None)))
+
     def typed(self, frame: pd.DataFrame) -> pd.DataFrame:
         found = {name: match_column(name, frame.columns) for name in self.types}
         if missing := [name for name, column in found.items() if column is None]:
@@ -39,9 +44,12 @@ class Parser(Record):
         unread = {
             name: kind
             for name, kind in self.types.items()
-            if kind != "category" and chosen[name].dtype.kind not in ("fiu" if kind == "number" else "M")
+            if kind != "category" and not _is_plain(chosen[name], kind)
         }
-        return chosen.assign(**type_frame(chosen[list(unread)], self.read, unread)[0]) if unread else chosen
+        if not unread:
+            return chosen
+        read = type_frame(chosen[list(unread)], self.read, unread)[0].set_axis(list(unread), axis=1)
+        return pd.concat([chosen.drop(columns=list(unread)), read.set_axis(chosen.index)], axis=1)
 
     def only(self, names: Iterable[str]) -> "Parser":
         types = {name: self.types[name] for name in names}
@@ -61,6 +69,8 @@ class Parser(Record):
         if self.types[name] == "date":
             column = (pd.Timestamp(self.as_of) - column.dt.normalize()).dt.days
         values: Array = column.to_numpy(np.float64, na_value=np.nan)
+        if np.isinf(values).any():
+            values = np.where(np.isinf(values), np.nan, values)
         if valid := self.valid.get(name):
             low = -np.inf if valid.min is None else valid.min
             high = np.inf if valid.max is None else valid.max
@@ -68,12 +78,18 @@ class Parser(Record):
         return values
 
 
+def _is_plain(column: pd.Series, kind: ColumnType) -> bool:
+    return isinstance(column.dtype, np.dtype) and column.dtype.kind in ("fiu" if kind == "number" else "M")
+
+
 def spelling(cell: object) -> str:
     """A level as text. A code reads the same whether a blank made its column float or not."""
     return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
 
 
-def learn_parser(frame: pd.DataFrame, columns: Mapping[str, Column], study: Study) -> Parser:
+def learn_parser(
+    frame: pd.DataFrame, columns: Mapping[str, Column], study: Study, day_first: bool | None
+) -> Parser:
     types = {
         name: column.type
         for name, column in columns.items()
@@ -81,14 +97,14 @@ def learn_parser(frame: pd.DataFrame, columns: Mapping[str, Column], study: Stud
     }
     parser = Parser(
         types=types,
-        read=study.read,
+        read=ReadSettings(
+            decimal=study.read.decimal, day_first=study.read.day_first if day_first is None else day_first
+        ),
         valid={
             require_column(name, columns, "columns.valid"): rule for name, rule in study.columns.valid.items()
         },
         merge={
-            require_column(name, columns, "columns.merge"): {
-                name_key(a): name_key(b) for a, b in pairs.items()
-            }
+            require_column(name, columns, "columns.merge"): {name_key(a): name_key(b) for a, b in pairs.items()}
             for name, pairs in study.columns.merge.items()
         },
         as_of=study.clean.as_of,

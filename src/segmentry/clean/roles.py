@@ -44,9 +44,7 @@ def infer_columns(
     best = max(keys, key=lambda name: (name in chosen, guesses[name].key_rank), default=None)
     for name in keys:
         if name != best:
-            columns[name] = columns[name].replace(
-                role="ignored", why=f"Another identifier; '{best}' is used."
-            )
+            columns[name] = columns[name].replace(role="ignored", why=f"Another identifier; '{best}' is used.")
     _check(frame, columns)
     return columns
 
@@ -54,9 +52,7 @@ def infer_columns(
 def _find(name: str, present: list[str], setting: str, inherited: Mapping[str, Column]) -> str | None:
     """A column that an earlier drop had is no typing slip, and its absence is judged elsewhere."""
     return (
-        match_column(name, present)
-        if match_column(name, inherited)
-        else require_column(name, present, setting)
+        match_column(name, present) if match_column(name, inherited) else require_column(name, present, setting)
     )
 
 
@@ -109,9 +105,7 @@ def _restated(frame: pd.DataFrame, names: list[str], columns: Mapping[str, Colum
     same = np.triu(np.abs(centred.T @ centred) > RESTATED, 1)
     # One shared outlier also gives a correlation near 1, so the ranks must agree too.
     return {
-        numbers[later]: columns[numbers[later]].replace(
-            role="describe", why=f"It restates '{numbers[first]}'."
-        )
+        numbers[later]: columns[numbers[later]].replace(role="describe", why=f"It restates '{numbers[first]}'.")
         for later in np.flatnonzero(same.any(axis=0))
         for first in [same[:, later].argmax()]
         if abs(frame[numbers[first]].rank().corr(frame[numbers[later]].rank())) > 0.999

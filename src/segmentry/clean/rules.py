@@ -82,9 +82,7 @@ def learn_rules(features: pd.DataFrame, settings: CleanSettings) -> Rules:
             low=None if outliers.side == "upper" else low,
             high=None if outliers.side == "lower" else high,
         )
-    return Rules(
-        numbers=rules, drop_blanks=settings.blanks == "drop", drop_outliers=outliers.action == "drop"
-    )
+    return Rules(numbers=rules, drop_blanks=settings.blanks == "drop", drop_outliers=outliers.action == "drop")
 
 
 def _bounds(values: Array, settings: OutlierSettings) -> tuple[float | None, float | None]:

@@ -72,15 +72,12 @@ def clean(
     duplicates = repeats if identifier and study.clean.duplicates == "drop" else repeats[:0]
     duplicate = np.isin(positions, duplicates)
 
-    parser = learn_parser(sample, columns, study)
+    parser = learn_parser(sample, columns, study, reading.day_first)
     feature_parser = parser.only(name for name in parser.types if columns[name].role == "feature")
     features = feature_parser.parse(sample)
     # Duplicates go last, so that adding some moves no other row.
     order = np.concatenate(
-        [
-            np.flatnonzero(part)[canonical_order(features[part], study.seed)]
-            for part in (~duplicate, duplicate)
-        ]
+        [np.flatnonzero(part)[canonical_order(features[part], study.seed)] for part in (~duplicate, duplicate)]
     )
     sample, features = (frame.iloc[order].reset_index(drop=True) for frame in (sample, features))
     duplicate = duplicate[order]

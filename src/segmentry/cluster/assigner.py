@@ -26,9 +26,7 @@ class _Assigner(Record):
 
     def assign(self, points: Array) -> Assigned:
         count = len(points)
-        whole = Assigned(
-            np.empty(count, np.int32), np.empty(count, np.int32), np.empty(count), np.empty(count)
-        )
+        whole = Assigned(np.empty(count, np.int32), np.empty(count, np.int32), np.empty(count), np.empty(count))
         for rows in chunks(count, _BLOCK):
             for target, part in zip(whole, self._assign(self.distance.prepare(points[rows])), strict=True):
                 target[rows] = part

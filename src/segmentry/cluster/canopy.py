@@ -23,9 +23,7 @@ def find_canopies(points: Array, distance: Distance, most: int, threads: int = 1
     radius = np.median(distance.between(points[-_BLOCK:], points[:probes]).min(axis=1))
     leaders = [0]
     for rows in chunks(len(points), _BLOCK):
-        uncovered = rows.start + np.flatnonzero(
-            distance.between(points[rows], points[leaders]).min(1) > radius
-        )
+        uncovered = rows.start + np.flatnonzero(distance.between(points[rows], points[leaders]).min(1) > radius)
         near = distance.between(points[uncovered], points[uncovered]) <= radius
         covered = np.zeros(len(uncovered), bool)
         for place, row in enumerate(uncovered):

@@ -27,7 +27,7 @@ def density_candidates(
     usual = int(np.clip(2 * points.shape[1], 5, max(5, rows // 50)))
     derived = [usual, 2 * usual, 4 * usual] if method == "dbscan" else [2 * usual]
     counts = [min(count, rows) for count in _with(study.sweep.min_samples or derived, fit.min_samples)]
-    ranked = np.sort(distance.between(points[:PROBES], points), axis=1)
+    ranked = np.partition(distance.between(points[:PROBES], points), [1, counts[len(counts) // 2] - 1])
     if method == "dbscan":
         reach = ranked[:, counts[len(counts) // 2] - 1]
         quantiles = np.quantile(reach, [0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99])
@@ -59,23 +59,19 @@ def run_density(
 ) -> list[Clustering]:
     if method == "dbscan":
         return dbscan_grid(points, distance, [c["eps"] for c in grid], [int(c["min_samples"]) for c in grid])
-    from sklearn.cluster import HDBSCAN, cluster_optics_xi, compute_optics_graph
+    from sklearn.cluster import HDBSCAN, cluster_optics_xi
 
     square = distance.between(points, points)
     np.fill_diagonal(square, 0)
-    graphs, found = {}, []
+    graphs: dict[int, tuple[Array, Array, Array]] = {}
+    found = []
     for params in grid:
         count = min(int(params["min_samples"]), len(points))
         smallest = max(2, round(params["smallest_share"] * len(points)))
         if method == "hdbscan":
             labels = HDBSCAN(smallest, min_samples=count, metric="precomputed", copy=True).fit(square).labels_
         else:
-            if count not in graphs:
-                graphs[count] = compute_optics_graph(
-                    square, min_samples=count, max_eps=np.inf, metric="precomputed", p=2,
-                    metric_params=None, algorithm="brute", leaf_size=30, n_jobs=None,
-                )  # fmt: skip
-            order, _, reach, before = graphs[count]
+            order, reach, before = graphs[count] = graphs.get(count) or optics_order(square, count)
             with np.errstate(divide="ignore"):  # equal rows have a reachability of 0
                 labels, _ = cluster_optics_xi(
                     reachability=reach, predecessor=before, ordering=order, min_samples=count,
@@ -85,6 +81,20 @@ def run_density(
             Clustering(method=method, k=labels.max() + 1, labels=labels.astype(np.int32), params=params)
         )
     return found
+
+
+def optics_order(square: Array, min_samples: int) -> tuple[Array, Array, Array]:
+    """The ordering, reachability and predecessors. scikit-learn's loop takes 20 s on 3,000 rows."""
+    rows, core = len(square), np.partition(square, min_samples - 1)[:, min_samples - 1]
+    order, reach, before = np.empty(rows, int), np.full(rows, np.inf), np.full(rows, -1)
+    waiting = np.arange(rows)
+    for step in range(rows):
+        place = reach[waiting].argmin()
+        order[step], waiting = waiting[place], np.delete(waiting, place)
+        offered = np.maximum(square[order[step], waiting], core[order[step]])
+        closer = offered < reach[waiting]
+        reach[waiting[closer]], before[waiting[closer]] = offered[closer], order[step]
+    return order, reach, before
 
 
 def density_assigner(points: Array, clustering: Clustering, distance: Distance) -> NeighbourAssigner:

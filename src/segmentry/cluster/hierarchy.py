@@ -43,9 +43,7 @@ def hierarchy_candidates(
 
 
 def cluster_means(points: Array, labels: Array) -> Array:
-    return (
-        np.column_stack([np.bincount(labels, values) for values in points.T]) / np.bincount(labels)[:, None]
-    )
+    return np.column_stack([np.bincount(labels, values) for values in points.T]) / np.bincount(labels)[:, None]
 
 
 def _linkage(points: Array, method: Method, distance: Distance) -> Array:

@@ -10,7 +10,7 @@ from segmentry.cluster.assigner import MixtureAssigner
 from segmentry.cluster.distances import Distance
 from segmentry.cluster.kmeans import kmeans_sweep
 
-MIXTURE_ROWS = 5_000
+MIXTURE_ROWS = 4_000
 FULL_COVARIANCE_AXES = 40
 # Of the mean variance. Without it, a component collapses onto a spike or a one-hot level.
 VARIANCE_FLOOR = 0.002
@@ -27,6 +27,7 @@ def mixture_sweep(
     settings = {
         "covariance_type": "full" if full else "diag",
         "reg_covar": VARIANCE_FLOOR * points.var(axis=0).mean() or 1e-6,
+        "tol": 1e-3 * points.shape[1],
         "random_state": seed,
     }
     # Long parallel clusters trap a plain k-means start, and fall apart once the axes are decorrelated.
@@ -45,9 +46,7 @@ def mixture_sweep(
             weights_init=np.bincount(labels) / len(labels),
             means_init=[group.mean(axis=0) for group in groups],
             precisions_init=[
-                np.linalg.inv(x.T @ x / len(x) + floor * np.eye(x.shape[1]))
-                if full
-                else 1 / (x.var(0) + floor)
+                np.linalg.inv(x.T @ x / len(x) + floor * np.eye(x.shape[1])) if full else 1 / (x.var(0) + floor)
                 for x in offsets
             ],
             **settings,

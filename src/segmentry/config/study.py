@@ -1,7 +1,7 @@
 """The settings of one study. The descriptions here are the configuration reference."""
 
 from datetime import date
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     BaseModel,
@@ -132,7 +132,7 @@ class ScaleSettings(Section):
     """How numbers are put on one scale."""
     transform: Literal["auto", "none"] = "auto"
     """`auto` compresses the tail of a strongly skewed column."""
-    category_weight: PositiveFloat = 0.7
+    category_weight: PositiveFloat = 0.5
     """The length of a category's one-hot step, in standard deviations of a number."""
     rare_share: float = Field(0.01, ge=0, lt=0.5)
     """Levels with a smaller share of the rows are pooled."""
@@ -252,6 +252,15 @@ class Study(Section):
         if others is None:
             others = ["kmeans", "ward"] if self.fit.distance in EUCLIDEAN_KINDS else []
         return list(dict.fromkeys([self.fit.method, *others]))
+
+    def shaping(self) -> dict[str, Any]:
+        """The settings that a model depends on. A change in them forces a refit."""
+        searched = {"k_min", "k_max"} if self.fit.k == "auto" else set()
+        grid = {"eps", "min_samples"} if self.fit.method in DENSITY_METHODS else set()
+        whole = dict.fromkeys(["seed", "columns", "clean", "scale", "fit"], True)
+        return self.model_dump(
+            mode="json", include={**whole, "sweep": searched | grid}, exclude={"clean": {"as_of"}}
+        )
 
     @model_validator(mode="after")
     def _check_combinations(self) -> Self:

@@ -13,7 +13,6 @@ class Choice(Record):
     runner_up_k: int | None
     reason: str
     at_edge: bool  # a wider range might change the recommendation
-    params: dict[str, float] = {}  # of the density method's chosen candidate
 
 
 class Pair(Record):
@@ -40,7 +39,8 @@ class Assessment(Record):
 
 class Fit(Record):
     assigner: Assigner
-    agreement: float  # share of the method's own labels that the assigner repeats
+    params: dict[str, float]  # of a density method
+    agreement: float | None  # share of the method's own labels that the assigner repeats; None for a kept model
     choice: Choice
     assessment: Assessment
     better_method: str | None  # a sentence, where another method clearly describes the data better

@@ -1,10 +1,16 @@
-"""The fit step: choose a clustering, make it a model, and judge it."""
+"""The fit step: choose a clustering, make it able to assign rows, and judge it."""
 
+import numpy as np
+
+from segmentry.cluster.distances import learn_distance
 from segmentry.cluster.methods import find_candidates, make_assigner
 from segmentry.config.study import Study
 from segmentry.errors import SegmentryError
 from segmentry.fit.assess import assess
-from segmentry.fit.results import Choice, Fit
+from segmentry.fit.better import better_method
+from segmentry.fit.choose import choose
+from segmentry.fit.gaps import find_gaps
+from segmentry.fit.results import Fit
 from segmentry.scale.space import Space
 from segmentry.sweep.results import Sweep
 
@@ -12,30 +18,25 @@ from segmentry.sweep.results import Sweep
 def fit_model(
     space: Space, sweeps: list[Sweep], study: Study, threads: int, incumbent_k: int | None = None
 ) -> Fit:
-    sweep = sweeps[0]
-    best = max(range(len(sweep.evidence)), key=lambda place: sweep.evidence[place].silhouette or -1)
-    clustering = sweep.candidates.clusterings[best]
-    choice = Choice(
-        recommended_k=clustering.k,
-        runner_up_k=None,
-        reason="It has the best silhouette.",
-        at_edge=clustering.k == study.sweep.k_max,
-        params=clustering.params,
-    )
-    k = study.fit.k
-    if k != "auto":
-        found = [c for c in sweep.candidates.clusterings if c.k == k]
-        if not found and k < len(space.points):
-            found = find_candidates(space, study.fit.method, study, [k], threads).clusterings
+    """The first sweep is of the method to fit."""
+    points, distance, gaps = space.points, learn_distance(space, study.fit), find_gaps(space, study.seed)
+    clustering, choice = choose(space, sweeps[0], gaps, study, incumbent_k)
+    if (k := study.fit.k) != "auto":
+        found = [swept for swept in sweeps[0].candidates.clusterings if swept.k == k]
+        if not found and k < len(points):
+            found = find_candidates(points, distance, study.fit.method, study, [k], threads).clusterings
         if not found:
-            raise SegmentryError(f"Too few different rows for {k} segments. Lower fit.k.")
+            raise SegmentryError(
+                f"Too few rows for {k} segments: there are {len(np.unique(points, axis=0)):,} different ones. "
+                "Lower fit.k."
+            )
         clustering = found[0]
-    assigner = make_assigner(space, clustering, study)
-    labels = assigner.assign(space.points[: len(clustering.labels)]).label
+    assigner = make_assigner(points, distance, clustering)
     return Fit(
         assigner=assigner,
-        agreement=float((labels == clustering.labels).mean()),
+        params=clustering.params,
+        agreement=np.mean(assigner.assign(points[: len(clustering.labels)]).label == clustering.labels),
         choice=choice,
-        assessment=assess(space, assigner, study, threads),
-        better_method=None,
+        assessment=assess(space, assigner, clustering.params, gaps, study, threads),
+        better_method=better_method(points, sweeps, gaps),
     )

@@ -59,9 +59,7 @@ def _redraw(points: Array, random: np.random.Generator) -> Array:
     if not blank.any():
         return points
     spread = np.maximum(np.nanstd(points, axis=0), 1e-12)
-    standard = np.where(
-        blank, random.normal(size=points.shape), (points - np.nanmean(points, axis=0)) / spread
-    )
+    standard = np.where(blank, random.normal(size=points.shape), (points - np.nanmean(points, axis=0)) / spread)
     rows, axes = points.shape
     for _ in range(REDRAW_ROUNDS):
         standard -= standard.mean(axis=0)

@@ -22,24 +22,24 @@ _BANKS = _WINDOWS[(_WINDOWS[:, 0] <= OVERHANG + 1) & (abs(_WINDOWS[:, 1] - OVERH
 
 class Valley(NamedTuple):
     strength: float  # standard errors by which the floor lies below the lower bank
-    depth: float
     beyond: Array  # the rows on the second cluster's side of the floor
 
 
 def find_valley(points: Array, first: Array, second: Array) -> Valley:
-    """Counts rows along a tube through both centres. `first` and `second` mark the clusters' rows.
+    """Counts rows along the line through both centres. `first` and `second` mark the clusters' rows.
 
-    The tube takes in any row, whatever its cluster: the two clusters alone would narrow towards their
-    shared border, and show a valley in evenly spread data.
+    It looks once in a tube that takes in the rows of any cluster, and once at the two clusters alone,
+    since in many dimensions a third cluster can fill the tube.
     """
     if min(first.sum(), second.sum()) < FEWEST_ROWS:
-        return Valley(0.0, 1.0, second)
+        return Valley(0.0, second)
     along, across = _tube_coordinates(points, first, second)
-    best = (0.0, 1.0, 0.5)
+    best = (0.0, 0.5)
     for members in (first, second):
         radius = np.sort(across[members])[int(TUBE_SHARE * members.sum())]
         best = max(best, _deepest(along[across <= radius]))
-    return Valley(best[0], best[1], along > best[2])
+    best = max(best, _deepest(along[first | second]))
+    return Valley(best[0], along > best[1])
 
 
 def _tube_coordinates(points: Array, first: Array, second: Array) -> tuple[Array, Array]:
@@ -71,26 +71,24 @@ def _tube_coordinates(points: Array, first: Array, second: Array) -> tuple[Array
     return along, across
 
 
-def _deepest(along: Array) -> tuple[float, float, float]:
+def _deepest(along: Array) -> tuple[float, float]:
     below = np.searchsorted(np.sort(along), _EDGES)
-    left, left_depth = _fall(below, _FLOORS)
-    right, right_depth = _fall(below[-1] - below[::-1], len(_EDGES) - 1 - _FLOORS[:, ::-1])
+    left = _fall(below, _FLOORS)
+    right = _fall(below[-1] - below[::-1], len(_EDGES) - 1 - _FLOORS[:, ::-1])
     strength = np.minimum(left, right)
     best = int(strength.argmax())
     return (
         float(strength[best]),
-        float(max(left_depth[best], right_depth[best])),
         float(_EDGES[_FLOORS[best]].mean()),
     )
 
 
-def _fall(below: Array, floors: Array) -> tuple[Array, Array]:
+def _fall(below: Array, floors: Array) -> Array:
     """For each floor, the likelihood-ratio z of its fall from the best bank before it."""
     floor, bank = np.diff(below[floors]), np.diff(below[_BANKS]).T
     floor_width, bank_width = DEPTH * np.diff(floors), np.diff(_BANKS).T
     expected = (floor + bank) * floor_width / (floor_width + bank_width) + 1e-9
     deviance = xlogy(floor, floor / expected) + xlogy(bank, bank / (floor + bank - expected + 2e-9))
     counts = (floor < expected) & (_BANKS[:, 1] <= floors[:, :1])
-    strength = np.sqrt(2 * np.maximum(deviance, 0)) * counts
-    ratio = DEPTH * floor / floor_width / np.maximum(bank / bank_width, 1e-9)
-    return strength.max(axis=1), ratio[np.arange(len(floors)), strength.argmax(axis=1)]
+    strength: Array = (np.sqrt(2 * np.maximum(deviance, 0)) * counts).max(axis=1)
+    return strength

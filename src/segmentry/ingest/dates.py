@@ -13,7 +13,9 @@ from segmentry.ingest.numbers import matches
 LAST_SHORT_YEAR = 40  # 40 is 2040, and 41 is 1941
 MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _MONTH = rf"(?P<m>{'|'.join(MONTHS)})[a-z]*\.?"
-_TIME = r"(?:[ t,]+(?P<h>\d\d?):(?P<n>\d\d)(?::(?P<s>\d\d)(?:\.\d+)?)? ?(?P<half>[ap]m)? ?(?:z|utc|[-+][\d:]+)?)?$"
+_TIME = (
+    r"(?:[ t,]+(?P<h>\d\d?):(?P<n>\d\d)(?::(?P<s>\d\d)(?:\.\d+)?)? ?(?P<half>[ap]m)? ?(?:z|utc|[-+][\d:]+)?)?$"
+)
 _DAY, _YEAR = r"(?P<d>\d\d?)(?:st|nd|rd|th)?", r"(?P<y>\d{4}|\d\d)"
 _PLAIN = [
     r"^(?P<y>\d{4})[-/.年](?P<m>\d\d?)[-/.月](?P<d>\d\d?)日?",

@@ -41,13 +41,9 @@ def find_encoding(path: Path, read: ReadSettings) -> str:
 def open_delimited(path: Path, read: ReadSettings) -> Source:
     encoding = find_encoding(path, read)
     with io.TextIOWrapper(open_bytes(path), encoding, newline="") as stream:
-        lines = list(
-            islice(iter(lambda: stream.readline(BLOCK_BYTES), ""), HEAD_ROWS + (read.header_row or 0))
-        )
+        lines = list(islice(iter(lambda: stream.readline(BLOCK_BYTES), ""), HEAD_ROWS + (read.header_row or 0)))
     if any("\0" in line for line in lines):
-        raise SegmentryError(
-            "The file is not text. If it is a workbook or an archive, give it that extension."
-        )
+        raise SegmentryError("The file is not text. If it is a workbook or an archive, give it that extension.")
     declared = re.fullmatch(r'"?sep=(.)"?[,;\t]*\s*', lines[0], re.IGNORECASE) if lines else None
     if declared:
         lines[0] = "\n"

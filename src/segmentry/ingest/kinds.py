@@ -90,9 +90,7 @@ def _kind(name: str, survey: Survey, wanted: ColumnType | None) -> Kind:
     return "number" if junk <= max(share * filled, min(JUNK_CELLS, filled / 3)) else "text"
 
 
-def _decimal_comma(
-    own: Counter[str], shown: Counter[str], read: ReadSettings, semicolons: bool
-) -> bool | None:
+def _decimal_comma(own: Counter[str], shown: Counter[str], read: ReadSettings, semicolons: bool) -> bool | None:
     if own["point"] != own["comma"] or not own["point or comma"]:
         return own["comma"] > own["point"]
     if read.decimal:

@@ -51,9 +51,7 @@ def find_header(head: Sequence[Sequence[str | None]], header_row: int | None) ->
     # R writes no name above its row names.
     if body and all(len(row) == len(names) + 1 and row[-1] for row in body):
         firsts = [row[0] for row in body]
-        if all(first.isdigit() for first in firsts) and sorted(map(int, firsts)) == [
-            *range(1, len(body) + 1)
-        ]:
+        if all(first.isdigit() for first in firsts) and sorted(map(int, firsts)) == [*range(1, len(body) + 1)]:
             names = ["", *names]
     skipped = sum(row < place for row in filled)
     notes = [f"The header is on line {place + 1}; the lines above it were skipped."] if skipped else []
@@ -91,9 +89,7 @@ def _header_place(rows: list[list[str]], filled: list[int]) -> int:
     if not numeric:
         return next(place for place in wide if sum(map(bool, rows[place])) >= typical - 1)
     # Two rows in a run, since a title such as "Exported:,2024-05-01" can look like one row of data.
-    start = next(
-        (a for a, b in pairwise(wide) if is_data(a) and is_data(b)), wide[-1] + 1 - is_data(wide[-1])
-    )
+    start = next((a for a, b in pairwise(wide) if is_data(a) and is_data(b)), wide[-1] + 1 - is_data(wide[-1]))
     above = [place for place in wide if place < start]
     if not above:
         return ~start

@@ -11,6 +11,7 @@ Kind = Literal["number", "date", "text"]
 
 class Reading(Record):
     rows: int
+    part_rows: list[int] = []
     kinds: dict[str, Kind]  # in the file's column order
     junk: dict[str, int] = {}  # cells per column that were neither empty nor readable, now blanks
     empty: list[str] = []  # columns with no value, whose kind is a guess
@@ -26,6 +27,7 @@ def combine(parts: Sequence[Reading]) -> Reading:
             seen.setdefault(name, set()).update(() if name in part.empty else [kind])
     return Reading(
         rows=sum(part.rows for part in parts),
+        part_rows=[part.rows for part in parts],
         kinds={name: min(kinds) if len(kinds) == 1 else "text" for name, kinds in seen.items()},
         junk=sum((Counter(part.junk) for part in parts), Counter[str]()),
         empty=[name for name, kinds in seen.items() if not kinds],

@@ -56,18 +56,14 @@ def read_table(path: str | Path, **settings: Any) -> pd.DataFrame:
     files = (path.is_dir() and parquet_parts(path)) or [path]
     frames, readings = zip(*(read_file(file, read, {}, _to_frame) for file in files), strict=True)
     whole = combine(readings)
-    return pd.concat(
-        [conform(*part, whole) for part in zip(frames, readings, strict=True)], ignore_index=True
-    )
+    return pd.concat([conform(*part, whole) for part in zip(frames, readings, strict=True)], ignore_index=True)
 
 
 def conform(frame: pd.DataFrame, part: Reading, whole: Reading) -> pd.DataFrame:
     """One part's rows with the types of the whole table."""
     differing = {name: whole.kinds[name] for name in frame if part.kinds.get(name) != whole.kinds[name]}
     return (
-        frame.assign(**type_frame(frame[list(differing)], ReadSettings(), differing)[0])
-        if differing
-        else frame
+        frame.assign(**type_frame(frame[list(differing)], ReadSettings(), differing)[0]) if differing else frame
     )
 
 
@@ -175,9 +171,7 @@ class _Reader:
                     self.threads,
                 )
             self.plans, self.given = self.plans or self.plan(), self.given or self.kept()
-            typed = map_threads(
-                lambda pair: convert(*pair), zip(cells, self.plans, strict=True), self.threads
-            )
+            typed = map_threads(lambda pair: convert(*pair), zip(cells, self.plans, strict=True), self.threads)
             for place, (name, before, after) in enumerate(zip(self.surveys, columns, typed, strict=True)):
                 self.junk[name] += after.null_count - before.null_count
                 if self.source.laid_out and self.plans[place].kind == "number" and len(after):

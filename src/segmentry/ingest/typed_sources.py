@@ -31,9 +31,7 @@ def open_parquet(path: Path) -> Source:
                 constants = [pa.repeat(value, len(batch)) for value in partition.values()]
                 yield [*map(_plain, batch.columns), *constants]
 
-    return Source(
-        [*("" if name.startswith("__index_level_") else name for name in names), *partition], batches
-    )
+    return Source([*("" if name.startswith("__index_level_") else name for name in names), *partition], batches)
 
 
 def open_json_lines(path: Path) -> Source:

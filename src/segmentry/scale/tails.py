@@ -4,7 +4,10 @@ import numpy as np
 
 from segmentry.arrays import Array
 
-STRONG_SKEW = 1.0
+STRONG_SKEW = 0.7
+EVEN_SKEW = 0.1
+TAIL_QUANTILES = (0.5, 0.25, 0.1, 0.01)
+MOST_NEGATIVE = 0.2  # with more, zero is no natural origin to compress from
 OUTER_SHARE = 0.01
 HANDFUL = 5
 BOUND_MARGIN = 0.25
@@ -17,9 +20,13 @@ def compress(values: Array, tail: float | None) -> Array:
 
 def learn_tail(values: Array) -> float | None:
     """The amount past which a column is compressed, or None if it is not strongly skewed."""
-    if _skew(np.clip(values, *_inner_range(values))) < STRONG_SKEW:
+    inner = np.clip(values, *_inner_range(values))
+    if _skew(inner) < STRONG_SKEW or np.mean(inner < 0) > MOST_NEGATIVE:
         return None
-    return float(np.quantile(np.abs(values[values != 0]), 0.25))
+    # The gentlest that evens the column out. The more zeros it has, the longer the linear stretch must be.
+    floor = np.clip(2 * np.mean(inner <= 0), TAIL_QUANTILES[-1], 0.25)
+    tails = np.quantile(np.abs(values[values != 0]), np.maximum(TAIL_QUANTILES, floor))
+    return float(next((tail for tail in tails if _skew(compress(inner, tail)) < EVEN_SKEW), tails[-1]))
 
 
 def automatic_bounds(values: Array) -> tuple[float, float]:

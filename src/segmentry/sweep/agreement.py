@@ -1,4 +1,4 @@
-"""How far two labellings of the same rows agree."""
+"""How far two labellings agree, on the leading rows that both cover."""
 
 import numpy as np
 
@@ -7,6 +7,7 @@ from segmentry.arrays import Array
 
 def cross_table(first: Array, second: Array) -> Array:
     """Row counts for each pair of labels. Line 0 and column 0 count noise."""
+    first, second = first[: len(second)], second[: len(first)]
     lines, columns = int(first.max()) + 2, int(second.max()) + 2
     cells = (first.astype(np.int64) + 1) * columns + second + 1
     return np.bincount(cells, minlength=lines * columns).reshape(lines, columns)
@@ -21,6 +22,12 @@ def adjusted_rand(first: Array, second: Array) -> float:
     chance = left * right / max(every, 1)
     room = (left + right) / 2 - chance
     return (both - chance) / room if room else 1.0
+
+
+def purity(groups: Array, labels: Array) -> float:
+    """The share of the labels that can be told from the groups alone."""
+    table = cross_table(groups, labels)
+    return float(table.max(axis=1).sum() / table.sum())
 
 
 def best_jaccards(labels: Array, k: int, others: Array) -> Array:

@@ -1,4 +1,4 @@
-"""The indices that need only cluster means. Noise counts as one more cluster, as it does in the silhouette."""
+"""The indices that need only cluster means. Noise counts as one more cluster."""
 
 from typing import NamedTuple
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from segmentry.arrays import Array
-from segmentry.cluster.methods import find_candidates
+from segmentry.cluster.distances import Distance
+from segmentry.cluster.methods import repeat_quickly
 from segmentry.cluster.results import Clustering
 from segmentry.config.study import Study
-from segmentry.scale.space import Space
 from segmentry.sweep.agreement import adjusted_rand
 from segmentry.sweep.indices import measure_scatter
 from segmentry.threads import map_threads
@@ -18,11 +18,10 @@ RESAMPLE_ROWS = 2_000
 RESAMPLE_SHARE = 0.7
 REFERENCES = 4
 REFERENCE_ROWS = 500
-STARTS = 3
 
 
 def stabilities(
-    space: Space, clusterings: Sequence[Clustering], study: Study, threads: int
+    points: Array, distance: Distance, clusterings: Sequence[Clustering], study: Study, threads: int
 ) -> dict[int, float]:
     """Per k, the mean adjusted Rand index between the clustering and its repeats on part of the rows."""
     labelled = len(clusterings[0].labels)
@@ -31,11 +30,9 @@ def stabilities(
 
     def repeat(number: int) -> dict[int, float]:
         rows = np.random.default_rng([study.seed, number]).choice(labelled, count, replace=False)
-        components = None if space.components is None else space.components[rows]
-        part = space.replace(axes=space.axes[rows], components=components)
         return {
             again.k: adjusted_rand(whole[again.k][rows[: len(again.labels)]], again.labels)
-            for again in _rerun(part, clusterings[0], list(whole), study)
+            for again in repeat_quickly(points[rows], distance, clusterings[0], study, list(whole))
             if again.k in whole
         }
 
@@ -51,15 +48,12 @@ def gap_statistics(
     sides = np.ptp(sample @ np.linalg.svd(sample, full_matrices=False)[2].T, axis=0)
     observed = {found.k: measure_scatter(sample, found.labels[: len(sample)]).within for found in clusterings}
     ks = [k for k, within in observed.items() if within > 1e-12 * np.sum(sample**2)]
-    plain = study.model_copy(update={"fit": study.fit.model_copy(update={"distance": "euclidean"})})
 
     def reference(number: int) -> dict[int, float]:
         box = np.random.default_rng([study.seed, number]).random((len(sample), len(sides))) * sides
-        width = len(sides)
-        even = Space(axes=box, sources=[""] * width, is_number=[True] * width, weights=[1] * width)
         return {
             found.k: measure_scatter(box, found.labels).within
-            for found in _rerun(even, clusterings[0], ks, plain)
+            for found in repeat_quickly(box, Distance(), clusterings[0], study, ks)
         }
 
     references = map_threads(reference, range(REFERENCES), threads) if ks else []
@@ -69,9 +63,3 @@ def gap_statistics(
             logs = np.log([found[k] / observed[k] for found in references])
             gaps[k] = float(logs.mean()), float(logs.std() * np.sqrt(1 + 1 / REFERENCES))
     return gaps
-
-
-def _rerun(space: Space, like: Clustering, ks: list[int], study: Study) -> list[Clustering]:
-    starts = min(STARTS, study.fit.starts or STARTS)
-    quick = study.model_copy(update={"fit": study.fit.model_copy(update={"starts": starts})})
-    return find_candidates(space, like.method, quick, ks, threads=1).clusterings

@@ -18,13 +18,11 @@ from segmentry.threads import map_threads
 def sweep_method(space: Space, method: Method, study: Study, threads: int) -> Sweep:
     rows = len(space.points)
     ks = range(1, min(study.sweep.k_max, rows - 1) + 1)
-    candidates = find_candidates(space, method, study, ks, threads)
-    clusterings = candidates.clusterings
     distance = learn_distance(space, study.fit)
+    candidates = find_candidates(space.points, distance, method, study, ks, threads)
+    clusterings = candidates.clusterings
     prepared = np.asfortranarray(distance.prepare(space.points))
-    silhouettes = measure_silhouettes(
-        space.points, [found.labels for found in clusterings], distance, threads
-    )
+    silhouettes = measure_silhouettes(space.points, [found.labels for found in clusterings], distance, threads)
     notes = silhouette_notes(silhouettes, rows)
     evidence = map_threads(
         lambda both: _describe(prepared, *both), zip(clusterings, silhouettes, strict=True), threads
@@ -32,8 +30,9 @@ def sweep_method(space: Space, method: Method, study: Study, threads: int) -> Sw
     if method in DENSITY_METHODS:
         return Sweep(candidates=candidates, evidence=evidence, notes=notes)
 
-    stability = stabilities(space, clusterings, study, threads)
-    gaps = gap_statistics(prepared, clusterings, study, threads) if distance.is_euclidean else {}
+    stability = stabilities(space.points, distance, clusterings, study, threads)
+    by_squares = distance.is_euclidean and method != "gmm"
+    gaps = gap_statistics(prepared, clusterings, study, threads) if by_squares else {}
     if rows > RESAMPLE_ROWS:
         notes.append(f"Stability for each k comes from samples of at most {RESAMPLE_ROWS:,} rows.")
     if gaps and rows > REFERENCE_ROWS:

@@ -1,0 +1,46 @@
+from segmentry.launch.run import FETCH_ORDER, FETCHED, UNPUBLISHED, Run
+
+RUN = Run(
+    config,
+    workflow.overwrite_configfiles,
+    acting=workflow.is_main_process and not workflow.dryrun,
+)
+
+
+workdir: RUN.results
+
+
+wildcard_constraints:
+    key="[0-9a-f]{16}",
+
+
+rule all:
+    """Every study that has its data."""
+    input:
+        lambda _: RUN.targets(checkpoints.fetch.get),
+
+
+rule reproduce:
+    """The published studies. Fails if one lacks its data or misses its figures."""
+    input:
+        lambda _: RUN.targets(checkpoints.fetch.get, reproduce=True),
+
+
+rule unpublished:
+    """A published version is no rule's output. This job makes sure that the hooks below run."""
+    output:
+        touch(UNPUBLISHED),
+    localrule: True
+
+
+include: "workflow/rules/prepare.smk"
+include: "workflow/rules/model.smk"
+include: "workflow/rules/deliver.smk"
+
+
+onsuccess:
+    RUN.finish(succeeded=True)
+
+
+onerror:
+    RUN.finish(succeeded=False)

@@ -1,0 +1,46 @@
+"""CSV files whose text stays text in a spreadsheet."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import IO
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+_FORMULA_START = r"^\s*[=+\-@＝＋－＠]|^[\t\r\n]"
+_SIGNED_NUMBER = r"^[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
+
+
+def neutralised(cells: pa.Array) -> pa.Array:
+    """With an apostrophe before any cell that would run as a formula. A signed number is left for joins."""
+    distinct = cells.unique() if len(cells[:100].unique()) < 50 else cells
+    if not pc.any(pc.match_substring_regex(distinct, _FORMULA_START)).as_py():
+        return cells
+    risky = pc.and_not(
+        pc.match_substring_regex(cells, _FORMULA_START), pc.match_substring_regex(cells, _SIGNED_NUMBER)
+    )
+    return pc.if_else(risky, pc.utf8_replace_slice(cells, 0, 0, "'"), cells)
+
+
+def write_csv(tables: Iterable[pa.Table], target: IO[bytes]) -> None:
+    for place, table in enumerate(tables):
+        is_text = (pa.types.is_string, pa.types.is_large_string)
+        columns = [neutralised(c) if any(test(c.type) for test in is_text) else c for c in table.columns]
+        if not place:
+            target.write(_csv_text(pd.DataFrame(columns=table.column_names)).encode())
+        pyarrow.csv.write_csv(
+            pa.table(columns, table.column_names), target, pyarrow.csv.WriteOptions(include_header=False)
+        )
+
+
+def write_frame(frame: pd.DataFrame, path: Path) -> None:
+    """For the small tables, whose only text from the data is in their headings."""
+    path.write_text(_csv_text(frame), encoding="utf-8")
+
+
+def _csv_text(frame: pd.DataFrame) -> str:
+    headings = neutralised(pa.array(list(frame.columns), pa.string())).to_pylist()
+    text: str = frame.to_csv(index=False, header=headings, float_format="%.10g", lineterminator="\n")
+    return text

@@ -1,0 +1,150 @@
+"""The recipe and a centre-based model as one SELECT, of CASE and arithmetic only."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from segmentry.arrays import Array
+from segmentry.cluster.assigner import CentreAssigner
+from segmentry.cluster.distances import Distance
+from segmentry.config.study import ValidRange
+from segmentry.errors import SegmentryError
+from segmentry.model.model import Model
+from segmentry.names import name_key
+from segmentry.scale.recipe import Recipe
+from segmentry.scale.tails import compress
+
+NO_SQL = "Only a centre-based model (kmeans or ward) can be written as SQL; use `segmentry score` for {}."
+_PLUS = "\n      + "
+_LARGEST = 1e300
+_GROUP = 12  # terms between brackets, so that a wide model does not nest deeply
+
+
+def model_sql(model: Model, dialect: str = "duckdb", table: str = "customers") -> str:
+    """One flat expression, so that every input column passes through and the rows keep their order."""
+    assigner = model.assigner
+    if not isinstance(assigner, CentreAssigner):
+        raise SegmentryError(NO_SQL.format(model.method))
+    costs = _costs(model.recipe, assigner)
+    lowest = ",\n".join(f"    {cost}" for cost in costs)
+    branches = "".join(f"\n  WHEN {cost}\n  THEN {s.id}" for cost, s in zip(costs, model.segments, strict=True))
+    own = "c.*"
+    if clash := next((name for name in model.columns if name_key(name) == "segment"), None):
+        own = ", ".join(f"c.{_name(name)}" + ' AS "segment_input"' * (name == clash) for name in model.columns)
+    sql = f"SELECT {own},\n  CASE LEAST(\n{lowest}\n  ){branches}\n  END AS segment\nFROM {_name(table)} AS c\n"
+    return sql if dialect == "duckdb" else _translated(sql, dialect)
+
+
+def _costs(recipe: Recipe, assigner: CentreAssigner) -> list[str]:
+    """Per centre, an expression that is lowest for the nearest one."""
+    distance, centres, identity = assigner.distance, assigner.centres, np.eye(len(recipe.sources))
+    # A row's coordinates are `axes @ matrix + offset`.
+    matrix, offset = identity, np.zeros(len(identity))
+    if projection := recipe.projection:
+        matrix, offset = projection.loadings, -projection.mean @ projection.loadings
+    matrix, offset = distance.prepare(matrix), distance.prepare(offset[None])[0]
+    if distance.is_euclidean or distance.metric == "cosine":
+        # The row's own length is the same for every centre, which leaves a linear score.
+        lengths = (centres**2).sum(axis=1) / 2 * distance.is_euclidean
+        return [
+            _linear(recipe, -matrix @ c, length - offset @ c)
+            for c, length in zip(centres, lengths, strict=True)
+        ]
+    coordinates = [
+        f"({_linear(recipe, weights, shift)})" for weights, shift in zip(matrix.T, offset, strict=True)
+    ]
+    return [_distance(coordinates, centre, distance) for centre in centres]
+
+
+def _translated(sql: str, dialect: str) -> str:
+    import sqlglot
+
+    try:
+        return sqlglot.transpile(sql, read="duckdb", write=dialect, pretty=True)[0] + "\n"
+    except ValueError as error:
+        raise SegmentryError(str(error)) from None
+
+
+def _name(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def _text(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+def _double(value: float) -> str:
+    text = repr(float(value))
+    text = text if "e" in text else f"{text}e0"
+    return f"({text})" if text.startswith("-") else text
+
+
+def _sum(terms: Iterable[str]) -> str:
+    parts: Sequence[str] = list(terms) or ["0e0"]
+    while len(parts) > _GROUP:
+        parts = [f"({_PLUS.join(parts[start : start + _GROUP])})" for start in range(0, len(parts), _GROUP)]
+    return _PLUS.join(parts)
+
+
+def _linear(recipe: Recipe, weights: Array, constant: float) -> str:
+    """A weighted sum of the axes, with a term per column."""
+    sources, terms = np.array(recipe.sources), [_double(constant)]
+    for name in dict.fromkeys(sources[weights != 0].tolist()):
+        own = weights[sources == name]
+        terms.append(_number(recipe, name, own[0]) if name in recipe.numbers else _category(recipe, name, own))
+    return _sum(terms)
+
+
+def _number(recipe: Recipe, name: str, weight: float) -> str:
+    parser, rule, axis = recipe.parser, recipe.rules.numbers[name], recipe.numbers[name]
+    value = f"c.{_name(name)}"
+    if parser.types[name] == "date":
+        value = f"CAST('{parser.as_of}' AS DATE) - CAST({value} AS DATE)"
+    value = f"CAST({value} AS DOUBLE)"
+    valid = parser.valid.get(name, ValidRange())
+    # NULL, NaN and infinity fall in no range, and so reach the fill.
+    least, most = (_LARGEST * sign if at is None else at for sign, at in [(-1, valid.min), (1, valid.max)])
+    low, high = recipe.rules.apply(name, np.array([least, most]))
+    fill, bottom, top = compress(recipe.rules.apply(name, np.array([np.nan, low, high])), axis.tail)
+    inside = value if axis.tail is None else f"SIGN({value}) * LN(1e0 + ABS({value}) / {_double(axis.tail)})"
+    ranges = [(low, high, inside), (least, low, _double(bottom)), (high, most, _double(top))]
+    cases = " ".join(
+        f"WHEN {value} BETWEEN {_double(max(a, least))} AND {_double(min(b, most))} THEN {then}"
+        for a, b, then in ranges
+        if a < b or then is inside
+    )
+    return f"(CASE {cases} ELSE {_double(fill)} END - {_double(axis.centre)}) * {_double(weight * axis.weight / axis.spread)}"
+
+
+def _category(recipe: Recipe, name: str, weights: Array) -> str:
+    category, column = recipe.categories[name], f"c.{_name(name)}"
+    value = f"CAST({column} AS DOUBLE)" if category.numeric else f"LOWER(TRIM(CAST({column} AS TEXT)))"
+    scores = dict(zip([*category.levels, None, None], category.codes @ weights, strict=True))
+    spellings: dict[float, list[str]] = {}
+    for text, level in category.spellings.items():
+        if scores.get(level, scores[None]) != scores[None]:
+            literal = _double(float(text)) if category.numeric else f"LOWER({_text(text)})"
+            spellings.setdefault(scores[level], []).append(literal)
+    cases = " ".join(
+        f"WHEN {value} IN ({', '.join(texts)}) THEN {_double(score)}" for score, texts in spellings.items()
+    )
+    return f"CASE {cases} ELSE {_double(scores[None])} END" if cases else _double(scores[None])
+
+
+def _distance(coordinates: list[str], centre: Array, distance: Distance) -> str:
+    pairs = list(zip(coordinates, map(_double, centre), strict=True))
+    match distance.metric:
+        case "cityblock":
+            return _sum(f"ABS({v} - {c})" for v, c in pairs)
+        case "minkowski":
+            return _sum(f"POWER(ABS({v} - {c}), {_double(distance.p)})" for v, c in pairs)
+        case "chebyshev":
+            return f"GREATEST({', '.join(f'ABS({v} - {c})' for v, c in pairs)}, 0e0)"
+        case "hamming":
+            return _sum(f"CASE WHEN ABS({v} - {c}) > 1e-9 THEN 1 ELSE 0 END" for v, c in pairs)
+        case _:
+            present = [f"CASE WHEN {v} <> 0 THEN 1e0 ELSE 0e0 END" for v, _ in pairs]
+            shared = _sum(term for term, value in zip(present, centre, strict=True) if value)
+            extra = _sum(term for term, value in zip(present, centre, strict=True) if not value)
+            size = np.count_nonzero(centre)
+            return f"({size} + {extra} - ({shared})) / GREATEST({size} + {extra}, 1e0)"

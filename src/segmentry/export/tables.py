@@ -1,0 +1,60 @@
+"""The published tables, as frames."""
+
+import numpy as np
+import pandas as pd
+
+from segmentry.config.study import DENSITY_METHODS
+from segmentry.profile.columns import yes_level
+from segmentry.profile.results import Profile
+from segmentry.sweep.results import Evidence, Sweep
+
+
+def sweep_table(sweeps: list[Sweep]) -> pd.DataFrame:
+    rows = [
+        {"method": sweep.candidates.method, **evidence.model_dump()}
+        for sweep in sweeps
+        if sweep.candidates.method not in DENSITY_METHODS
+        for evidence in sweep.evidence
+    ]
+    table = pd.DataFrame(rows, columns=["method", *Evidence.model_fields])
+    table.insert(3, "within_ss", table["sse"])
+    return table.astype(dict.fromkeys(table.columns[2:], float))
+
+
+def grid_table(sweep: Sweep) -> pd.DataFrame:
+    """A density method's settings, and what each gave."""
+    rows = []
+    for found, evidence in zip(sweep.candidates.clusterings, sweep.evidence, strict=True):
+        noise, *sizes = np.bincount(found.labels + 1).tolist()
+        rows.append(
+            {
+                **found.params,
+                "min_samples": int(found.params["min_samples"]),
+                "clusters": found.k,
+                "noise": noise,
+                "silhouette": np.nan if evidence.silhouette is None else evidence.silhouette,
+                "sizes": " ".join(map(str, sorted(sizes, reverse=True)[:20])),
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def profile_table(profile: Profile, order: list[str], fitted: bool = False) -> pd.DataFrame:
+    """Each feature's mean, over all assigned rows or the fitted ones. A category gives its levels' shares."""
+    headings = ["segment", "size"]
+    columns: list[object] = [
+        [segment.id for segment in profile.segments],
+        [segment.fitted if fitted else segment.size for segment in profile.segments],
+    ]
+    for column in sorted(profile.features, key=lambda column: order.index(column.name)):
+        if column.number:
+            headings.append(f"{column.name} (mean)" if column.name in headings[:2] else column.name)
+            columns.append(column.number.fitted_means if fitted else column.number.means)
+        elif category := column.category:
+            shares, yes = np.array(category.fitted_shares if fitted else category.shares), yes_level(category)
+            for place, level in enumerate(category.levels):
+                if yes in (None, place):
+                    plain = yes is not None and column.name not in headings[:2]
+                    headings.append(column.name if plain else f"{column.name}={level}")
+                    columns.append(shares[:, place])
+    return pd.DataFrame(dict(enumerate(columns))).set_axis(headings, axis=1)

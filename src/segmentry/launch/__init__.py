@@ -1,0 +1,1 @@
+"""What the Snakefile and the command line need to start and end a run."""

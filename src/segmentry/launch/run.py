@@ -1,0 +1,149 @@
+"""One run of the workflow, as the Snakefile sees it."""
+
+import json
+import logging
+import shlex
+import shutil
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from segmentry.errors import SegmentryError
+from segmentry.home import HOME
+from segmentry.launch import notices
+from segmentry.launch.resources import needs
+from segmentry.launch.settings import resolve
+from segmentry.report.index import index_is_current, write_index
+from segmentry.store.disk import STEPS, link_target, lock, write_atomically
+from segmentry.store.keys import HashCache
+from segmentry.store.order import Order
+from segmentry.store.plan import StudyPlan, plan_study
+from segmentry.store.publish import publish, wanted_links
+
+FETCH_ORDER, FETCHED, UNPUBLISHED = (
+    f"{STEPS}/fetch/studies.json",
+    f"{STEPS}/fetch/notes.json",
+    f"{STEPS}/unpublished",
+)
+Wildcards = Any
+
+
+@contextmanager
+def _plainly() -> Iterator[None]:
+    try:
+        yield
+    except (SegmentryError, OSError) as error:
+        notices.say(f"Error: {error}")
+        sys.exit(1)
+
+
+class Run:
+    def __init__(self, config: Mapping[str, Any], files: Sequence[Path], acting: bool) -> None:
+        """Only the acting process writes: not a dry run, and not a remote job that parses the Snakefile."""
+        self.acting, self.reproducing = acting, False
+        with _plainly():
+            self.settings = resolve(config, [Path(file) for file in files])
+            self.results = self.settings.results
+            if acting:
+                self._lock = lock(self.results)
+                self._tidy()
+            self._hashes = HashCache(self.results / STEPS / "hashes.json")
+            self.plans: dict[str, StudyPlan] = {}
+            self._owners: dict[str, Order] = {}
+            self._plan(self.settings.chosen)
+        self.absent = {name: plan.study for name, plan in self.plans.items() if notices.can_fetch(plan)}
+        logging.getLogger("snakemake.logging").addFilter(self._unexplained)
+
+    def _tidy(self) -> None:
+        steps = self.results / STEPS
+        for folder in [steps / "errors", steps / "orders", steps / "fetch", *steps.glob("*/.*.tmp")]:
+            shutil.rmtree(folder, ignore_errors=True)
+        (self.results / UNPUBLISHED).unlink(missing_ok=True)
+
+    def _plan(self, names: Sequence[str]) -> None:
+        for name in names:
+            command = self.settings.command.replace("{study}", name)
+            self.plans[name] = plan = plan_study(
+                name, self.settings.studies[name], self.results, self._hashes, command
+            )
+            for order in plan.orders.values():
+                self._owners |= {
+                    folder: order for folders in order.manifest.steps.values() for folder in folders
+                }
+                if self.acting:
+                    write_atomically(self.results / order.file, order.model_dump_json())
+        if self.acting:
+            self._hashes.save()
+
+    def targets(self, fetched: Callable[[], object], reproduce: bool = False) -> list[str]:
+        """What to ask Snakemake for. `fetched` waits for the checkpoint that downloads."""
+        if reproduce:
+            self.reproducing = True
+            self.plans = {name: plan for name, plan in self.plans.items() if plan.study.published}
+        absent = {name: study for name, study in self.absent.items() if name in self.plans}
+        with _plainly():
+            if absent:
+                if self.acting:
+                    studies = {name: study.model_dump(mode="json") for name, study in absent.items()}
+                    write_atomically(self.results / FETCH_ORDER, json.dumps(studies))
+                fetched()
+                self._plan(list(absent))
+        orders = [order for plan in self.plans.values() for order in plan.orders.values()]
+        folders = [order.folder(step) for order in orders for step in ("export", "report")]
+        return folders if not folders and not reproduce and self._settled() else [*folders, UNPUBLISHED]
+
+    def _settled(self) -> bool:
+        links = (pair for plan in self.plans.values() for pair in wanted_links(plan, self.results).items())
+        return (
+            all(plan.has_data and not plan.problem for plan in self.plans.values())
+            and all(link_target(link) == target for link, target in links)
+            and index_is_current(self.results, notices.waiting(self.settings.studies, self.results))
+        )
+
+    def _owner(self, step: str, wildcards: Wildcards) -> tuple[Order, int]:
+        folder = f"{STEPS}/{step}/{wildcards.key}"
+        return self._owners[folder], self._owners[folder].folders(step).index(folder)
+
+    def inputs(self, step: str, *upstream: str) -> Callable[[Wildcards], list[str]]:
+        """The folders of earlier steps. "part" is this job's own part, and "parent" an unpublished parent."""
+
+        def folders(wildcards: Wildcards) -> list[str]:
+            order, place = self._owner(step, wildcards)
+            special = {
+                "part": order.folders("ingest")[place : place + 1],
+                "parent": [order.parent] if order.parent and order.parent in self._owners else [],
+            }
+            return [folder for name in upstream for folder in special.get(name, order.folders(name))]
+
+        return folders
+
+    def command(self, step: str) -> Callable[[Wildcards], str]:
+        return lambda wildcards: f"{self.script(step)} {self._owner(step, wildcards)[0].file}"
+
+    def script(self, step: str) -> str:
+        # Snakemake's `script:` does not quote the interpreter's path. One BLAS thread keeps sums repeatable.
+        command = shlex.join([sys.executable, "-P", str(HOME / "workflow" / "scripts" / f"{step}.py")])
+        return f"OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 OMP_NUM_THREADS=1 {command}"
+
+    def need(self, step: str, resource: str) -> Callable[[Wildcards], int]:
+        def amount(wildcards: Wildcards) -> int:
+            order, place = self._owner(step, wildcards)
+            return int(getattr(needs(order, step, place), resource))
+
+        return amount
+
+    def _unexplained(self, record: logging.LogRecord) -> bool:
+        """Holds back Snakemake's account of a failed job once the step has given its own."""
+        return record.levelno < logging.ERROR or not any((self.results / STEPS).glob("errors/*.txt"))
+
+    def finish(self, succeeded: bool) -> None:
+        """Publishes what is finished, whether or not all of it is, and has the last word."""
+        with _plainly():
+            new = [version for plan in self.plans.values() for version in publish(plan, self.results)]
+            waiting = notices.waiting(self.settings.studies, self.results)
+            write_index(self.results, waiting)
+        fine = notices.conclude(self.plans, new, waiting, self.results, self.reproducing)
+        if not (fine and succeeded):
+            sys.exit(1)

@@ -1,0 +1,1 @@
+"""The published model: a recipe, numbered segments, and what the data looked like."""

@@ -1,0 +1,52 @@
+"""The distributions that a model was fitted on, kept so that later drops can be compared with them."""
+
+import numpy as np
+import pandas as pd
+
+from segmentry.arrays import Array, Listed
+from segmentry.records import Record
+from segmentry.scale.recipe import Recipe
+
+DECILES = np.arange(1, 10) / 10
+
+
+class Bins(Record):
+    edges: list[float] = []  # of a number; a category has a bin per level
+    counts: list[int]  # the last is for blanks
+    quartiles: list[float] = []  # of the sizes of the values other than zero
+
+
+class Reference(Record):
+    features: dict[str, Bins]
+    sizes: list[int]  # per cluster
+    far: int  # rows
+    rows: int
+    means: Listed  # per cluster, where the distances are measured
+
+
+def count_in_bins(recipe: Recipe, name: str, values: pd.Series, edges: list[float]) -> Array:
+    if name in recipe.categories:
+        # After the levels come the unseen ones, then the blanks.
+        levels = len(recipe.categories[name].levels)
+        rows = recipe.categories[name].rows(values)
+        return np.bincount(np.where(rows < 0, levels - 1 - rows, rows), minlength=levels + 2)
+    numbers = values.to_numpy()
+    slots = np.where(np.isnan(numbers), len(edges) + 1, np.searchsorted(edges, numbers, "right"))
+    return np.bincount(slots, minlength=len(edges) + 2)
+
+
+def size_quartiles(values: pd.Series) -> list[float]:
+    sizes = values[values != 0].dropna().abs()
+    return np.quantile(sizes, [0.25, 0.5, 0.75]).tolist() if len(sizes) else []
+
+
+def learn_bins(recipe: Recipe, name: str, values: pd.Series) -> Bins:
+    if name in recipe.categories:
+        return Bins(counts=count_in_bins(recipe, name, values, []).tolist())
+    present = values.dropna().to_numpy()
+    deciles = np.quantile(present, DECILES, method="lower")
+    # A value that many rows share, such as zero, gets a bin of its own.
+    spikes = [np.nextafter(edge, np.inf) for edge in deciles if np.mean(present == edge) > 0.05]
+    edges = np.unique([*deciles, *spikes]).tolist()
+    counts = count_in_bins(recipe, name, values, edges).tolist()
+    return Bins(edges=edges, counts=counts, quartiles=size_quartiles(values))

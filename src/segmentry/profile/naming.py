@@ -1,0 +1,99 @@
+"""Names for segments: a configured persona where one fits, and otherwise their own traits."""
+
+import re
+from collections import Counter
+from itertools import combinations
+
+import numpy as np
+
+from segmentry.config.study import Persona
+from segmentry.model.model import NamePart, Segment
+from segmentry.names import require_column
+from segmentry.profile.results import ColumnProfile
+from segmentry.profile.traits import Trait
+from segmentry.wording import ellipsised
+
+CLEARLY = 0.1  # standard deviations above or below the average
+SHORT_NAME = 56
+
+
+def name_segments(
+    segments: list[Segment], traits: list[list[Trait]], columns: list[ColumnProfile], personas: list[Persona]
+) -> tuple[list[Segment], dict[int, Persona]]:
+    """`segments` and `traits` follow the columns' lists. Also returns the persona of each segment number."""
+    matched = _match_personas(segments, columns, personas)
+    labels = {column.name: column.label for column in columns}
+    taken = [segment.named_for for segment in segments if segment.named_for]
+    named = []
+    for segment, own in zip(segments, traits, strict=True):
+        parts = segment.named_for or _distinct_parts([trait.part for trait in own], taken, labels)
+        taken.append(parts)
+        persona = matched[segment.id].name if segment.id in matched else None
+        named.append(segment.replace(name=persona or _spell(parts, labels), named_for=parts, persona=persona))
+    uses = Counter(segment.name for segment in named)
+    return [s.replace(name=f"{s.name} ({s.id})") if uses[s.name] > 1 else s for s in named], matched
+
+
+def _distinct_parts(
+    parts: list[NamePart], taken: list[list[NamePart]], labels: dict[str, str]
+) -> list[NamePart]:
+    options = [list(chosen) for size in (2, 3) for chosen in combinations(parts[:5], size)]
+    if parts and len(_spell(parts[:2], labels)) > SHORT_NAME:
+        options.insert(0, parts[:1])
+    used = [set(other) for other in taken]
+    return next((option for option in options if not any(set(option) <= other for other in used)), parts[:2])
+
+
+def _spell(parts: list[NamePart], labels: dict[str, str]) -> str:
+    def words(part: NamePart) -> str:
+        label = labels.get(part.column, part.column)
+        label = ellipsised(re.sub(r"(?<=\w) ?\([^()]*\)$", "", label), 36)  # a name needs no unit
+        if part.level is None:
+            many, few = ("many", "few") if label.startswith("days since") else ("high", "low")
+            return f"{many if part.high else few} {label}"
+        if not part.level:
+            return f"{'with' if part.high else 'no'} {label}"
+        speaks_alone = len(part.level) > 7 and " " in part.level and not part.level[0].isdigit()
+        return ellipsised(part.level, 36) if speaks_alone else f"{label}: {ellipsised(part.level, 24)}"
+
+    name = ", ".join(map(words, parts)) or "near the average"
+    return name[0].upper() + name[1:]
+
+
+def _match_personas(
+    segments: list[Segment], columns: list[ColumnProfile], personas: list[Persona]
+) -> dict[int, Persona]:
+    ids = [segment.id for segment in segments]
+    matched = {persona.segment: persona for persona in personas if persona.segment in ids and persona.segment}
+    free = [persona for persona in personas if not persona.segment]
+    if not free:
+        return matched
+    from scipy.optimize import linear_sum_assignment
+
+    by_name = {column.name: column for column in columns}
+
+    def standing(name: str, persona: Persona) -> list[float]:
+        column = by_name[require_column(name, by_name, f"profile.personas: {persona.name}")]
+        if not column.number:
+            return column.standing
+        return np.nan_to_num(
+            (np.array(column.number.means) - column.number.overall) / (column.number.spread or 1)
+        ).tolist()  # type: ignore[no-any-return]
+
+    fits = np.zeros((len(free), len(ids)))
+    for line, persona in enumerate(free):
+        signed = np.array(
+            [
+                sign * np.array(standing(name, persona))[: len(ids)]
+                for sign, names in [(1, persona.high), (-1, persona.low)]
+                for name in names
+            ]
+        )
+        # A segment that has the persona already keeps it for as long as it fits at all.
+        held = np.array([segment.persona == persona.name for segment in segments])
+        open_to = np.array([number not in matched for number in ids]) & (
+            signed.min(axis=0) > np.where(held, 0, CLEARLY)
+        )
+        fits[line] = open_to * (10 + signed.mean(axis=0) + 100 * held)
+    pairs = zip(*linear_sum_assignment(fits, maximize=True), strict=True)
+    return matched | {ids[place]: free[line] for line, place in pairs if fits[line, place] > 0}

@@ -1,0 +1,62 @@
+"""What sets a segment apart, in words and in real units."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from segmentry.model.model import NamePart
+from segmentry.profile.columns import BLANK, OTHER, yes_level
+from segmentry.profile.results import ColumnProfile
+from segmentry.wording import number, percent
+
+NOTABLE = 0.25  # standard deviations from the average
+
+
+class Trait(NamedTuple):
+    strength: float
+    part: NamePart
+    text: str
+
+
+def traits_of(place: int, features: list[ColumnProfile]) -> list[Trait]:
+    """The segment's notable traits, the strongest first."""
+    traits = [(_number_trait if column.number else _category_trait)(place, column) for column in features]
+    return sorted((t for t in traits if t and t.strength >= NOTABLE), key=lambda trait: -trait.strength)
+
+
+def _number_trait(place: int, column: ColumnProfile) -> Trait | None:
+    assert column.number
+    mean, overall, standing = column.number.means[place], column.number.overall, column.standing[place]
+    # With a heavy tail the typical row and the mean can point opposite ways, and then neither is a trait.
+    if not (mean - overall) * standing > 0:
+        return None
+    comparison = f"against an average of {number(overall)}"
+    if column.number.overall_quantiles[0] >= 0 and overall > 0 and mean >= 1.5 * overall:
+        comparison = f"{mean / overall:.1f} times the average"
+    # Being high in something says more about a customer than lacking it.
+    strength = abs(standing) * (1.15 if standing > 0 else 1)
+    return Trait(
+        strength,
+        NamePart(column=column.name, high=standing > 0),
+        f"{column.label} {number(mean)}, {comparison}",
+    )
+
+
+def _category_trait(place: int, column: ColumnProfile) -> Trait | None:
+    assert column.category
+    levels, shares, overall = (
+        column.category.levels,
+        np.array(column.category.shares[place]),
+        np.array(column.category.overall),
+    )
+    lifts = (shares - overall) / np.sqrt(np.maximum(overall * (1 - overall), 0.05))
+    best = int(np.argmax(lifts * (shares >= 0.3) * [level not in (BLANK, OTHER) for level in levels]))
+    if shares[best] < 0.3 or levels[best] in (BLANK, OTHER):
+        return None
+    part = NamePart(column=column.name, level=levels[best])
+    text = f"{column.label} is {levels[best]} for {percent(shares[best])}, against {percent(overall[best])} overall"
+    if (yes := yes_level(column.category)) is not None:
+        part = NamePart(column=column.name, level="", high=best == yes)
+        text = f"{column.label} for {percent(shares[yes])}, against {percent(overall[yes])} overall"
+    # A level that only a minority holds may describe a segment but should not name it.
+    return Trait(float(lifts[best]) * (0.8 if shares[best] >= 0.6 else 0.5), part, text)

@@ -1,0 +1,90 @@
+"""What a reader must know before acting on the segments."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from segmentry.arrays import Array
+from segmentry.clean.run import Cleaning
+from segmentry.fit.results import Fit
+from segmentry.profile.results import Profile
+from segmentry.sweep.agreement import purity
+from segmentry.track.results import Tracking
+from segmentry.wording import counted, listed, number, percent
+
+DECIDES = 0.9  # of the rows whose segment one column gives away
+LEADS = 1.8  # times as separating as any other column
+MUCH_JUNK, MUCH_LEFT_OUT, LOW_AGREEMENT, MUCH_NOISE = 0.02, 0.1, 0.9, 0.2
+
+
+def find_warnings(
+    profile: Profile,
+    values: pd.DataFrame,
+    segment: Array,
+    cleaning: Cleaning,
+    fit: Fit,
+    tracking: Tracking | None,
+) -> list[str]:
+    return [
+        *(_unit_changes(tracking) if tracking else ()),
+        *_about_segments(profile, values, segment, fit),
+        *_about_data(profile, cleaning),
+        *(f"The persona '{name}' fits no segment, so it names none." for name in profile.unmatched_personas),
+    ]
+
+
+def _unit_changes(tracking: Tracking) -> Iterator[str]:
+    for name, factor in tracking.drift.units.items():
+        size = (
+            f"{number(float(f'{max(factor, 1 / factor):.2g}'))} times {'larger' if factor > 1 else 'smaller'}"
+        )
+        yield f"The unit of {name} seems to have changed: its values are about {size} than before. Check the export."
+
+
+def _about_segments(profile: Profile, values: pd.DataFrame, segment: Array, fit: Fit) -> Iterator[str]:
+    if fit.better_method:
+        yield fit.better_method
+    first, *others = profile.features
+    if others and first.separation > LEADS * others[0].separation and len(profile.segments) > 1:
+        column = values[first.name]
+        bins = min(100, len(column) // 10 + 1)
+        groups = column.cat.codes if first.category else (column.rank(pct=True) * bins).fillna(-1).astype(int)
+        if (told := purity(groups.to_numpy(), segment)) >= DECIDES:
+            yield f"A single column decides the segments: {first.label} alone gives the segment of {percent(told)} of the rows."
+    if fit.choice.at_edge:
+        yield (
+            f"The recommended number of segments, {fit.choice.recommended_k}, lies at the edge of the range that "
+            "was tried. Widen sweep.k_min and sweep.k_max to see beyond it."
+        )
+    if fit.agreement is not None and fit.agreement < LOW_AGREEMENT:
+        yield f"The rule that assigns rows agrees with the method's own clusters on only {percent(fit.agreement)} of them."
+    for found in profile.segments:
+        if not found.id and found.share > MUCH_NOISE:
+            yield f"{percent(found.share)} of the rows are noise, and belong to no segment."
+
+
+def _about_data(profile: Profile, cleaning: Cleaning) -> Iterator[str]:
+    labels, rows = {column.name: column.label for column in profile.features}, cleaning.reading.rows
+    for name, cells in cleaning.reading.junk.items():
+        if name in labels and cells > MUCH_JUNK * rows:
+            yield f"{counted(cells, 'cell')} of {labels[name]} ({percent(cells / rows)}) held no value and count as blank."
+    left_out, sampled = cleaning.ledger[-1], len(cleaning.sampled_duplicates)
+    if left_out.rows > MUCH_LEFT_OUT * sampled and left_out.shares:
+        most = max(left_out.shares, key=lambda name: np.round(left_out.shares[name], 9))
+        yield (
+            f"Cleaning leaves {percent(left_out.rows / sampled)} of the rows out of the fit, and they hold "
+            f"{percent(left_out.shares[most])} of all {labels.get(most, most)}. They are still given a segment."
+        )
+    if cleaning.repeated_identifiers:
+        yield (
+            f"{counted(cleaning.repeated_identifiers, 'row')} with other values repeat an earlier identifier "
+            f"({cleaning.identifier}). Each is treated as a customer of its own."
+        )
+    if cleaning.misspellings:
+        pairs = [
+            f"'{rare}' for '{common}' in {name}"
+            for name, found in cleaning.misspellings.items()
+            for rare, common in found.items()
+        ]
+        yield f"Possible misspellings: {listed(pairs, most=4)}. Join them with columns.merge."

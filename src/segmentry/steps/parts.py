@@ -1,0 +1,63 @@
+"""A drop's ingested parts, on disk."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from segmentry.arrays import Array
+from segmentry.clean.hashing import hash_rows
+from segmentry.errors import SegmentryError
+from segmentry.ingest.reading import Reading, combine
+from segmentry.ingest.table import conform
+
+ROWS, HASHES, READING = "rows.arrow", "hashes.bin", "reading.json"
+
+
+def write_part(folder: Path, tables: Iterator[pa.Table]) -> None:
+    table = next(tables)
+    options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
+    with (
+        pa.ipc.new_stream(folder / ROWS, table.schema, options=options) as rows,
+        (folder / HASHES).open("wb") as hashes,
+    ):
+        while table is not None:
+            rows.write_table(table)
+            hashes.write(hash_rows(table.to_pandas(use_threads=False)).tobytes())
+            table = next(tables, None)
+
+
+class Parts:
+    """The parts as one table, read a batch at a time."""
+
+    def __init__(self, folders: list[str]) -> None:
+        self.folders = [Path(folder) for folder in folders]
+        self.readings = [Reading.load(folder / READING) for folder in self.folders]
+        self.reading = combine(self.readings)
+        for place, part in enumerate(self.readings):
+            if lacking := self.reading.kinds.keys() - part.kinds.keys():
+                raise SegmentryError(
+                    f"Part {place + 1} lacks the column '{min(lacking)}', which other parts have."
+                )
+
+    def batches(self, columns: list[str] | None = None) -> Iterator[pd.DataFrame]:
+        for folder in self.folders:
+            yield from read_part(folder, self.reading, columns)
+
+    def hashes(self) -> Array:
+        return np.concatenate([np.fromfile(folder / HASHES, np.uint64) for folder in self.folders])
+
+
+def read_part(folder: Path, whole: Reading, columns: list[str] | None = None) -> Iterator[pd.DataFrame]:
+    """Batches indexed by their rows' places in the part. An empty part gives one empty batch."""
+    part, wanted = Reading.load(folder / READING), list(whole.kinds) if columns is None else columns
+    places = sorted(list(part.kinds).index(name) for name in wanted)
+    options = pa.ipc.IpcReadOptions(use_threads=False, included_fields=places)
+    with pa.ipc.open_stream(pa.OSFile(str(folder / ROWS)), options=options) as stream:
+        start = 0
+        for batch in stream if part.rows else [pa.RecordBatch.from_pylist([], stream.schema)]:
+            frame = conform(batch.select(wanted).to_pandas(use_threads=False), part, whole)
+            yield frame.set_axis(pd.RangeIndex(start, start + len(frame)))
+            start += len(frame)

@@ -1,0 +1,107 @@
+"""A published study's figures and claims, and how ours compare with them."""
+
+import operator
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, ValidationError
+
+from segmentry.config.study import Section
+from segmentry.errors import SegmentryError
+from segmentry.records import Record
+from segmentry.wording import number
+
+_TESTS: dict[str, Callable[[float, float], bool]] = {"<": operator.lt, ">": operator.gt, "=": operator.eq}
+
+
+class Figures(Section):
+    label: str  # {} stands for each key of `values`
+    measure: str  # a path such as sweep/kmeans/sse/{}
+    values: dict[str, float]
+    within: float = 0
+    within_percent: float = 0
+    lower_is_fine: bool = False
+
+
+class Claim(Section):
+    says: str
+    holds: bool  # on the study's own data
+    tests: list[tuple[str, Literal["<", ">", "="], Annotated[float | str, Field(union_mode="left_to_right")]]]
+    finding: str  # {0}, {1} and so on are the two sides of each test in turn
+
+
+class Published(Section):
+    citation: str
+    segments: dict[str, dict[str, float]] = {}  # a short name for each, and its published means
+    figures: list[Figures] = []
+    claims: list[Claim] = []
+
+
+class Figure(Record):
+    label: str
+    published: float
+    ours: float | None
+    tolerance: str
+    agrees: bool
+
+
+class Finding(Record):
+    label: str
+    holds: bool | None
+    finding: str
+    agrees: bool  # with what is expected of the claim
+
+
+class Comparison(Record):
+    citation: str
+    figures: list[Figure]
+    claims: list[Finding]
+
+
+def read_published(stored: Mapping[str, Any]) -> Published:
+    try:
+        return Published.model_validate(stored)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise SegmentryError(f"published: {'.'.join(map(str, first['loc']))}: {first['msg']}.") from None
+
+
+def compare(published: Published, measure: Callable[[str], float | None]) -> Comparison:
+    figures = [
+        _figure(group, key, value, measure(group.measure.format(key)))
+        for group in published.figures
+        for key, value in group.values.items()
+    ]
+    return Comparison(
+        citation=published.citation, figures=figures, claims=[_finding(c, measure) for c in published.claims]
+    )
+
+
+def _figure(group: Figures, key: str, value: float, ours: float | None) -> Figure:
+    allowed = group.within + abs(value) * group.within_percent / 100
+    size = f"{group.within_percent:g}%" if group.within_percent else f"{group.within:g}"
+    return Figure(
+        label=group.label.format(key),
+        published=value,
+        ours=ours,
+        tolerance="exact" if not allowed else f"at most {size} above" if group.lower_is_fine else f"± {size}",
+        agrees=ours is not None and (ours - value if group.lower_is_fine else abs(ours - value)) <= allowed,
+    )
+
+
+def _finding(claim: Claim, measure: Callable[[str], float | None]) -> Finding:
+    sides = [
+        measure(side) if isinstance(side, str) else side
+        for left, _, right in claim.tests
+        for side in (left, right)
+    ]
+    known = [side for side in sides if side is not None]
+    if len(known) < len(sides):
+        return Finding(label=claim.says, holds=None, finding="These settings do not test it.", agrees=False)
+    holds = all(
+        _TESTS[test](a, b) for (_, test, _), a, b in zip(claim.tests, known[::2], known[1::2], strict=True)
+    )
+    finding = claim.finding.format(*map(number, known), percent=[f"{side:.0%}" for side in known])
+    if holds != claim.holds:
+        finding = f"Unexpectedly so, with {', '.join(map(number, known))}."
+    return Finding(label=claim.says, holds=holds, finding=finding, agrees=holds == claim.holds)

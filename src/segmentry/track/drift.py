@@ -1,0 +1,74 @@
+"""How a drop differs from the rows that the model in force was fitted on."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtrc
+
+from segmentry.arrays import Array
+from segmentry.model.model import Model, measure_rows
+from segmentry.model.reference import count_in_bins, size_quartiles
+from segmentry.track.results import Drift, Shift
+
+FALSE_ALARMS = 0.001  # shared among the features
+FEWEST_EXPECTED = 10
+FAR_RISE = 0.02
+UNIT_FACTOR = 5
+
+
+def compare_counts(before: Array, after: Array, tests: int = 1) -> Shift:
+    """The population stability index, and Pearson's test that chance alone explains it."""
+    table = np.array([before, after], np.float64)
+    thin = table.sum(axis=0) < FEWEST_EXPECTED
+    table = np.column_stack([table[:, ~thin], table[:, thin].sum(axis=1)])
+    table = table[:, table.sum(axis=0) > 0]
+    expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / table.sum()
+    p_value = float(chdtrc(max(table.shape[1] - 1, 1), ((table - expected) ** 2 / expected).sum()))
+    old, new = (table + 0.5) / (table + 0.5).sum(axis=1, keepdims=True)
+    return Shift(
+        psi=((new - old) * np.log(new / old)).sum(), p_value=p_value, significant=p_value < FALSE_ALARMS / tests
+    )
+
+
+def measure_drift(model: Model, values: pd.DataFrame) -> Drift:
+    reference, rows = model.reference, len(values)
+    features = {
+        name: compare_counts(
+            np.array(bins.counts),
+            count_in_bins(model.recipe, name, values[name], bins.edges),
+            len(values.columns),
+        )
+        for name, bins in reference.features.items()
+    }
+    units = {
+        name: factor
+        for name, bins in reference.features.items()
+        if bins.quartiles and features[name].drifted and model.columns[name].type == "number"
+        if (factor := _unit_factor(bins.quartiles, size_quartiles(values[name])))
+    }
+    assigned, _ = measure_rows(model.recipe, model.assigner, values)
+    sizes = np.bincount(assigned.label + 1, minlength=len(model.segments) + 1)
+    before = np.array([reference.rows - sum(reference.sizes), *reference.sizes])
+    far = int(model.is_far(assigned).sum())
+    far_shift = compare_counts(
+        np.array([reference.far, reference.rows - reference.far]), np.array([far, rows - far])
+    )
+    return Drift(
+        features=features,
+        units=units,
+        segments=compare_counts(before, sizes),
+        shares={
+            segment.id: (old / reference.rows, new / rows)
+            for segment, old, new in zip(model.segments, before[1:], sizes[1:], strict=True)
+        },
+        far=(reference.far / reference.rows, far / rows),
+        far_rose=far_shift.significant and far / rows - reference.far / reference.rows >= FAR_RISE,
+    )
+
+
+def _unit_factor(before: list[float], after: list[float]) -> float | None:
+    """Where every quartile has grown or shrunk by much the same large factor."""
+    if not after:
+        return None
+    ratios = np.array(after) / before
+    plain = (ratios.min() >= UNIT_FACTOR or ratios.max() <= 1 / UNIT_FACTOR) and ratios.max() < 3 * ratios.min()
+    return float(np.median(ratios)) if plain else None

@@ -1,0 +1,17 @@
+"""Draws the sample, gives each column its role, and learns the cleaning rules."""
+
+from segmentry.clean.run import clean
+from segmentry.steps.job import Job, run_step
+from segmentry.steps.parts import Parts
+from segmentry.steps.stored import Stored, write_frame
+
+
+def main(job: Job) -> None:
+    parts, lineage = Parts(job.order.folders("ingest")), Stored(job.order).lineage
+    sample, cleaning = clean(parts, parts.reading, job.study, lineage.roles(job.study) if lineage else None)
+    write_frame(sample, job.out / "sample.arrow")
+    cleaning.save(job.out / "cleaning.json")
+
+
+if __name__ == "__main__":
+    run_step("clean", main)

@@ -1,0 +1,16 @@
+"""Runs the report notebook, and makes one page of it."""
+
+from segmentry.report.notebook import execute, notebook_page
+
+from segmentry.home import HOME
+from segmentry.steps.job import Job, run_step
+
+
+def main(job: Job) -> None:
+    notebook = execute(HOME / "notebooks" / "report.ipynb", job.out / "report.ipynb", {"order": job.order.file})
+    page = notebook_page(notebook, title=job.study.title or job.order.manifest.study)
+    (job.out / "report.html").write_text(page, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    run_step("report", main)
