@@ -1,12 +1,15 @@
 """Gives every row of one part its segment, a batch at a time."""
 
+from functools import reduce
+from operator import add
 from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
 
-from segmentry.assign.run import Batch, assign
-from segmentry.steps.assigned import PLACED, placed_batch
+from segmentry.assign.run import assign
+from segmentry.assign.totals import Totals
+from segmentry.steps.assigned import placed_batch, write_placed
 from segmentry.steps.job import Job, run_step
 from segmentry.steps.parts import read_part
 from segmentry.steps.stored import Stored
@@ -20,19 +23,20 @@ def main(job: Job) -> None:
     previous = lineage.previous if lineage and replaced and cleaning.identifier else None
     first_row = sum(cleaning.reading.part_rows[: job.place])
 
-    def work(frame: pd.DataFrame) -> tuple[Batch, pa.RecordBatch]:
-        batch = assign(frame, first_row + frame.index.start, cleaning, model, previous)
-        return batch, placed_batch(batch, frame[cleaning.identifier] if cleaning.identifier else None)
+    totals: dict[int, Totals] = {}
 
-    batches = stream_threads(work, read_part(Path(parts[job.place]), cleaning.reading), job.threads)
-    first, rows = next(batches)
-    totals = first.totals
-    with pa.ipc.new_stream(job.out / PLACED, rows.schema) as file:
-        file.write_batch(rows)
-        for batch, rows in batches:
-            file.write_batch(rows)
-            totals += batch.totals
-    totals.save(job.out / "totals.json")
+    def work(frame: pd.DataFrame) -> pa.RecordBatch:
+        start = frame.index.start
+        placed, totals[start], by_previous = assign(frame, first_row + start, cleaning, model, previous)
+        return placed_batch(
+            placed, frame[cleaning.identifier] if cleaning.identifier else None, by_previous=by_previous
+        )
+
+    write_placed(
+        job.out, stream_threads(work, read_part(Path(parts[job.place]), cleaning.reading), job.threads)
+    )
+    # In the rows' order, whichever thread finished first.
+    reduce(add, (totals[start] for start in sorted(totals))).save(job.out / "totals.json")
 
 
 if __name__ == "__main__":

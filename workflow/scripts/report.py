@@ -1,8 +1,7 @@
 """Runs the report notebook, and makes one page of it."""
 
-from segmentry.report.notebook import execute, notebook_page
-
 from segmentry.home import HOME
+from segmentry.report.notebook import execute, notebook_page
 from segmentry.steps.job import Job, run_step
 
 

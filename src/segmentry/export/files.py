@@ -2,16 +2,15 @@
 
 import json
 from collections.abc import Callable, Iterator
-from itertools import chain
 from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 import yaml
 
 from segmentry.config.study import DENSITY_METHODS
 from segmentry.errors import SegmentryError
-from segmentry.export.spreadsheet_text import write_csv, write_frame
+from segmentry.export.assignments import write_assignments
+from segmentry.export.spreadsheet_text import write_frame
 from segmentry.export.sql import model_sql
 from segmentry.export.tables import grid_table, profile_table, sweep_table
 from segmentry.export.workbook import ASSIGNMENT_ROWS, write_workbook
@@ -54,15 +53,3 @@ def write_version(
         ["assignments.csv", "assignments.parquet"],
         2,
     )
-
-
-def write_assignments(tables: Iterator[pa.Table], path: Path) -> None:
-    """As Parquet, with the exact values, or as CSV, by the path's suffix."""
-    if path.suffix != ".parquet":
-        with path.open("wb") as file:
-            write_csv(tables, file)
-        return
-    first = next(tables)
-    with pq.ParquetWriter(path, first.schema, use_dictionary=["segment", "name", "runner_up", "flags"]) as file:
-        for table in chain([first], tables):
-            file.write_table(table)

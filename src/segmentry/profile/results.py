@@ -65,6 +65,7 @@ class Profile(Record):
     assigned: int
     fitted: int
     flags: dict[str, int]
+    amount_columns: list[str]
     unmatched_personas: list[str]
     warnings: list[str] = []
     migration: Migration | None = None

@@ -70,6 +70,7 @@ def profile(
         assigned=totals.sizes.sum(),
         fitted=used.sum(),
         flags=totals.flagged(),
+        amount_columns=[column.name for column in amounts],
         unmatched_personas=[
             persona.name for persona in study.profile.personas if persona not in personas.values()
         ],

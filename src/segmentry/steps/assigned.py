@@ -1,6 +1,7 @@
 """The rows' segments on disk: per part, and in a published version."""
 
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -8,16 +9,16 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from segmentry.assign.run import Batch
+from segmentry.arrays import Array
 from segmentry.clean.hashing import hash_identifiers
-from segmentry.model.model import Placed
+from segmentry.model.model import Model, Placed
 from segmentry.profile.migration import Members
 
 PLACED = "placed.arrow"
 
 
-def placed_batch(batch: Batch, identifiers: pd.Series | None) -> pa.RecordBatch:
-    columns = {**batch.placed._asdict(), "by_previous": batch.by_previous}
+def placed_batch(placed: Placed, identifiers: pd.Series | None, **more: Array) -> pa.RecordBatch:
+    columns = {**placed._asdict(), **more}
     if identifiers is not None:
         columns["identifier"] = _as_written(identifiers)
     return pa.record_batch(columns)
@@ -30,14 +31,26 @@ def _as_written(identifiers: pd.Series) -> pa.Array:
     return (cells.cast(pa.int64(), safe=False) if whole else cells).cast(pa.string())
 
 
+def write_placed(folder: Path, batches: Iterator[pa.RecordBatch]) -> None:
+    first = next(batches)
+    with pa.ipc.new_stream(folder / PLACED, first.schema) as file:
+        for batch in chain([first], batches):
+            file.write_batch(batch)
+
+
 def read_placed(folders: list[str]) -> Iterator[pa.RecordBatch]:
     for folder in folders:
         with pa.ipc.open_stream(pa.OSFile(str(Path(folder, PLACED)))) as stream:
             yield from stream
 
 
-def as_placed(batch: pa.RecordBatch) -> Placed:
-    return Placed(*(batch[name].to_numpy() for name in Placed._fields))
+def assignment_tables(model: Model, folders: list[str]) -> Iterator[pa.Table]:
+    row = 1
+    for batch in read_placed(folders):
+        placed = Placed(*(batch[name].to_numpy() for name in Placed._fields))
+        identified = "identifier" in batch.schema.names
+        yield model.table(placed, (str(model.identifier), batch["identifier"]) if identified else None, row)
+        row += len(batch)
 
 
 def members(batches: Iterator[pa.RecordBatch], identifier: str) -> Members:

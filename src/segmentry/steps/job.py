@@ -47,7 +47,8 @@ def run_step(step: str, work: Callable[[Job], None]) -> None:
             )
         elif not isinstance(error, SegmentryError):
             traceback.print_exc()
-            message = f"The {step} step failed unexpectedly ({type(error).__name__}: {message[-300:]})."
+            cause = (message.strip() or type(error).__name__).splitlines()[-1][:200]
+            message = f"The {step} step failed unexpectedly: {cause}"
         _report_failure(order, message)
         sys.exit(1)
     detail = f" {order.study.methods[job.place]}" if step == "sweep" else ""

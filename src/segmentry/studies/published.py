@@ -41,6 +41,7 @@ class Figure(Record):
     label: str
     published: float
     ours: float | None
+    decimals: int
     tolerance: str
     agrees: bool
 
@@ -84,6 +85,7 @@ def _figure(group: Figures, key: str, value: float, ours: float | None) -> Figur
         label=group.label.format(key),
         published=value,
         ours=ours,
+        decimals=max(len(f"{other:.6f}".rstrip("0").split(".")[1]) for other in group.values.values()),
         tolerance="exact" if not allowed else f"at most {size} above" if group.lower_is_fine else f"± {size}",
         agrees=ours is not None and (ours - value if group.lower_is_fine else abs(ours - value)) <= allowed,
     )

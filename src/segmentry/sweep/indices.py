@@ -1,10 +1,13 @@
 """The indices that need only cluster means. Noise counts as one more cluster."""
 
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from segmentry.arrays import Array
+from segmentry.sweep.results import Evidence
 
 
 class Scatter(NamedTuple):
@@ -47,3 +50,15 @@ def measure_scatter(points: Array, labels: Array) -> Scatter:
     used = sizes > 0
     radii = np.bincount(slots, np.sqrt(squared))[used] / sizes[used]
     return Scatter(sizes[used], means[used], radii, float(squared.sum()))
+
+
+def elbow(evidence: Sequence[Evidence]) -> int:
+    """The k whose sum of squares lies farthest below the line between the first and the last."""
+    ks, sse = np.array([row.k for row in evidence]), np.array([row.sse for row in evidence])
+    return int(ks[np.argmax(np.interp(ks, ks[[0, -1]], sse[[0, -1]]) - sse)])
+
+
+def gap_choice(evidence: Sequence[Evidence]) -> int:
+    """Tibshirani's rule: the first k whose gap is within one error of the next one's."""
+    gaps = [(row.k, row.gap, row.gap_error or 0) for row in evidence if row.gap is not None]
+    return next((k for (k, gap, _), (_, later, error) in pairwise(gaps) if gap >= later - error), gaps[-1][0])

@@ -1,0 +1,3 @@
+from segmentry.cli.commands import main
+
+main()

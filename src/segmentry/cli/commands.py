@@ -1,0 +1,135 @@
+"""The commands. Each imports what it needs when it runs, so that `--help` is instant."""
+
+import sys
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from segmentry import __version__
+from segmentry.errors import SegmentryError
+from segmentry.wording import counted
+
+app = typer.Typer(
+    add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+
+Table = Annotated[Path, Argument(help="A table, or a folder with one file per drop.", show_default=False)]
+Overrides = Annotated[
+    list[str] | None, Option("--set", metavar="KEY=VALUE", help="A setting, such as fit.k=4. Repeatable.")
+]
+ModelPath = Annotated[Path, Argument(help="A model.json, or the published version that holds it.")]
+Results = Annotated[Path, Argument(help="A results folder.")]
+
+
+@app.callback(invoke_without_command=True)
+def _options(version: Annotated[bool, Option("--version", help="Show the version.")] = False) -> None:
+    """Reproducible segmentation of customers, branches or districts."""
+    if version:
+        print(__version__)
+
+
+@app.command()
+def run(
+    path: Annotated[Path | None, Argument(help="A table, or a folder with one file per drop.")] = None,
+    out: Annotated[Path | None, Option(help="The results folder.  [default: results]")] = None,
+    config: Annotated[Path | None, Option(help="A config file, instead of a path.")] = None,
+    overrides: Overrides = None,
+    only: Annotated[str | None, Option(help="Run one of the config's studies.")] = None,
+    cores: Annotated[int | None, Option(min=1, help="The most cores to use.  [default: all]")] = None,
+    profile: Annotated[str | None, Option(help="A Snakemake profile: slurm, or a folder.")] = None,
+) -> None:
+    """Segment a table, and publish its report."""
+    from segmentry.cli.launcher import launch, workflow_config
+
+    raise typer.Exit(launch(workflow_config(path, config, out, only, overrides or []), cores, profile))
+
+
+@app.command()
+def init(
+    path: Table,
+    out: Annotated[Path, Option("--out", "--config", help="The config file to write.")] = Path("config.yaml"),
+    overrides: Overrides = None,
+) -> None:
+    """Write a commented config for a table."""
+    from segmentry.cli.starter import write_starter
+
+    write_starter(path, out, overrides or [])
+    print(f"Wrote {out}. Look it over, then: segmentry run --config {out}")
+
+
+@app.command()
+def score(
+    model: ModelPath,
+    file: Annotated[Path, Argument(help="A table, or a folder of Parquet parts.")],
+    out: Annotated[Path, Option(help="The CSV or Parquet file to write.")],
+    as_of: Annotated[
+        datetime | None, Option(formats=["%Y-%m-%d"], help="Count dates as days before this one.")
+    ] = None,
+    overrides: Annotated[
+        list[str] | None, Option("--set", metavar="read.KEY=VALUE", help="How to read the file.")
+    ] = None,
+) -> None:
+    """Assign new rows with a published model."""
+    from segmentry.config.load import load_study, with_overrides
+    from segmentry.model.model import load_model
+    from segmentry.score import score_file
+
+    settings = with_overrides({}, overrides or [])
+    if settings.keys() - {"read"}:
+        raise SegmentryError("The model fixes every setting but read.*. For the date, use --as-of.")
+    rows = score_file(load_model(model), file, out, load_study(settings).read, as_of and as_of.date())
+    print(f"Assigned {counted(rows, 'row')}: {out}")
+
+
+@app.command()
+def sql(
+    model: ModelPath,
+    dialect: Annotated[str, Option(help="Any of SQLGlot's, such as postgres or snowflake.")] = "duckdb",
+    table: Annotated[str, Option(help="The table to select from.")] = "customers",
+    as_of: Annotated[
+        datetime | None, Option(formats=["%Y-%m-%d"], help="Count dates as days before this one.")
+    ] = None,
+) -> None:
+    """Print a published model as SQL."""
+    from segmentry.export.sql import model_sql
+    from segmentry.model.model import load_model
+
+    print(model_sql(load_model(model).dated(as_of and as_of.date()), dialect, table), end="")
+
+
+@app.command()
+def verify(folder: Results) -> None:
+    """Check published versions against their manifests."""
+    from segmentry.store import upkeep
+
+    versions, problems = upkeep.verify(folder)
+    print(
+        *problems,
+        f"Checked {counted(versions, 'version')}: {counted(len(problems), 'problem') if problems else 'all intact'}.",
+        sep="\n",
+    )
+    raise typer.Exit(bool(problems))
+
+
+@app.command()
+def prune(
+    folder: Results,
+    old_versions: Annotated[
+        bool, Option("--old-versions", help="Also remove versions that were replaced.")
+    ] = False,
+) -> None:
+    """Free disk by removing intermediate files."""
+    from segmentry.store import upkeep
+
+    freed, versions = upkeep.prune(folder, old_versions)
+    print(f"Freed {freed / 1e6:,.1f} MB and removed {counted(versions, 'version')}.")
+
+
+def main() -> None:
+    try:
+        app(prog_name="segmentry")
+    except (SegmentryError, OSError) as error:
+        sys.exit(f"Error: {error}")

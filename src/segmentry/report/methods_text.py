@@ -1,0 +1,99 @@
+"""A paragraph that says how the segments were made, ready to cite."""
+
+from segmentry import __version__
+from segmentry.clean.rules import DEFAULT_THRESHOLDS
+from segmentry.config.study import Study
+from segmentry.outcome import Outcome
+from segmentry.scale.recipe import Recipe
+from segmentry.wording import counted, listed
+
+METHODS = {
+    "kmeans": "k-means",
+    "ward": "Ward's hierarchical clustering",
+    "gmm": "a Gaussian mixture",
+    **{
+        name: f"{name}-linkage hierarchical clustering"
+        for name in ("average", "complete", "single", "centroid")
+    },
+    **{name: name.upper() for name in ("dbscan", "optics", "hdbscan")},
+}
+_CENTRES = {"cityblock": "k-medians", "hamming": "k-modes", "cosine": "spherical k-means"}
+_SCALES = {
+    "zscore": "standardised to z-scores",
+    "minmax": "scaled to the range 0 to 1",
+    "robust": "scaled by their median and interquartile range",
+    "none": "left in their own units",
+}
+
+
+def methods_paragraph(outcome: Outcome) -> str:
+    model, profile, assessment = outcome.model, outcome.profile, outcome.fit.assessment
+    study, recipe, distance = Study.model_validate(model.shaping), model.recipe, model.assigner.distance
+    method = METHODS[model.method]
+    if model.method == "kmeans" and not distance.is_euclidean:
+        method = _CENTRES.get(distance.metric, "k-medoids")
+    how = (
+        "was set by the analyst"
+        if study.fit.k != "auto"
+        else "was chosen from the gaps in the data, the silhouette and stability"
+    )
+    kept = outcome.tracking is not None and outcome.tracking.decision == "keep"
+    stability = assessment.stability
+    return " ".join(
+        [
+            f"We segmented {counted(profile.assigned, 'row')}{' of simulated data' if outcome.study.simulate else ''}",
+            f"on {counted(len(recipe.features), 'feature')} with Segmentry {__version__}.",
+            *_preparation(study, recipe),
+            f"The model is {method} with the {distance.name.capitalize()} distance (seed {study.seed}),",
+            f"fitted to the earlier drop {model.fitted_on} and evaluated on {profile.fitted:,} rows of this one."
+            if kept
+            else f"fitted to {profile.fitted:,} rows.",
+            f"The number of segments, {len(model.segments)}, {'follows from its density settings' if model.params else how}.",
+            *(
+                [f"The mean silhouette is {assessment.silhouette:.3f}."]
+                if assessment.silhouette is not None
+                else []
+            ),
+            f"The segments' mean bootstrap Jaccard indices run from {min(stability):.2f} to {max(stability):.2f}.",
+            assessment.verdict_reason,
+        ]
+    )
+
+
+def _preparation(study: Study, recipe: Recipe) -> list[str]:
+    clean, outliers = study.clean, study.clean.outliers
+    fill = "zero" if clean.fill == "zero" else f"the {clean.fill}"
+    sentences = [
+        "Rows with a blank were left out of the fit."
+        if clean.blanks == "drop"
+        else f"Any blank number was filled with {fill}."
+    ]
+    if outliers.method != "none":
+        at = outliers.threshold or DEFAULT_THRESHOLDS.get(outliers.method, 0)
+        bounds = {
+            "auto": "far beyond the outer rows",
+            "percentile": f"beyond percentile {at:g}"
+            if outliers.side == "upper"
+            else f"in the outer {100 - at:g}%",
+            "iqr": f"over {at:g} interquartile ranges beyond a quartile",
+            "zscore": f"over {at:g} standard deviations from the mean",
+        }[outliers.method]
+        where = f" in any of {counted(len(outliers.columns), 'column')}" if outliers.columns else ""
+        side = "" if outliers.side == "both" else f" on the {outliers.side} side"
+        fate = "left its row out of the fit" if outliers.action == "drop" else "was moved to that bound"
+        sentences.append(f"A value {bounds}{side}{where} {fate}.")
+    tamed = sum(axis.tail is not None for axis in recipe.numbers.values())
+    steps = [f"{counted(tamed, 'skewed feature')} had the tail compressed logarithmically"] * bool(tamed)
+    steps += [f"numbers were {_SCALES[study.scale.method]}"] * bool(recipe.numbers)
+    steps += [f"categories were one-hot encoded at weight {study.scale.category_weight:g}"] * bool(
+        recipe.categories
+    )
+    steps += ["the analyst's weights were applied"] * bool(study.columns.weights)
+    if recipe.projection:
+        steps.append(
+            f"the result was reduced to {counted(len(recipe.projection.variance), 'principal component')}"
+        )
+    text = listed(steps)
+    return (
+        [*sentences, f"{text[0].upper()}{text[1:]}."] if recipe.numbers else [f"{text[0].upper()}{text[1:]}."]
+    )
