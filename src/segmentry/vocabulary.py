@@ -36,6 +36,7 @@ CODE = (
     "|occupation|job|profession|industry|sector|department|plan|product|source|method|brand|language|cd)$"
 )
 COUNT = "num|number|n|count|cnt|total|per|avg|mean"
+YEAR = "year|yr|yob"
 CALENDAR = "^(day|month|weekday|dow|day of (the )?(week|month))$"
 MONEY = (
     "amount|amt|mnt|spend|spent|spending$|sales|revenue|purchases|balance|payments|advance|charges?|income|deposits"
@@ -44,6 +45,13 @@ MONEY = (
 NOT_A_TOTAL = (
     "frequency|freq|rate|ratio|share|prc|pct|percent|%|score|trx|num|number|count|avg|mean|median|minimum|per"
 )
+
+
+def readable(name: str) -> str:
+    """`CASH_ADVANCE` and `CashAdvance` as "cash advance". Short capitals are taken for an abbreviation."""
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", name.replace("_", " ")).split() or [name]
+    shouted = name.isupper() and len(name) > 4
+    return " ".join(word.lower() if shouted or (word.istitle() and len(word) > 1) else word for word in spaced)
 
 
 def words(name: str) -> list[str]:

@@ -16,7 +16,6 @@ from segmentry.cluster.results import Candidates, Clustering
 from segmentry.config.study import DENSITY_METHODS, LINKAGES, Method, Study
 
 EXEMPLARS = 3_000
-QUICK_STARTS = 3
 
 
 def find_candidates(
@@ -83,10 +82,10 @@ def make_assigner(points: Array, distance: Distance, clustering: Clustering) -> 
 
 
 def repeat_quickly(
-    points: Array, distance: Distance, like: Clustering, study: Study, ks: Sequence[int]
+    points: Array, distance: Distance, like: Clustering, study: Study, ks: Sequence[int], starts: int = 3
 ) -> list[Clustering]:
     """The same method on other rows, with few starts."""
     if like.method in DENSITY_METHODS:
         return run_density(distance.prepare(points), like.method, distance, [like.params])
-    quick = study.model_copy(update={"fit": study.fit.model_copy(update={"starts": QUICK_STARTS})})
+    quick = study.model_copy(update={"fit": study.fit.model_copy(update={"starts": starts})})
     return find_candidates(points, distance, like.method, quick, ks).clusterings

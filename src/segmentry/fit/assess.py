@@ -22,6 +22,7 @@ BOOTSTRAPS, SLOW_BOOTSTRAPS = 20, 8
 BOOTSTRAP_ROWS = 3_000
 # Hennig's rules of thumb for the mean Jaccard index: 0.75 is stable, and under 0.6 is not to be trusted.
 STABLE, DOUBTFUL = 0.75, 0.6
+DEEP = 0.6  # a valley's density, as a share of that on both sides
 SAME_GROUPS = 0.7  # adjusted Rand index
 
 
@@ -62,9 +63,11 @@ def _bootstrap(points: Array, assigner: Assigner, like: Clustering, study: Study
     # A density method's settings hold for one number of rows only.
     size = min(len(points), DENSITY_ROWS.get(like.method, BOOTSTRAP_ROWS))
 
+    starts = 12 if like.method == "kmeans" and assigner.distance.is_euclidean else 3
+
     def repeat(number: int) -> Array:
         rows = np.random.default_rng([study.seed, number]).integers(len(points), size=size)
-        again = repeat_quickly(points[rows], assigner.distance, like, study, [like.k])
+        again = repeat_quickly(points[rows], assigner.distance, like, study, [like.k], starts)
         return best_jaccards(like.labels[rows], like.k, again[0].labels) if again else np.full(like.k, np.nan)
 
     jaccards = np.array(
@@ -97,7 +100,9 @@ def _verdict(labels: Array, pairs: list[Pair], stability: Array, gaps: Gaps) -> 
 
     parted = sum(pair.gap for pair in pairs)
     if parted == len(pairs) and (groups > 1 or gaps.weakest(labels) >= CERTAIN):
-        return "natural", "Real gaps in the data separate every segment from the others."
+        if all(gaps.between(labels, pair.first, pair.second, DEEP) >= 1 for pair in pairs):
+            return "natural", "Real gaps in the data separate every segment from the others."
+        return "natural", "The rows thin out between every two segments, though some of these gaps are shallow."
     if matches(gaps.labels) or matches(gaps.islands):
         return "natural", "The segments follow groups that real gaps in the data separate."
     if (

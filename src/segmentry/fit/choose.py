@@ -16,7 +16,7 @@ from segmentry.sweep.results import Evidence, Sweep
 
 SUPPORT_WEIGHT = 0.3
 FOLLOWS = 0.4  # adjusted Rand index between a clustering and the groups
-WHOLE_PICTURE_AXES = 3
+WHOLE_PICTURE_AXES = 2
 STABLE = 0.7
 CLOSE = 0.5  # of the best silhouette
 SMALLEST, TINY, LARGEST = 0.04, 0.01, 0.9

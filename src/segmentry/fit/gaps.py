@@ -14,7 +14,7 @@ from segmentry.cluster.hierarchy import cluster_means
 from segmentry.cluster.kmeans import kmeans_sweep
 from segmentry.fit.groups import merge_pieces
 from segmentry.fit.smooth import smooth_numbers
-from segmentry.fit.valley import find_valley
+from segmentry.fit.valley import DEPTH, find_valley
 from segmentry.scale.space import Space
 
 # A valley's strength, in standard errors.
@@ -38,10 +38,10 @@ class Gaps:
         votes = Counter(count for counts in self.counts.values() for count in counts)
         return votes[k] / votes.total()
 
-    def between(self, labels: Array, first: int, second: int) -> float:
+    def between(self, labels: Array, first: int, second: int, depth: float = DEPTH) -> float:
         count = min(len(labels), len(self.points))
         points, labels = self.points[:count], labels[:count]
-        return find_valley(points, labels == first, labels == second).strength if points.size else 0.0
+        return find_valley(points, labels == first, labels == second, depth).strength if points.size else 0.0
 
     def weakest(self, labels: Array) -> float:
         """The strength of the weakest valley between any two clusters, if it is at least likely."""

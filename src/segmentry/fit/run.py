@@ -32,11 +32,12 @@ def fit_model(
             )
         clustering = found[0]
     assigner = make_assigner(points, distance, clustering)
+    assessment = assess(space, assigner, clustering.params, gaps, study, threads)
     return Fit(
         assigner=assigner,
         params=clustering.params,
         agreement=np.mean(assigner.assign(points[: len(clustering.labels)]).label == clustering.labels),
         choice=choice,
-        assessment=assess(space, assigner, clustering.params, gaps, study, threads),
-        better_method=better_method(points, sweeps, gaps),
+        assessment=assessment,
+        better_method=None if assessment.verdict == "natural" else better_method(points, sweeps, gaps),
     )

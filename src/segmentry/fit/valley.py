@@ -25,7 +25,7 @@ class Valley(NamedTuple):
     beyond: Array  # the rows on the second cluster's side of the floor
 
 
-def find_valley(points: Array, first: Array, second: Array) -> Valley:
+def find_valley(points: Array, first: Array, second: Array, depth: float = DEPTH) -> Valley:
     """Counts rows along the line through both centres. `first` and `second` mark the clusters' rows.
 
     It looks once in a tube that takes in the rows of any cluster, and once at the two clusters alone,
@@ -37,8 +37,8 @@ def find_valley(points: Array, first: Array, second: Array) -> Valley:
     best = (0.0, 0.5)
     for members in (first, second):
         radius = np.sort(across[members])[int(TUBE_SHARE * members.sum())]
-        best = max(best, _deepest(along[across <= radius]))
-    best = max(best, _deepest(along[first | second]))
+        best = max(best, _deepest(along[across <= radius], depth))
+    best = max(best, _deepest(along[first | second], depth))
     return Valley(best[0], along > best[1])
 
 
@@ -71,10 +71,10 @@ def _tube_coordinates(points: Array, first: Array, second: Array) -> tuple[Array
     return along, across
 
 
-def _deepest(along: Array) -> tuple[float, float]:
+def _deepest(along: Array, depth: float) -> tuple[float, float]:
     below = np.searchsorted(np.sort(along), _EDGES)
-    left = _fall(below, _FLOORS)
-    right = _fall(below[-1] - below[::-1], len(_EDGES) - 1 - _FLOORS[:, ::-1])
+    left = _fall(below, _FLOORS, depth)
+    right = _fall(below[-1] - below[::-1], len(_EDGES) - 1 - _FLOORS[:, ::-1], depth)
     strength = np.minimum(left, right)
     best = int(strength.argmax())
     return (
@@ -83,10 +83,10 @@ def _deepest(along: Array) -> tuple[float, float]:
     )
 
 
-def _fall(below: Array, floors: Array) -> Array:
+def _fall(below: Array, floors: Array, depth: float) -> Array:
     """For each floor, the likelihood-ratio z of its fall from the best bank before it."""
     floor, bank = np.diff(below[floors]), np.diff(below[_BANKS]).T
-    floor_width, bank_width = DEPTH * np.diff(floors), np.diff(_BANKS).T
+    floor_width, bank_width = depth * np.diff(floors), np.diff(_BANKS).T
     expected = (floor + bank) * floor_width / (floor_width + bank_width) + 1e-9
     deviance = xlogy(floor, floor / expected) + xlogy(bank, bank / (floor + bank - expected + 2e-9))
     counts = (floor < expected) & (_BANKS[:, 1] <= floors[:, :1])

@@ -15,7 +15,7 @@ from segmentry.home import HOME
 from segmentry.launch import notices
 from segmentry.launch.resources import needs
 from segmentry.launch.settings import resolve
-from segmentry.report.index import index_is_current, write_index
+from segmentry.report.index import INDEX, index_is_current, write_index
 from segmentry.store.disk import STEPS, link_target, lock, write_atomically
 from segmentry.store.keys import HashCache
 from segmentry.store.order import Order
@@ -92,7 +92,7 @@ class Run:
                 self._plan(list(absent))
         orders = [order for plan in self.plans.values() for order in plan.orders.values()]
         folders = [order.folder(step) for order in orders for step in ("export", "report")]
-        return folders if not folders and not reproduce and self._settled() else [*folders, UNPUBLISHED]
+        return [INDEX] if not folders and not reproduce and self._settled() else [*folders, UNPUBLISHED]
 
     def _settled(self) -> bool:
         links = (pair for plan in self.plans.values() for pair in wanted_links(plan, self.results).items())

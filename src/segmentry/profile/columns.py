@@ -10,6 +10,7 @@ from segmentry.profile.results import CategoryProfile, ColumnProfile, NumberProf
 from segmentry.scale.categories import YES_NO
 from segmentry.scale.recipe import Recipe
 from segmentry.scale.tails import compress
+from segmentry.vocabulary import readable
 
 QUANTILES = [0.05, 0.25, 0.5, 0.75, 0.95]
 OTHER, BLANK = "(other)", "(blank)"
@@ -59,12 +60,6 @@ def profile_columns(
             )
         )
     return sorted(profiles, key=lambda profile: (-round(profile.separation, 9), profile.name))
-
-
-def readable(name: str) -> str:
-    """`CASH_ADVANCE` as "cash advance". Short capitals are taken for an abbreviation."""
-    spaced = " ".join(name.replace("_", " ").split()) or name
-    return spaced.lower() if spaced.isupper() and len(spaced) > 4 else spaced
 
 
 def _ratio(top: Array, bottom: Array) -> Array:

@@ -1,7 +1,11 @@
 """What the profile step finds. Lists run over `Profile.segments`."""
 
+import math
+
 from segmentry.config.study import ColumnType
 from segmentry.records import Record
+from segmentry.vocabulary import YEAR, named
+from segmentry.wording import number
 
 
 class NumberProfile(Record):
@@ -30,6 +34,17 @@ class ColumnProfile(Record):
     standing: list[float]  # per segment: the standardised mean of a number, on the scale that is clustered
     number: NumberProfile | None = None
     category: CategoryProfile | None = None
+
+    def text(self, value: float) -> str:
+        """A value in the column's units, with the decimals that its spread calls for."""
+        spread = self.number.spread if self.number else 0
+        if not (math.isfinite(value) and 1e-5 < spread < 1e8):
+            return number(value)
+        is_year = named(self.name, YEAR) and 1800 < value < 2200
+        decimals = max(0, 1 - math.floor(math.log10(spread)))
+        return f"{round(value, decimals) + 0.0:{'' if is_year else ','}.{0 if is_year else decimals}f}".replace(
+            "-", "−"
+        )
 
 
 class SegmentProfile(Record):

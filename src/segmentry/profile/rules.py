@@ -72,9 +72,20 @@ def find_rules(sample: pd.DataFrame, cleaning: Cleaning, model: Model, threads: 
 
     def rule_for(number: int) -> Rule:
         member = segment == number
-        tree = DecisionTreeClassifier(max_depth=CONDITIONS, random_state=0).fit(ranks, member[:trained]).tree_
+        # The balanced tree goes for coverage, which the plain one neglects for a small segment.
+        trees = [
+            DecisionTreeClassifier(max_depth=CONDITIONS, class_weight=weights, random_state=0).fit(
+                ranks, member[:trained]
+            )
+            for weights in (None, "balanced")
+        ]
         paths = [
-            [(c, above, _cut(table[:trained, c], ranks[:, c] > at)) for c, above, at in p] for p in _paths(tree)
+            [
+                (column, above, _cut(table[:trained, column], ranks[:, column] > at))
+                for column, above, at in path
+            ]
+            for tree in trees
+            for path in _paths(tree.tree_)
         ]
         met = [meets(path)[:trained] for path in paths]
         scores = [2 * np.sum(rows & member[:trained]) / (rows.sum() + member[:trained].sum()) for rows in met]

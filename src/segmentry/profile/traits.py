@@ -7,7 +7,7 @@ import numpy as np
 from segmentry.model.model import NamePart
 from segmentry.profile.columns import BLANK, OTHER, yes_level
 from segmentry.profile.results import ColumnProfile
-from segmentry.wording import number, percent
+from segmentry.wording import percent
 
 NOTABLE = 0.25  # standard deviations from the average
 
@@ -27,19 +27,18 @@ def traits_of(place: int, features: list[ColumnProfile]) -> list[Trait]:
 def _number_trait(place: int, column: ColumnProfile) -> Trait | None:
     assert column.number
     mean, overall, standing = column.number.means[place], column.number.overall, column.standing[place]
-    # With a heavy tail the typical row and the mean can point opposite ways, and then neither is a trait.
-    if not (mean - overall) * standing > 0:
+    amount = column.number.overall_quantiles[0] >= 0 and overall > 0
+    # With a heavy tail the typical row can stand out where the mean does not, and the card shows means.
+    shows = abs(mean - overall) > NOTABLE * min(column.number.spread, overall if amount else np.inf)
+    if not (shows and (mean - overall) * standing > 0):
         return None
-    comparison = f"against an average of {number(overall)}"
-    if column.number.overall_quantiles[0] >= 0 and overall > 0 and mean >= 1.5 * overall:
-        comparison = f"{mean / overall:.1f} times the average"
+    comparison = f" (average {column.text(overall)})"
+    if amount and mean >= 1.5 * overall:
+        comparison = f", {mean / overall:.1f} times the average"
     # Being high in something says more about a customer than lacking it.
     strength = abs(standing) * (1.15 if standing > 0 else 1)
-    return Trait(
-        strength,
-        NamePart(column=column.name, high=standing > 0),
-        f"{column.label} {number(mean)}, {comparison}",
-    )
+    part = NamePart(column=column.name, high=standing > 0)
+    return Trait(strength, part, f"{column.label} {column.text(mean)}{comparison}")
 
 
 def _category_trait(place: int, column: ColumnProfile) -> Trait | None:
@@ -54,9 +53,10 @@ def _category_trait(place: int, column: ColumnProfile) -> Trait | None:
     if shares[best] < 0.3 or levels[best] in (BLANK, OTHER):
         return None
     part = NamePart(column=column.name, level=levels[best])
-    text = f"{column.label} is {levels[best]} for {percent(shares[best])}, against {percent(overall[best])} overall"
+    said, shown = f"{column.label} is “{levels[best]}”", best
     if (yes := yes_level(column.category)) is not None:
         part = NamePart(column=column.name, level="", high=best == yes)
-        text = f"{column.label} for {percent(shares[yes])}, against {percent(overall[yes])} overall"
+        said, shown = f"{column.label}: yes", yes
+    text = f"{said} for {percent(shares[shown])} (overall {percent(overall[shown])})"
     # A level that only a minority holds may describe a segment but should not name it.
     return Trait(float(lifts[best]) * (0.8 if shares[best] >= 0.6 else 0.5), part, text)

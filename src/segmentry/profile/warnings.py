@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
 
 from segmentry.arrays import Array
@@ -71,7 +70,8 @@ def _about_data(profile: Profile, cleaning: Cleaning) -> Iterator[str]:
             yield f"{counted(cells, 'cell')} of {labels[name]} ({percent(cells / rows)}) held no value and count as blank."
     left_out, sampled = cleaning.ledger[-1], len(cleaning.sampled_duplicates)
     if left_out.rows > MUCH_LEFT_OUT * sampled and left_out.shares:
-        most = max(left_out.shares, key=lambda name: np.round(left_out.shares[name], 9))
+        amounts = [name for name in profile.amount_columns if name in left_out.shares]
+        most = max(amounts or left_out.shares, key=lambda name: left_out.shares[name])
         yield (
             f"Cleaning leaves {percent(left_out.rows / sampled)} of the rows out of the fit, and they hold "
             f"{percent(left_out.shares[most])} of all {labels.get(most, most)}. They are still given a segment."
@@ -81,10 +81,6 @@ def _about_data(profile: Profile, cleaning: Cleaning) -> Iterator[str]:
             f"{counted(cleaning.repeated_identifiers, 'row')} with other values repeat an earlier identifier "
             f"({cleaning.identifier}). Each is treated as a customer of its own."
         )
-    if cleaning.misspellings:
-        pairs = [
-            f"'{rare}' for '{common}' in {name}"
-            for name, found in cleaning.misspellings.items()
-            for rare, common in found.items()
-        ]
+    misspelt = {name: found for name, found in cleaning.misspellings.items() if name in labels}
+    if pairs := [f"'{a}' for '{b}' in {name}" for name, found in misspelt.items() for a, b in found.items()]:
         yield f"Possible misspellings: {listed(pairs, most=4)}. Join them with columns.merge."

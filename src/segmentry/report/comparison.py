@@ -1,5 +1,6 @@
 """Tables of columns against groups, shaded by how far each cell is from the average."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 from segmentry.arrays import Array
 from segmentry.profile.columns import yes_level
 from segmentry.profile.results import ColumnProfile
-from segmentry.wording import number, percent
+from segmentry.wording import percent
 
 FULL_SHADE = 1.5  # standard deviations
 SHOWN_LEVELS = 8
@@ -22,26 +23,9 @@ class Line(NamedTuple):
     group: str = ""  # the column, where the label is one of its levels
 
 
-def _number_line(label: str, values: Array, overall: float, spread: float) -> Line:
-    # One number of decimals along the line, so that its cells compare at a glance.
-    largest = float(np.nanmax(np.abs([*values, overall, 0])))
-    decimals = int(np.clip(2 - np.floor(np.log10(largest)), 0, 6)) if largest else 0
-    if spread > 0:
-        decimals = max(decimals, int(np.clip(-np.floor(np.log10(spread / 5)), 0, 6)))
-
-    def text(value: float) -> str:
-        return (
-            f"{value:,.{decimals}f}".replace("-", "−")
-            if 1e-5 < largest < 1e9 and value == value
-            else number(value)
-        )
-
-    return Line(
-        label,
-        text(overall),
-        list(map(text, values)),
-        ((values - overall) / (FULL_SHADE * spread or 1)).tolist(),
-    )
+def _number_line(column: ColumnProfile, values: Array, overall: float, spread: float) -> Line:
+    shades = (values - overall) / (FULL_SHADE * spread or 1)
+    return Line(column.label, column.text(overall), [column.text(value) for value in values], shades.tolist())
 
 
 def _share_line(label: str, shares: Array, overall: float, group: str = "") -> Line:
@@ -52,7 +36,7 @@ def _share_line(label: str, shares: Array, overall: float, group: str = "") -> L
 def number_lines(columns: list[ColumnProfile], medians: bool = False) -> list[Line]:
     return [
         _number_line(
-            column.label,
+            column,
             np.array(found.quantiles)[:, 2] if medians else np.array(found.means),
             found.overall_quantiles[2] if medians else found.overall,
             # A few extremes inflate the standard deviation, and would wash out the shades.
@@ -64,12 +48,16 @@ def number_lines(columns: list[ColumnProfile], medians: bool = False) -> list[Li
 
 
 def category_lines(columns: list[ColumnProfile]) -> list[Line]:
-    lines = []
+    lines: list[Line] = []
+    stated: set[bytes] = set()
     for column in columns:
         if not (category := column.category):
             continue
         shares, yes = np.array(category.shares), yes_level(category)
-        places = range(min(len(category.levels), SHOWN_LEVELS)) if yes is None else [yes]
+        places: Sequence[int] = range(min(len(category.levels), SHOWN_LEVELS)) if yes is None else [yes]
+        # A level that marks the same rows as an earlier one, such as "No internet service", is shown once.
+        places = [place for place in places if len(places) < 3 or shares[:, place].tobytes() not in stated]
+        stated.update(level.tobytes() for level in shares.T)
         lines += [
             _share_line(category.levels[p], shares[:, p], category.overall[p], column.label) for p in places
         ]
@@ -99,7 +87,7 @@ def candidate_lines(
     for column in columns:
         cells = values[column.name][: len(labels)]
         if column.number:
-            lines.append(_number_line(column.label, means(cells.to_numpy()), cells.mean(), cells.std()))
+            lines.append(_number_line(column, means(cells.to_numpy()), cells.mean(), cells.std()))
             continue
         keys = list(levels[column.name])
         for key in keys[: 1 if len(keys) == 2 else 3]:

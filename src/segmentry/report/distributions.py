@@ -32,9 +32,9 @@ def segment_boxes(column: ColumnProfile, ids: list[int]) -> Boxes | None:
     if np.nanmax(medians) > np.nanmin(medians):
         top = int(np.nanargmax(medians))
         where = f"segment {ids[top]}" if ids[top] else "the noise"
-        finding = f"highest median in {where} ({number(float(medians[top]))})"
+        finding = f"highest median in {where} ({column.text(medians[top])})"
     boxes = [None if np.isnan(row).any() else row.round(1).tolist() for row in places]
-    return Boxes(column.label, finding, boxes, [number(float(tick)) for tick in (low, (low + high) / 2, high)])
+    return Boxes(column.label, finding, boxes, [column.text(tick) for tick in (low, (low + high) / 2, high)])
 
 
 class Histogram(NamedTuple):

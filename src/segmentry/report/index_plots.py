@@ -9,6 +9,7 @@ from segmentry.report.canvas import Picture, drawing, short_number
 from segmentry.report.palette import INK, LINE
 from segmentry.sweep.indices import elbow, gap_choice
 from segmentry.sweep.results import Sweep
+from segmentry.wording import listed
 
 _LINES = [
     (INK, "o", "-"),
@@ -72,21 +73,19 @@ def _series(sweep: Sweep, index: Index) -> dict[int, float]:
 def _finding(index: Index, sweep: Sweep) -> str:
     values = _series(sweep, index)
     if index.best == "elbow":
-        return f"The sum of squares bends most at k = {elbow(sweep.evidence)}"
+        return f"The sum of squares bends most at k = {elbow(sweep.evidence)}"
+    if index.best == "gap" and gap_choice(sweep.evidence) == max(values):
+        return f"The gap statistic is still rising at k = {max(values)}"
     if index.best == "gap":
-        k = gap_choice(sweep.evidence)
-        return (
-            "The gap statistic sees no groups"
-            if k == 1
-            else f"The gap statistic {'is still rising' if k == max(values) else 'levels off'} at k = {k}"
-        )
+        return f"The gap statistic first stalls at k = {gap_choice(sweep.evidence)}"
     sign = 1 if index.best == "highest" else -1
-    best = max(values, key=lambda k: sign * values[k])
-    return f"{'Stability' if index.field == 'stability' else f'The {index.name}'} is {index.best} at k = {best}"
+    top = max(sign * value for value in values.values())
+    best = listed(k for k, value in values.items() if sign * value > top - 0.002 * abs(top))
+    return f"{'Stability' if index.field == 'stability' else f'The {index.name}'} is {index.best} at k = {best}"
 
 
 def _plot(index: Index, sweeps: list[Sweep], chosen: int) -> Picture:
-    title = _finding(index, sweeps[0]) + (f" for {sweeps[0].candidates.method}" if len(sweeps) > 1 else "")
+    title = _finding(index, sweeps[0])
     picture = Picture(
         title, f"A line chart of the {index.name} against the number of segments. {title}.", index.meaning
     )

@@ -1,5 +1,6 @@
 """Templates. Everything that goes into one is escaped, so text from the data stays text."""
 
+import re
 from functools import cache
 from pathlib import Path
 
@@ -23,8 +24,6 @@ def _environment() -> Environment:
         loader=FileSystemLoader(TEMPLATES),
         autoescape=True,
         undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
     )
     environment.filters |= {
         "number": wording.number,
@@ -43,7 +42,8 @@ def _environment() -> Environment:
 
 
 def render(template: str, **values: object) -> Markup:
-    return Markup(_environment().get_template(f"{template}.html.j2").render(values))
+    page = _environment().get_template(f"{template}.html.j2").render(values)
+    return Markup(re.sub(r"\n\s+", "\n", page).lstrip())
 
 
 def stylesheet() -> Markup:

@@ -43,7 +43,7 @@ def _statements(numbers: np.ndarray, kinds: np.ndarray, random: np.random.Genera
     typical, visits, in_full, channels = (np.array(trait)[kinds] for trait in zip(*KINDS.values(), strict=True))
     rows = len(kinds)
     means = random.normal(0, 0.15, (rows, 1))  # a holder's means lift all the amounts together
-    amounts = pd.DataFrame(typical * np.exp(means + random.normal(0, 0.33, typical.shape)), columns=AMOUNTS)
+    amounts = pd.DataFrame(typical * np.exp(means + random.normal(0, 0.42, typical.shape)), columns=AMOUNTS)
     amounts.loc[(amounts["cash_advances"] < 100) & (random.random(rows) < 0.7), "cash_advances"] = 0
     amounts.loc[random.random(rows) < 0.003, ["purchases", "payments"]] *= 25
     amounts.loc[random.random(rows) < 0.02, "payments"] = np.nan
@@ -52,7 +52,7 @@ def _statements(numbers: np.ndarray, kinds: np.ndarray, random: np.random.Genera
         amounts.round(2)
         .assign(
             purchase_count=random.poisson(visits * np.exp(means[:, 0])),
-            share_paid_in_full=random.beta(14 * in_full, 14 * (1 - in_full)).round(2),
+            share_paid_in_full=random.beta(9 * in_full, 9 * (1 - in_full)).round(2),
             channel=np.array(CHANNELS)[
                 (random.random((rows, 1)) > channels.cumsum(axis=1)[:, :-1]).sum(axis=1)
             ],

@@ -53,8 +53,8 @@ def measure_scatter(points: Array, labels: Array) -> Scatter:
 
 
 def elbow(evidence: Sequence[Evidence]) -> int:
-    """The k whose sum of squares lies farthest below the line between the first and the last."""
-    ks, sse = np.array([row.k for row in evidence]), np.array([row.sse for row in evidence])
+    """The k whose root sum of squares lies farthest below the line between the first and the last."""
+    ks, sse = np.array([row.k for row in evidence]), np.sqrt([row.sse for row in evidence])
     return int(ks[np.argmax(np.interp(ks, ks[[0, -1]], sse[[0, -1]]) - sse)])
 
 

@@ -32,6 +32,9 @@ def _advise(drift: Drift, refit: Refit, natural: bool) -> tuple[bool, str]:
             f"the rows far from every segment rose from {percent(drift.far[0])} to {percent(drift.far[1])}"
         )
     slight = [name for name, shift in drift.features.items() if shift.significant]
+    if signs and slight and not drift.drifted:
+        moved_most = sorted(slight, key=lambda name: -drift.features[name].psi)[:3]
+        signs[-1] += f" (the change is largest in {listed(moved_most)})"
     if natural and refit.structural and (signs or slight or drift.segments.significant):
         cause = listed(signs or [f"{listed(slight or ['the segment shares'], most=4)} changed"])
         return True, f"Since the model was fitted, {cause}, and the gaps now mark out different segments."
