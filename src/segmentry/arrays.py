@@ -1,26 +1,24 @@
 """NumPy arrays as fields of records."""
 
-import base64
-import io
 from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import PlainSerializer, PlainValidator
+from pydantic import PlainSerializer, PlainValidator, SerializationInfo, ValidationInfo
 
 
-def _pack(array: NDArray[Any]) -> str:
-    buffer = io.BytesIO()
-    np.save(buffer, array, allow_pickle=False)
-    return base64.b64encode(buffer.getbuffer()).decode("ascii")
+def _set_aside(array: NDArray[Any], info: SerializationInfo) -> int:
+    aside: list[NDArray[Any]] = info.context  # type: ignore[assignment]
+    aside.append(array)
+    return len(aside) - 1
 
 
-def _unpack(value: object) -> Any:
-    return np.load(io.BytesIO(base64.b64decode(value))) if isinstance(value, str) else np.asarray(value)
+def _take_back(value: object, info: ValidationInfo) -> Any:
+    return info.context[value] if info.context else np.asarray(value)
 
 
-# Compact, for the large arrays that pass between steps.
-Array = Annotated[NDArray[Any], PlainValidator(_unpack), PlainSerializer(_pack, when_used="json")]
+# For the large arrays that pass between steps. The JSON holds a place in a binary file beside it.
+Array = Annotated[NDArray[Any], PlainValidator(_take_back), PlainSerializer(_set_aside, when_used="json")]
 # Nested lists that a person can read, for what a published model holds.
 Listed = Annotated[
     NDArray[Any],

@@ -1,7 +1,7 @@
 """Typed records that travel between steps as JSON."""
 
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict
 
@@ -13,11 +13,22 @@ class Record(BaseModel):
     )
 
     def save(self, path: Path) -> None:
-        path.write_text(self.model_dump_json(), encoding="utf-8")
+        arrays: list[Any] = []
+        path.write_text(self.model_dump_json(context=arrays), encoding="utf-8")
+        if arrays:
+            import numpy as np  # here, since the planner's records have no arrays
+
+            np.savez(path.with_suffix(".npz"), *arrays)
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        return cls.model_validate_json(path.read_bytes())
+        arrays = []
+        if path.with_suffix(".npz").exists():
+            import numpy as np
+
+            with np.load(path.with_suffix(".npz")) as stored:
+                arrays = list(stored.values())
+        return cls.model_validate_json(path.read_bytes(), context=arrays)
 
     def replace(self, **changes: object) -> Self:
         return self.model_copy(update=changes)

@@ -33,7 +33,9 @@ def guess_column(name: str, cells: pd.Series) -> Guess:
     elif cells.dtype.kind in "fiu":
         levels = np.unique(present.to_numpy(np.float64))
     else:
-        levels = list({name_key(cell) for cell in present.unique()})
+        levels = present.unique().tolist()
+        if len(levels) <= 10 * DESCRIBED_LEVELS:
+            levels = sorted(set(map(name_key, levels)))
     kind: ColumnType = {"M": "date", "O": "category"}.get(cells.dtype.kind, "number")  # type: ignore[assignment]
     if len(levels) < 2:
         return _guess("ignored", kind, "It has one value only." if len(levels) else "It is empty.")
@@ -95,16 +97,17 @@ def _named_key(name: str, levels: int, distinct: float, kind: ColumnType) -> Gue
 
 def _guess_text(name: str, levels: list[str], rows: int) -> Guess:
     distinct = len(levels) / rows
-    length = np.mean([len(level) for level in levels])
+    # Sorted, so that the rows' order cannot change which are looked at.
+    seen = pd.Series(levels).sort_values()[:: len(levels) // 500 + 1].str
     if named(name, names.POSTCODE):
         return _guess("ignored", "text", "A postcode.")
-    phone_like = pd.Series(levels[:500]).str.fullmatch(r"\+?[\d\s()./x-]{7,}").mean() > 0.8
+    phone_like = seen.fullmatch(r"\+?[\d\s()./x-]{7,}").mean() > 0.8
     if phone_like and named(name, names.PHONE):
         return _guess("ignored", "text", "A phone number.")
     if names.is_key_name(name):
         return _named_key(name, len(levels), distinct, "text")
-    wordy = np.mean([level.count(" ") for level in levels]) >= 4 or length > FREE_TEXT_LENGTH
-    personal = named(name, names.PERSONAL) or np.mean(["@" in level for level in levels]) > 0.5
+    wordy = seen.count(" ").mean() >= 4 or seen.len().mean() > FREE_TEXT_LENGTH
+    personal = named(name, names.PERSONAL) or seen.contains("@").mean() > 0.5
     if distinct >= 0.9 and not wordy and not named(name, "comments?|notes?|remarks?|feedback|description"):
         return _guess("id", "text", "Its text differs from row to row.", distinct - 0.5 * personal)
     if (personal and len(levels) > 2) or (wordy and (len(levels) > FEATURE_LEVELS or distinct > 0.2)):

@@ -14,6 +14,7 @@ SEARCH_ROWS = 10_000
 REFINE_ROWS = 100_000
 # Centres from the larger sample are already within about 0.01% of the best for all rows.
 STEPS_PAST_REFINE_ROWS = 1
+SAMPLE_CELLS = 400_000
 SEARCH_CELLS = 4_000_000
 
 
@@ -35,8 +36,9 @@ def kmeans_sweep(
 ) -> list[Solution]:
     """A solution for each k that the distinct rows allow. The SSE never rises with k."""
     points, ks = np.require(points, np.float64, ["C", "W"]), sorted(ks)
-    sample = Tiles(_every_nth(points, SEARCH_ROWS))
-    larger = Tiles(_every_nth(points, REFINE_ROWS), like=sample) if len(points) > SEARCH_ROWS else sample
+    searched = int(np.clip(SAMPLE_CELLS // points.shape[1], 3_000, SEARCH_ROWS))
+    sample = Tiles(_every_nth(points, searched))
+    larger = Tiles(_every_nth(points, REFINE_ROWS), like=sample) if len(points) > searched else sample
     starts = starts or int(np.clip(SEARCH_CELLS // (sample.count * (sample.width + 8)), 12, 100))
     searches = {k: Search(sample, k, np.random.default_rng([seed, k]), max_iter) for k in ks}
     # The slowest first, so that the threads finish together.

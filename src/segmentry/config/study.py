@@ -1,5 +1,6 @@
 """The settings of one study. The descriptions here are the configuration reference."""
 
+import codecs
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 
@@ -70,6 +71,14 @@ class ReadSettings(Section):
     """The decimal mark, for files in which `1,234` could be either."""
     day_first: bool | None = None
     """Whether `01/02/2024` is in February, for files that do not show it."""
+
+    @field_validator("encoding")
+    @classmethod
+    def _check_encoding(cls, name: str | None) -> str | None:
+        try:
+            return name and codecs.lookup(name).name
+        except LookupError:
+            raise ValueError(f"'{name}' is no known encoding") from None
 
 
 class ValidRange(Section):
@@ -204,7 +213,7 @@ class Persona(Section):
 
 class ProfileSettings(Section):
     personas: list[Persona] = []
-    """Each has a `name`, an `action` and a `note`, and is matched by `high` and `low` columns or `segment`."""
+    """Each has a `name`, an `action` and a `note`, and is matched by `high` and `low` or by `segment`."""
     labels: dict[str, str] = {}
     """Readable names for columns in the report: `{CASH_ADVANCE: cash advances}`."""
     amounts: Names | None = None

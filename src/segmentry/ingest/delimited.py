@@ -30,7 +30,7 @@ ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252",
 
 def find_encoding(path: Path, read: ReadSettings) -> str:
     if read.encoding:
-        return codecs.lookup(read.encoding).name
+        return read.encoding
     with open_bytes(path) as stream:
         blocks = iter(lambda: stream.read(1 << 16) + stream.readline(1 << 16), b"")
         telling = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")

@@ -1,6 +1,7 @@
 """A drop's ingested parts, on disk."""
 
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -12,21 +13,22 @@ from segmentry.clean.hashing import hash_rows
 from segmentry.errors import SegmentryError
 from segmentry.ingest.reading import Reading, combine
 from segmentry.ingest.table import conform
+from segmentry.threads import stream_threads
 
 ROWS, HASHES, READING = "rows.arrow", "hashes.bin", "reading.json"
 
 
 def write_part(folder: Path, tables: Iterator[pa.Table]) -> None:
-    table = next(tables)
+    first = next(tables)
     options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
-    with (
-        pa.ipc.new_stream(folder / ROWS, table.schema, options=options) as rows,
-        (folder / HASHES).open("wb") as hashes,
-    ):
-        while table is not None:
+    with pa.ipc.new_stream(folder / ROWS, first.schema, options=options) as rows:
+
+        def store(table: pa.Table) -> Array:
             rows.write_table(table)
-            hashes.write(hash_rows(table.to_pandas(use_threads=False)).tobytes())
-            table = next(tables, None)
+            return hash_rows(table.to_pandas(use_threads=False))
+
+        # One worker, so that batches are stored in order while the next is read.
+        np.concatenate(list(stream_threads(store, chain([first], tables), 1))).tofile(folder / HASHES)
 
 
 class Parts:

@@ -1,5 +1,6 @@
 """Silhouettes in bounded time: exact on a small table, and from a sample on a large one."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from segmentry.cluster.distances import Distance
 from segmentry.cluster.silhouette import silhouettes
 
 EXACT_ROWS = 10_000
+MOST_TERMS = 2_500_000_000  # rows squared times axes, which binds beyond 25 axes
 
 
 class Silhouette(NamedTuple):
@@ -21,7 +23,7 @@ class Silhouette(NamedTuple):
 def measure_silhouettes(
     points: Array, labellings: Sequence[Array], distance: Distance, threads: int
 ) -> list[Silhouette]:
-    count = min([EXACT_ROWS, *map(len, labellings)])
+    count = min([EXACT_ROWS, math.isqrt(MOST_TERMS // points.shape[1]), *map(len, labellings)])
     scores = silhouettes(points[:count], labellings, distance, threads)
     return [_summarise(rows, sampled=count < len(points)) for rows in scores]
 

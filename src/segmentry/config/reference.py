@@ -1,0 +1,28 @@
+"""The table of settings in docs/configuration.md. Print it with `python -m segmentry.config.reference`."""
+
+import json
+from collections.abc import Iterator
+from typing import Literal, get_args, get_origin
+
+from segmentry.config.study import Section, Study
+
+
+def _lines(section: type[Section], prefix: str) -> Iterator[str]:
+    section.model_rebuild()
+    for name, field in section.model_fields.items():
+        kind = field.annotation
+        if isinstance(kind, type) and issubclass(kind, Section):
+            yield from _lines(kind, f"{prefix}{name}.")
+            continue
+        default = "" if field.default in (None, "", [], {}) else f"`{json.dumps(field.default).strip(chr(34))}`"
+        options = get_args(kind) if get_origin(kind) is Literal else ()
+        choices = f" One of {', '.join(f'`{option}`' for option in options)}." if options else ""
+        yield f"| `{prefix}{name}` | {default} | {' '.join((field.description or '').split())}{choices} |"
+
+
+def reference() -> str:
+    return "\n".join(["| setting | default | meaning |", "|---|---|---|", *_lines(Study, "")])
+
+
+if __name__ == "__main__":
+    print(reference())

@@ -1,0 +1,77 @@
+import numpy as np
+import pandas as pd
+import pytest
+from support import customers, prepared
+
+from segmentry import SegmentryError
+
+ROWS = 240
+RANDOM = np.random.default_rng(0)
+
+
+def pick(*levels):
+    return RANDOM.choice(levels, ROWS)
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "role", "kind"),
+    [
+        ("ref", [f"K-{n}" for n in range(ROWS)], "id", "text"),
+        ("Unnamed: 0", range(ROWS), "id", "number"),
+        ("zeile", RANDOM.permutation(ROWS) + 1, "id", "number"),
+        ("CLIENTNUM", np.r_[RANDOM.integers(7e8, 8e8, ROWS - 2), 7e8, 7e8], "id", "number"),
+        ("会員", RANDOM.choice(600, ROWS, replace=False) + 5_000, "id", "number"),
+        ("income", RANDOM.choice(90_000, ROWS, replace=False), "feature", "number"),
+        ("miles", RANDOM.lognormal(14, 1, ROWS).round(), "feature", "number"),
+        ("NumStorePurchases", RANDOM.poisson(4, ROWS), "feature", "number"),
+        ("Phones (per 1000)", RANDOM.integers(900, size=ROWS), "feature", "number"),
+        ("constant", 3, "ignored", "number"),
+        ("comment", [f"she said that it was {n} times too slow" for n in range(ROWS)], "ignored", "text"),
+        ("phone", [f"+44 20 7946 {n:04}" for n in range(ROWS)], "ignored", "text"),
+        ("ZIP Code", RANDOM.integers(90_000, 90_040, ROWS), "ignored", "text"),
+        ("Surname", pick("Ito", "Lee", "Okafor", "Weber"), "ignored", "text"),
+        ("Genre", pick("Male", "Female"), "describe", "category"),
+        ("Marital_Status", pick("Single", "Together", "Widow"), "describe", "category"),
+        ("religion", pick("a", "b", "c"), "describe", "category"),
+        ("Churn", pick("Yes", "No"), "describe", "category"),
+        ("response_time", RANDOM.random(ROWS), "feature", "number"),
+        ("Region", pick(1, 2, 3), "feature", "category"),
+        ("has_card", pick(0, 1), "feature", "category"),
+        ("dependants", pick("0", "1", "2", "3+"), "feature", "category"),
+        ("spend in cents", customers()["spend"] * 100, "describe", "number"),
+    ],
+)
+def test_guesses(name, values, role, kind):
+    column = prepared(customers().drop(columns="customer_id").assign(**{name: values}))[1].columns[name]
+    assert (column.role, column.type) == (role, kind)
+    assert column.why.endswith(".")
+
+
+def test_a_named_key_beats_a_row_number():
+    columns = prepared(customers().assign(RowNumber=range(1, ROWS + 1)))[1].columns
+    assert (columns["customer_id"].role, columns["RowNumber"].role) == ("id", "ignored")
+
+
+def test_settings_override_guesses():
+    settings = {"features": ["SEX", "spend"], "ignore": ["city"], "types": {"visits": "category"}}
+    columns = prepared(customers().assign(sex=pick("f", "m")), {"columns": settings})[1].columns
+    assert [column.role for column in columns.values()] == [
+        *("id", "feature", "describe", "describe", "ignored", "describe", "feature")
+    ]
+    assert columns["visits"].type == "category"
+
+
+@pytest.mark.parametrize(
+    ("frame", "settings", "message"),
+    [
+        (customers(), {"columns": {"features": ["spned"]}}, "no column 'spned'. Did you mean 'spend'"),
+        (customers(), {"columns": {"describe": ["city"], "ignore": ["city"]}}, "in both"),
+        (customers()[["customer_id"]], None, "No usable column"),
+        (customers(2), None, "Too few rows"),
+        (customers(1_500), {"columns": {"features": ["customer_id"]}}, "limit for a category"),
+        (pd.DataFrame({"x": list("abcdef")}), {"columns": {"types": {"x": "number"}}}, "should hold numbers"),
+    ],
+)
+def test_mistakes(frame, settings, message):
+    with pytest.raises(SegmentryError, match=message):
+        prepared(frame, settings)

@@ -1,0 +1,85 @@
+import numpy as np
+import pandas as pd
+import pytest
+from support import QUICK, customers, prepared
+
+from segmentry import segment
+from segmentry.profile.rules import find_rules
+
+FRAME = customers(600)
+
+
+@pytest.fixture(scope="module")
+def result():
+    return segment(FRAME, QUICK)
+
+
+def test_profiles_are_plain_means_in_the_datas_units(result):
+    groups, profile = FRAME.groupby(result.assignments["segment"]), result.profile.set_index("segment")
+    np.testing.assert_allclose(
+        profile[["spend", "visits", "balance"]], groups[["spend", "visits", "balance"]].mean()
+    )
+    np.testing.assert_allclose(profile["city=NA"], groups["city"].agg(lambda cities: (cities == "NA").mean()))
+    assert profile["size"].tolist() == groups.size().tolist()
+
+
+def test_names_are_distinct_and_true(result):
+    names = {found["id"]: found["name"].lower() for found in result.summary["segments"]}
+    assert len(set(names.values())) == 3
+    for number, name in names.items():
+        for direction, column in (part.split() for part in name.split(", ")):
+            mean = FRAME[column][result.assignments["segment"] == number].mean()
+            assert (mean > FRAME[column].mean()) == (direction == "high")
+
+
+def test_personas_match_by_profile_or_number_and_are_never_forced():
+    personas = [
+        {"name": "Rich", "high": ["spend", "balance"], "action": "Call them."},
+        {"name": "Unicorns", "high": ["spend"], "low": ["balance"]},
+    ]
+    result = segment(FRAME, {"profile": {"personas": personas}, **QUICK})
+    assert (result.assignments["name"] == "Rich").tolist() == (np.arange(600) % 3 == 2).tolist()
+    assert result.summary["warnings"] == ["The persona 'Unicorns' fits no segment, so it names none."]
+    by_number = segment(FRAME, {"profile": {"personas": [{"name": "Second", "segment": 2}]}, **QUICK})
+    assert by_number.summary["segments"][1]["name"] == "Second"
+
+
+def test_a_single_deciding_column_is_reported(result):
+    noise = np.random.default_rng(0).normal(size=(600, 2))
+    frame = pd.DataFrame({"a": noise[:, 0], "b": noise[:, 1], "c": FRAME.balance})
+    warnings = segment(frame, {"columns": {"weights": {"c": 4}}, **QUICK}).summary["warnings"]
+    assert any("single column" in warning and "c alone" in warning for warning in warnings)
+    assert not result.summary["warnings"]
+
+
+def test_rules_hold_on_fresh_rows_as_they_claim(result):
+    fresh = customers(3_000, seed=1)
+    segments = result.model.predict(fresh)["segment"]
+    for rule in find_rules(*prepared(FRAME)[:2], result.model, 1).rules:
+        assert 1 <= len(rule.conditions) <= 3
+        met = fresh.eval(
+            " and ".join(f"{c.column} {c.test.replace('≤', '<=')} {c.value}" for c in rule.conditions)
+        )
+        assert rule.precision == pytest.approx((segments[met] == rule.segment).mean(), abs=0.05)
+        assert rule.coverage == pytest.approx(met[segments == rule.segment].mean(), abs=0.05)
+
+
+def test_flags_and_margins(result):
+    rows = FRAME[:4].assign(spend=[np.nan, 1e9, "$7,000.00", 120], visits=[90, 15, 45, 90])
+    scored = result.model.predict(rows)
+    assert scored["flags"].tolist()[:3] == [
+        "filled" + ";far" * ("far" in scored["flags"][0]),
+        "out_of_bounds;far",
+        "",
+    ]
+    assert (result.assignments["runner_up"] != result.assignments["segment"]).all()
+    assert result.assignments["margin"].between(0, 1).all()
+    assert result.assignments["flags"].str.contains("far").mean() < 0.02
+
+
+def test_the_frame_is_left_as_it_was_and_its_index_is_kept():
+    frame = FRAME.rename(columns={"customer_id": "name"}).set_axis(np.arange(600)[::-1] // 2)
+    copy = frame.copy()
+    assignments = segment(frame, QUICK).assignments
+    pd.testing.assert_frame_equal(frame, copy)
+    pd.testing.assert_series_equal(assignments["name (id)"], frame["name"], check_names=False)
