@@ -50,13 +50,13 @@ def segment(
     study, threads = load_study(settings), available_threads()
     if study.track.pin:
         raise SegmentryError("track.pin names a published version. Here, pass its model as `previous`.")
-    lineage = previous and Lineage(version="", drop=previous.fitted_on, previous=previous)
+    lineage = Lineage(version="", drop=previous.fitted_on, previous=previous) if previous else None
     with threadpool_limits(1, "blas"):
         typed, reading = type_frame(frame, study.read, wanted_types(study.columns))
-        sample, cleaning = clean(FrameRows(typed), reading, study, lineage and lineage.roles(study))
+        sample, cleaning = clean(FrameRows(typed), reading, study, lineage.roles(study) if lineage else None)
         recipe, space = scale(sample, cleaning, study)
         sweeps = [sweep_method(space, method, study, threads) for method in study.methods]
-        fit = fit_model(space, sweeps, study, threads, lineage and lineage.k(study))
+        fit = fit_model(space, sweeps, study, threads, lineage.k(study) if lineage else None)
         model, tracking = build_model(sample, cleaning, recipe, fit, study, drop=""), None
         if lineage:
             model, fit, tracking = track(sample, cleaning, sweeps[0], model, fit, lineage, study, threads)

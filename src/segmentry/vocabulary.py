@@ -7,18 +7,24 @@ _ENTITY = (
     "|bank|branch|store|shop|district|row|record|serial|sl|sr|s|order|invoice|policy|card|loan|contract|case"
     "|respondent|kunden?|cliente|klant"
 )
-KEY = rf"id|ids|uuid|guid|key$|^index$|^unnamed|^(no|nr)$|^#$|({_ENTITY}) ?(id|key|no|nr|num|number|nummer|code|ref|#)$"
+KEY = (
+    r"id|ids|uuid|guid|key$|^index$|^unnamed|^(no|nr)$|^#$"
+    rf"|({_ENTITY}) ?(id|key|no|nr|num|number|nummer|code|ref|#)$"
+)
 ENTITY = rf"^({_ENTITY})$"
 DATE = "date|dt|dob|day|since|datum|fecha|joined|created|opened|birth|signup"
 POSTCODE = "zip|zipcode|zip5|postcode|post code|postal|postalcode|plz|pincode|pin code|cep"
 PHONE = "phone|telephone|tel|telefon|telefono|mobile|cell|fax|msisdn|whatsapp|contact"
 PERSONAL = (
-    "^name$|(first|last|full|given|family|middle|user|customer|client|contact|member) ?name|surname|e ?mail( address)?$"
+    "^name$|(first|last|full|given|family|middle|user|customer|client|contact|member) ?name"
+    "|surname|e ?mail( address)?$"
     "|address$|street|ssn|passport|iban|comments?|notes?|remarks?|feedback|description"
 )
 PROTECTED = (
-    "sex|gender|geschlecht|sexo|sexe|male|female|marital|maritalstatus|married|marriage|civil status|ethnicity|ethnic|race"
-    "|religion|religious|caste|nationality|citizenship|native country|disability|disabled|sexual|pregnant|pregnancy"
+    "sex|gender|geschlecht|sexo|sexe|male|female|marital|maritalstatus|married"
+    "|marriage|civil status|ethnicity|ethnic|race"
+    "|religion|religious|caste|nationality|citizenship|native country"
+    "|disability|disabled|sexual|pregnant|pregnancy"
 )
 PROTECTED_LEVELS = [
     {"male", "female"},

@@ -109,7 +109,7 @@ def test_the_wheel_runs_outside_the_checkout(tmp_path):
     run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", home, ROOT)
     run(sys.executable, "-m", "venv", "--without-pip", home / "env")
     run(BIN / "uv", "pip", "install", "--offline", "--no-deps", "--python", home / "env", *home.glob("*.whl"))
-    # The dependencies come from this environment. Its own link to the checkout is a .pth file, so is not followed.
+    # The dependencies come from this environment. Its link to the checkout, a .pth file, is not followed.
     [site] = home.glob("env/lib/*/site-packages")
     (site / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
     (home / "empty").mkdir()

@@ -64,7 +64,10 @@ def test_a_full_disk_then_a_death_in_mid_publication_then_forceall(copy):
     assert copy.read("shop/latest")["drop"] == "1"
 
     # Snakemake runs in this interpreter, where the last rename of a publication can be made to kill it.
-    dying = f"import os, {publish.__name__} as p; p.flush = lambda _: os._exit(9); from snakemake.cli import main; main()"
+    dying = (
+        f"import os, {publish.__name__} as p; p.flush = lambda _: os._exit(9); "
+        "from snakemake.cli import main; main()"
+    )
     run(copy.command()[0].with_name("python"), "-c", dying, *copy.command()[1:], fails=True)
     assert copy.read("shop/latest")["drop"] == "1"
     assert_whole(copy)

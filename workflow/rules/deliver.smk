@@ -49,7 +49,9 @@ rule profile:
 rule export:
     """The tables, the model and the workbook."""
     input:
-        RUN.inputs("export", "clean", "sweep", "fit", "track", "assign", "rules", "profile"),
+        RUN.inputs(
+            "export", "clean", "sweep", "fit", "track", "assign", "rules", "profile"
+        ),
     output:
         directory("_steps/export/{key}"),
     threads: RUN.need("export", "threads")
@@ -65,7 +67,9 @@ rule export:
 rule report:
     """The notebook, run by papermill, and its page."""
     input:
-        RUN.inputs("report", "clean", "scale", "sweep", "fit", "track", "rules", "profile"),
+        RUN.inputs(
+            "report", "clean", "scale", "sweep", "fit", "track", "rules", "profile"
+        ),
     output:
         directory("_steps/report/{key}"),
     threads: RUN.need("report", "threads")

@@ -25,7 +25,7 @@ def assign(
     """`start` is the batch's place in the drop. `previous` is given where it differs from `model`."""
     values = cleaning.parser.parse(frame)
     placed = model.place_in_batches(model_values(frame, values, cleaning, model))
-    flags = placed.flags | model.recipe.rules.left_out(placed.flags)
+    flags: Array = placed.flags | model.recipe.rules.left_out(placed.flags)
     flags[within(cleaning.duplicates, start, len(frame))] |= np.uint8(Flag.LEFT_OUT_DUPLICATE)
     by_previous = placed.segment
     if previous:

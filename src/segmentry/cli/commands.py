@@ -108,7 +108,8 @@ def verify(folder: Results) -> None:
     versions, problems = upkeep.verify(folder)
     print(
         *problems,
-        f"Checked {counted(versions, 'version')}: {counted(len(problems), 'problem') if problems else 'all intact'}.",
+        f"Checked {counted(versions, 'version')}: "
+        f"{counted(len(problems), 'problem') if problems else 'all intact'}.",
         sep="\n",
     )
     raise typer.Exit(bool(problems))

@@ -115,7 +115,10 @@ def launch(config: dict[str, Any], cores: int | None, profile: str | None) -> in
 def _show(console: Console, version: Path) -> None:
     summary = json.loads((version / "summary.json").read_bytes())
     rows, simulated = summary["rows"]["assigned"], " (simulated data)" * summary["simulated"]
-    heading = f"{summary['study']}{simulated}: {counted(summary['k'], 'segment')} in {counted(rows, 'row')}, {summary['verdict']}"
+    heading = (
+        f"{summary['study']}{simulated}: {counted(summary['k'], 'segment')} in "
+        f"{counted(rows, 'row')}, {summary['verdict']}"
+    )
     console.print(Text.assemble("\n", (heading, "bold"), "\n", summary["verdict_reason"]))
     if tracking := summary["tracking"]:
         console.print(

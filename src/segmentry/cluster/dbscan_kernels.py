@@ -1,6 +1,5 @@
 """DBSCAN for a whole grid, from blocks of distances. No list of neighbours is ever held."""
 
-import numpy as np
 from numba import njit
 
 from segmentry.arrays import Array
@@ -71,6 +70,6 @@ def settle(forests: Array, levels: int) -> None:
     for cell in range(len(forests)):
         if cell % levels:
             for row in range(forests.shape[1]):
-                _join(forests, cell, row, np.int64(forests[cell - 1, row]))
+                _join(forests, cell, row, int(forests[cell - 1, row]))
         for row in range(forests.shape[1]):
             forests[cell, row] = _root(forests, cell, row)

@@ -35,7 +35,10 @@ def hierarchy_candidates(
         leaders, leaves, sizes = find_canopies(sample, distance, CANOPIES, threads)
         centres = cluster_means(sample, leaves) if distance.is_euclidean else sample[leaders]
         tree = weighted_linkage(distance.between(centres, centres), sizes, method)
-        note = f"The {method} tree joins {len(sizes):,} canopies, which cover {len(sample):,} of the {len(points):,} rows."
+        note = (
+            f"The {method} tree joins {len(sizes):,} canopies, "
+            f"which cover {len(sample):,} of the {len(points):,} rows."
+        )
     # Equal rows join at height 0, and no cut may part them.
     most = 1 + int(np.count_nonzero(tree[:, 2] > 0))
     clusterings = [Clustering(method=method, k=k, labels=_cut(tree, k)[0][leaves]) for k in ks if k <= most]

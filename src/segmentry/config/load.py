@@ -110,7 +110,8 @@ def _explain(errors: list[ErrorDetails]) -> str:
         wanted = ["a section of `key: value` settings"]
     options = re.findall(r"'([^']+)'", error["msg"]) if error["type"] == "literal_error" else []
     hint = nearest_hint(error["input"], options) if len(options) > 1 and isinstance(error["input"], str) else ""
-    return f"{path or 'A study'} should be {' or '.join(wanted).split(', unable')[0]}, not {error['input']!r}. {hint}".rstrip()
+    expected = " or ".join(wanted).split(", unable")[0]
+    return f"{path or 'A study'} should be {expected}, not {error['input']!r}. {hint}".rstrip()
 
 
 def _follow(location: tuple[int | str, ...]) -> tuple[type[BaseModel], str]:

@@ -96,7 +96,7 @@ def _linear(recipe: Recipe, weights: Array, constant: float) -> str:
 
 
 def _number(recipe: Recipe, name: str, weight: float) -> str:
-    parser, rule, axis = recipe.parser, recipe.rules.numbers[name], recipe.numbers[name]
+    parser, axis = recipe.parser, recipe.numbers[name]
     value = f"c.{_name(name)}"
     if parser.types[name] == "date":
         value = f"CAST('{parser.as_of}' AS DATE) - CAST({value} AS DATE)"
@@ -113,7 +113,10 @@ def _number(recipe: Recipe, name: str, weight: float) -> str:
         for a, b, then in ranges
         if a < b or then is inside
     )
-    return f"(CASE {cases} ELSE {_double(fill)} END - {_double(axis.centre)}) * {_double(weight * axis.weight / axis.spread)}"
+    return (
+        f"(CASE {cases} ELSE {_double(fill)} END - {_double(axis.centre)}) * "
+        f"{_double(weight * axis.weight / axis.spread)}"
+    )
 
 
 def _category(recipe: Recipe, name: str, weights: Array) -> str:

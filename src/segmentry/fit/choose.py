@@ -140,7 +140,10 @@ def _by_usefulness(space: Space, options: list[Option]) -> tuple[list[Option], l
     figures = f"silhouette {first.silhouette:.2f}, stability {first.stability:.2f}"
     reason = "No gaps settle the number. "
     if good(first) and first.k > 2:
-        reason += f"Of the stable, well-sized options beyond a bare two-way split, {first.k} is the strongest ({figures})."
+        reason += (
+            "Of the stable, well-sized options beyond a bare two-way split, "
+            f"{first.k} is the strongest ({figures})."
+        )
     elif good(first):
         reason += f"Only the split in two is both stable and well sized ({figures})."
     else:
@@ -181,6 +184,9 @@ def _choose_cell(options: list[Option], study: Study) -> tuple[Clustering, Choic
     return best.clustering, Choice(
         recommended_k=first.k,
         runner_up_k=next((option.k for option in ranked if option.k not in (first.k, 0)), None),
-        reason=f"Of the {len(options)} settings tried, {settings} places the most rows in distinct, lasting groups.",
+        reason=(
+            f"Of the {len(options)} settings tried, {settings} places the "
+            "most rows in distinct, lasting groups."
+        ),
         at_edge=False,
     )

@@ -114,7 +114,8 @@ class _Body:
 
     def _restore(self, columns: Columns, ragged: dict[int, str], done: int) -> Columns:
         """Puts the rows that Arrow set aside back in their places."""
-        count, places, rows = len(columns[0]), [], []
+        count, places = len(columns[0]), []
+        rows: list[list[str]] = []
         for number in sorted(ragged):
             if number - 1 > done + count + len(rows):
                 break

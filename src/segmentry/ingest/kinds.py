@@ -74,10 +74,10 @@ def _kind(name: str, survey: Survey, wanted: ColumnType | None) -> Kind:
         return wanted
     if not filled:
         return "text"
-    if wanted == "category" or is_key_name(name) or named(name, POSTCODE):
-        # A label stays a number only where that loses nothing of how it was written.
-        if tally["numbers"] < filled + tally["markers"] or (tally["respelled"] and not tally["fractions"]):
-            return "date" if tally["dates"] == filled and not wanted else "text"
+    # A label stays a number only where that loses nothing of how it was written.
+    lossy = tally["numbers"] < filled + tally["markers"] or (tally["respelled"] and not tally["fractions"])
+    if lossy and (wanted == "category" or is_key_name(name) or named(name, POSTCODE)):
+        return "date" if tally["dates"] == filled and not wanted else "text"
     if tally["eight digits"] == filled and named(name, DATE):
         return "date"
     if tally["dates"] >= (1 - JUNK_SHARE) * filled:

@@ -142,7 +142,7 @@ def table_rows(batches: Iterable[Columns], names: list[str], notes: list[str]) -
 
 
 def _filled_counts(columns: Columns) -> Array:
-    counts: Array = sum(column.is_valid().to_numpy(False).astype(np.int16) for column in columns)
+    counts: Array = np.sum([column.is_valid().to_numpy(False) for column in columns], axis=0, dtype=np.int16)
     return counts
 
 

@@ -49,7 +49,8 @@ def waiting(studies: Mapping[str, Study], results: Path) -> dict[str, str]:
         if study.download:
             target = download_target(study)
             notes[name] = (
-                f"waits for '{target.name}'. Download it from {study.download.url} and put it in {_shown(target.parent, results)}"
+                f"waits for '{target.name}'. Download it from {study.download.url} "
+                f"and put it in {_shown(target.parent, results)}"
             )
         elif data.is_dir():
             notes[name] = f"waits for data: {_shown(data, results)} holds no table ({KNOWN_FORMATS})"
@@ -70,7 +71,8 @@ def conclude(
         folder = results / version.study / version.reference.path
         summary = json.loads((folder / "summary.json").read_bytes())
         say(
-            f"Published {counted(summary['k'], 'segment')} ({summary['verdict']}): {_shown(folder / 'report.html', results)}"
+            f"Published {counted(summary['k'], 'segment')} ({summary['verdict']}): "
+            f"{_shown(folder / 'report.html', results)}"
         )
     errors = [f"{name}: {plan.problem}" for name, plan in plans.items() if plan.problem]
     for plan in plans.values():
@@ -103,6 +105,7 @@ def _reproduction_miss(plan: StudyPlan, results: Path) -> str | None:
     checks = [*comparisons[0]["figures"], *comparisons[0]["claims"]]
     missed = [check["label"] for check in checks if not check["agrees"]]
     say(
-        f"{plan.name}: {len(checks) - len(missed)} of {len(checks)} published figures and claims come out as expected."
+        f"{plan.name}: {len(checks) - len(missed)} of {len(checks)} published "
+        "figures and claims come out as expected."
     )
     return f"not reproduced: {'; '.join(missed[:6])}." if missed else None

@@ -69,7 +69,7 @@ def _ratio(top: Array, bottom: Array) -> Array:
 
 def _quantiles(values: Array) -> list[float]:
     present = values[~np.isnan(values)]
-    return np.quantile(present, QUANTILES).tolist() if len(present) else [np.nan] * len(QUANTILES)  # type: ignore[no-any-return]
+    return np.quantile(present, QUANTILES).tolist() if len(present) else [np.nan] * len(QUANTILES)
 
 
 def _number(column: Array, members: list[Array], sums: Array, fitted: Array, ids: list[int]) -> NumberProfile:

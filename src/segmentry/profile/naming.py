@@ -76,9 +76,8 @@ def _match_personas(
         column = by_name[require_column(name, by_name, f"profile.personas: {persona.name}")]
         if not column.number:
             return column.standing
-        return np.nan_to_num(
-            (np.array(column.number.means) - column.number.overall) / (column.number.spread or 1)
-        ).tolist()  # type: ignore[no-any-return]
+        overall, spread = column.number.overall, column.number.spread or 1
+        return [(mean - overall) / spread if mean == mean else 0 for mean in column.number.means]
 
     fits = np.zeros((len(free), len(ids)))
     for line, persona in enumerate(free):

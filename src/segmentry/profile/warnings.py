@@ -38,7 +38,10 @@ def _unit_changes(tracking: Tracking) -> Iterator[str]:
         size = (
             f"{number(float(f'{max(factor, 1 / factor):.2g}'))} times {'larger' if factor > 1 else 'smaller'}"
         )
-        yield f"The unit of {name} seems to have changed: its values are about {size} than before. Check the export."
+        yield (
+            f"The unit of {name} seems to have changed: "
+            f"its values are about {size} than before. Check the export."
+        )
 
 
 def _about_segments(profile: Profile, values: pd.DataFrame, segment: Array, fit: Fit) -> Iterator[str]:
@@ -50,14 +53,21 @@ def _about_segments(profile: Profile, values: pd.DataFrame, segment: Array, fit:
         bins = min(100, len(column) // 10 + 1)
         groups = column.cat.codes if first.category else (column.rank(pct=True) * bins).fillna(-1).astype(int)
         if (told := purity(groups.to_numpy(), segment)) >= DECIDES:
-            yield f"A single column decides the segments: {first.label} alone gives the segment of {percent(told)} of the rows."
+            yield (
+                f"A single column decides the segments: {first.label} alone gives "
+                f"the segment of {percent(told)} of the rows."
+            )
     if fit.choice.at_edge:
         yield (
-            f"The recommended number of segments, {fit.choice.recommended_k}, lies at the edge of the range that "
+            f"The recommended number of segments, {fit.choice.recommended_k}, "
+            "lies at the edge of the range that "
             "was tried. Widen sweep.k_min and sweep.k_max to see beyond it."
         )
     if fit.agreement is not None and fit.agreement < LOW_AGREEMENT:
-        yield f"The rule that assigns rows agrees with the method's own clusters on only {percent(fit.agreement)} of them."
+        yield (
+            "The rule that assigns rows agrees with the method's own clusters "
+            f"on only {percent(fit.agreement)} of them."
+        )
     for found in profile.segments:
         if not found.id and found.share > MUCH_NOISE:
             yield f"{percent(found.share)} of the rows are noise, and belong to no segment."
@@ -67,7 +77,10 @@ def _about_data(profile: Profile, cleaning: Cleaning) -> Iterator[str]:
     labels, rows = {column.name: column.label for column in profile.features}, cleaning.reading.rows
     for name, cells in cleaning.reading.junk.items():
         if name in labels and cells > MUCH_JUNK * rows:
-            yield f"{counted(cells, 'cell')} of {labels[name]} ({percent(cells / rows)}) held no value and count as blank."
+            yield (
+                f"{counted(cells, 'cell')} of {labels[name]} ({percent(cells / rows)}) "
+                "held no value and count as blank."
+            )
     left_out, sampled = cleaning.ledger[-1], len(cleaning.sampled_duplicates)
     if left_out.rows > MUCH_LEFT_OUT * sampled and left_out.shares:
         amounts = [name for name in profile.amount_columns if name in left_out.shares]

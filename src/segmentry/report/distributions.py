@@ -90,7 +90,7 @@ def magnitude_boxes(before: pd.DataFrame, after: pd.DataFrame, labels: dict[str,
             axes.vlines(median, rows - 0.3, rows + 0.3, INK)
             if logarithmic:
                 axes.set_xscale("symlog", linthresh=linear)
-                axes.xaxis.get_major_locator().set_params(numticks=5)
+                axes.locator_params("x", numticks=5)
                 axes.minorticks_off()
             else:
                 axes.locator_params("x", nbins=5)

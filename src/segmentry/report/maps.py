@@ -34,13 +34,20 @@ def _scatter(axes: Axes, view: View, points: Array, most: int = PLOTTED_ROWS) ->
     colours = {number: colour(found.colour) for number, found in view.segments.items()}
     size = float(np.clip(9000 / len(shown), 4, 22))
     axes.scatter(
-        *shown.T, s=size, c=[colours[n] for n in segment[:most]], linewidths=0, alpha=0.7, rasterized=True
+        shown[:, 0],
+        shown[:, 1],
+        s=size,
+        c=[colours[n] for n in segment[:most]],
+        linewidths=0,
+        alpha=0.7,
+        rasterized=True,
     )
     for number in np.unique(segment[segment > 0]):
-        centre = np.nanmean(points[segment == number], axis=0)
-        axes.scatter(*centre, s=260, c=colours[number], edgecolors="white", linewidths=1.8, zorder=3)
+        x, y = np.nanmean(points[segment == number], axis=0)
+        axes.scatter(x, y, s=260, c=colours[number], edgecolors="white", linewidths=1.8, zorder=3)
         axes.text(
-            *centre,
+            x,
+            y,
             str(number),
             ha="center",
             va="center_baseline",
@@ -89,7 +96,10 @@ def _components(view: View) -> Picture:
     title = f"Two axes show {percent(shown)} of the variation"
     title += ", so segments that overlap here may lie apart in the rest" if shown < 0.8 else ""
     leaders = [view.labels[recipe.sources[np.abs(loadings).argmax()]] for loadings in projection.loadings.T]
-    caption = f"{_caption(view)} The axes are principal components, led by {leaders[0]} (across) and {leaders[1]} (up)."
+    caption = (
+        f"{_caption(view)} The axes are principal components, "
+        f"led by {leaders[0]} (across) and {leaders[1]} (up)."
+    )
     picture = Picture(title, "The rows on their first two principal components, coloured by segment.", caption)
     with drawing(picture, 4.8, 4.4) as axes:
         _scatter(axes, view, projection.apply(scaled))

@@ -41,20 +41,24 @@ def methods_paragraph(outcome: Outcome) -> str:
     stability = assessment.stability
     return " ".join(
         [
-            f"We segmented {counted(profile.assigned, 'row')}{' of simulated data' if outcome.study.simulate else ''}",
+            "We segmented "
+            f"{counted(profile.assigned, 'row')}{' of simulated data' if outcome.study.simulate else ''}",
             f"on {counted(len(recipe.features), 'feature')} with Segmentry {__version__}.",
             *_preparation(study, recipe),
             f"The model is {method} with the {distance.name.capitalize()} distance (seed {study.seed}),",
-            f"fitted to the earlier drop {model.fitted_on} and evaluated on {profile.fitted:,} rows of this one."
+            f"fitted to the earlier drop {model.fitted_on} and evaluated "
+            f"on {profile.fitted:,} rows of this one."
             if kept
             else f"fitted to {profile.fitted:,} rows.",
-            f"The number of segments, {len(model.segments)}, {'follows from its density settings' if model.params else how}.",
+            f"The number of segments, {len(model.segments)}, "
+            f"{'follows from its density settings' if model.params else how}.",
             *(
                 [f"The mean silhouette is {assessment.silhouette:.3f}."]
                 if assessment.silhouette is not None
                 else []
             ),
-            f"The segments' mean bootstrap Jaccard indices run from {min(stability):.2f} to {max(stability):.2f}.",
+            "The segments' mean bootstrap Jaccard indices run from "
+            f"{min(stability):.2f} to {max(stability):.2f}.",
             assessment.verdict_reason,
         ]
     )

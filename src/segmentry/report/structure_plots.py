@@ -1,5 +1,7 @@
 """How the rows hang together: silhouettes, splits, trees and neighbours."""
 
+from itertools import pairwise
+
 import numpy as np
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.ticker import MaxNLocator
@@ -49,7 +51,7 @@ def split_plot(view: View, candidates: Candidates) -> Picture | None:
     levels = [found.labels for found in candidates.clusterings]
     if len(levels) < 3:
         return None
-    nested = np.mean([purity(finer, coarser) for coarser, finer in zip(levels[1:], levels[2:], strict=False)])
+    nested = np.mean([purity(finer, coarser) for coarser, finer in pairwise(levels[1:])])
     picture = Picture(
         "As k grows, segments mostly split cleanly"
         if nested > 0.9

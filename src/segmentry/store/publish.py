@@ -33,7 +33,8 @@ def publish(plan: StudyPlan, results: Path) -> list[Manifest]:
 
 def wanted_links(plan: StudyPlan, results: Path) -> dict[Path, str]:
     """Where a wanted version is missing, its drop stays on the version that it had."""
-    study, links = results / plan.name, {}
+    study = results / plan.name
+    links: dict[Path, str] = {}
     for wanted in plan.chain:
         link = study / "drops" / wanted.drop / "latest"
         version = wanted.version if (study / wanted.reference.path).exists() else link_target(link)

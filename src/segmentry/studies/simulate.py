@@ -26,7 +26,7 @@ def card_holders(seed: int = 0) -> dict[str, tuple[pd.DataFrame, np.ndarray]]:
     """Three monthly drops, with each row's planted kind. February is quiet; in March a new kind arrives."""
     random = np.random.default_rng(seed)
     numbers, kinds = np.arange(HOLDERS), random.choice(len(KINDS), HOLDERS, p=FIRST_SHARES)
-    drops = {}
+    drops: dict[str, tuple[pd.DataFrame, np.ndarray]] = {}
     for month, newcomers in [("2025-01", 0), ("2025-02", 0), ("2025-03", NEWCOMERS)]:
         if drops:
             redrawn = random.choice(len(KINDS), len(kinds), p=FIRST_SHARES)

@@ -27,7 +27,8 @@ def match_segments(old: Model, before: Array, far: Array, after: Array, k: int, 
     growth = flows.growth(heirs)
     children = {cluster: [new] for cluster, new in heirs.items()}
     parents = {new: [cluster] for cluster, new in heirs.items()}
-    appeared, vanished = [], []
+    appeared: list[int] = []
+    vanished: list[int] = []
     for new in (new for new in flows.largest_first if new not in owner):
         source = flows.split_source(new, children, growth)
         (appeared if source is None else children[source]).append(new)
