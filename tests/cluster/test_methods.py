@@ -79,9 +79,10 @@ def test_optics_matches_scikit_learn():
 
 
 def test_the_mixture_assigns_as_scikit_learn_does():
-    [ours] = mixture_sweep(POINTS, [4], Distance(), 0, None)
-    theirs = GaussianMixture(4, n_init=3, random_state=0).fit_predict(POINTS)
-    assert adjusted_rand_score(ours.assign(POINTS).label, theirs) > 0.93
+    points = blobs(900, 3, groups=3, spread=1.2, seed=2) @ [[1, 0.8, 0], [0, 1, 0.5], [0, 0, 1]]
+    [ours] = mixture_sweep(points, [3], Distance(), 0, None)
+    theirs = GaussianMixture(3, n_init=5, random_state=0).fit_predict(points)
+    assert adjusted_rand_score(ours.assign(points).label, theirs) > 0.97
 
 
 @pytest.mark.parametrize("method", get_args(Method))

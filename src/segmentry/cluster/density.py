@@ -45,7 +45,7 @@ def density_candidates(
 
 
 def _with(values: list[Number], chosen: Number | None) -> list[Number]:
-    return sorted(set(values if chosen is None else [*values, chosen]))
+    return sorted(set(values) | ({chosen} if chosen else set()))
 
 
 def _extra_settings(method: Method) -> list[dict[str, float]]:

@@ -15,7 +15,7 @@ from segmentry.sweep.agreement import adjusted_rand, purity
 from segmentry.sweep.results import Evidence, Sweep
 
 SUPPORT_WEIGHT = 0.3
-FOLLOWS = 0.4  # adjusted Rand index between a clustering and the groups
+FOLLOWS, MATCHES = 0.4, 0.9  # adjusted Rand index between a clustering and the groups
 WHOLE_PICTURE_AXES = 2
 STABLE = 0.7
 CLOSE = 0.5  # of the best silhouette
@@ -45,7 +45,7 @@ def choose(
 ) -> tuple[Clustering, Choice]:
     options = [Option(*pair) for pair in zip(sweep.candidates.clusterings, sweep.evidence, strict=True)]
     if study.fit.method in DENSITY_METHODS:
-        return _choose_cell(options, study)
+        return _choose_cell(options, gaps, study)
     k_min, k_max = study.sweep.k_min, study.sweep.k_max
     allowed = [option for option in options if option.k >= k_min]
     if not allowed:
@@ -72,6 +72,11 @@ def choose(
 
 def _counted_groups(space: Space, options: list[Option], gaps: Gaps) -> tuple[int, int]:
     """The number of groups that certain gaps separate, and the most that weaker evidence allows."""
+    if (islands := gaps.islands) is not None:
+        # A curved group has false valleys along it. A method that cuts straight is no witness against them.
+        match = max(adjusted_rand(option.clustering.labels, islands) for option in options)
+        if match < FOLLOWS or (match >= MATCHES and options[0].clustering.method not in ("kmeans", "ward")):
+            return (int(islands.max()) + 1,) * 2
     if gaps.count(LIKELY) == 1:
         return 1, 1
     weakest = {option.k: gaps.weakest(option.clustering.labels) for option in options}
@@ -84,7 +89,7 @@ def _counted_groups(space: Space, options: list[Option], gaps: Gaps) -> tuple[in
         max(options, key=lambda option: option.evidence.calinski_harabasz or 0).k,
         min(options, key=lambda option: option.evidence.davies_bouldin or 0).k,
     }
-    if len(peaks) == 1:
+    if len(peaks) == 1 and options[-1].k not in peaks:
         most = max(most, *peaks)
     # Among many columns, a gap in one or two that the method does not follow is a detail.
     followed = any(
@@ -160,13 +165,16 @@ def _category_labels(space: Space) -> list[Array]:
     ]
 
 
-def _choose_cell(options: list[Option], study: Study) -> tuple[Clustering, Choice]:
-    def merit(option: Option) -> tuple[bool, bool, float]:
+def _choose_cell(options: list[Option], gaps: Gaps, study: Study) -> tuple[Clustering, Choice]:
+    groups = gaps.labels if gaps.islands is None else gaps.islands
+
+    def merit(option: Option) -> tuple[bool, bool, bool, float]:
         placed = float(np.mean(option.clustering.labels >= 0))
         # The silhouette is no guide to shapes such as rings, so coverage and lasting counts come first.
         lasting = sum(other.k == option.k for other in options) / len(options)
         sized = option.evidence.smallest_share >= TINY
-        return option.k > 1, option.k > 0 and sized, placed + 0.25 * (lasting + option.silhouette)
+        matches = option.k == groups.max() + 1 and adjusted_rand(option.clustering.labels, groups) >= MATCHES
+        return option.k > 1, option.k > 0 and sized, matches, placed + 0.25 * (lasting + option.silhouette)
 
     ranked = sorted(options, key=merit, reverse=True)
     wanted = {"min_samples": study.fit.min_samples, "eps": study.fit.eps}

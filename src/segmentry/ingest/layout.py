@@ -142,8 +142,7 @@ def table_rows(batches: Iterable[Columns], names: list[str], notes: list[str]) -
 
 
 def _filled_counts(columns: Columns) -> Array:
-    counts: Array = np.sum([column.is_valid().to_numpy(False) for column in columns], axis=0, dtype=np.int16)
-    return counts
+    return np.asarray(np.count_nonzero([column.is_valid().to_numpy(False) for column in columns], axis=0))
 
 
 def _without(columns: Columns, empty: Array, names: list[str]) -> Columns:

@@ -32,7 +32,7 @@ def open_workbook(path: Path, read: ReadSettings) -> Source:
         )
     sheets = {}
     for name in names:
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         check_width(sheet.width)
         sheets[name] = [[cell_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
     sizes = {name: _size(rows) for name, rows in sheets.items()}
