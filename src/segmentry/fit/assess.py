@@ -13,7 +13,7 @@ from segmentry.config.study import Study
 from segmentry.fit.gaps import CERTAIN, LIKELY, Gaps
 from segmentry.fit.results import Assessment, Pair, Verdict
 from segmentry.scale.space import Space
-from segmentry.sweep.agreement import adjusted_rand, best_jaccards
+from segmentry.sweep.agreement import adjusted_rand, best_jaccards, purity
 from segmentry.sweep.indices import measure_scatter
 from segmentry.sweep.silhouettes import measure_silhouettes, silhouette_notes
 from segmentry.threads import map_threads
@@ -23,6 +23,7 @@ BOOTSTRAP_ROWS = 3_000
 # Hennig's rules of thumb for the mean Jaccard index: 0.75 is stable, and under 0.6 is not to be trusted.
 STABLE, DOUBTFUL = 0.75, 0.6
 DEEP = 0.6  # a valley's density, as a share of that on both sides
+PURE = 0.85
 SAME_GROUPS = 0.7  # adjusted Rand index
 
 
@@ -98,7 +99,9 @@ def _verdict(labels: Array, pairs: list[Pair], stability: Array, gaps: Gaps) -> 
     def matches(found: Array | None) -> bool:
         return found is not None and found.max() + 1 == k and adjusted_rand(labels, found) >= SAME_GROUPS
 
-    parted = sum(pair.gap for pair in pairs)
+    # A straight cut through a ring shows a valley too, but mixes the islands.
+    mixed = gaps.islands is not None and purity(labels, gaps.islands) < PURE
+    parted = 0 if mixed else sum(pair.gap for pair in pairs)
     if parted == len(pairs) and (groups > 1 or gaps.weakest(labels) >= CERTAIN):
         if all(gaps.between(labels, pair.first, pair.second, DEEP) >= 1 for pair in pairs):
             return "natural", "Real gaps in the data separate every segment from the others."
