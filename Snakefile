@@ -1,13 +1,25 @@
+import os
+from pathlib import Path
+from urllib.parse import quote, unquote
+
+from segmentry.launch.jobs import Jobs
 from segmentry.launch.run import FETCH_ORDER, FETCHED, UNPUBLISHED, Run
 
-RUN = Run(
-    config,
-    workflow.overwrite_configfiles,
-    acting=workflow.is_main_process and not workflow.dryrun,
-)
+# A cluster's jobs parse this file again, and learn the results folder from the environment.
+if workflow.is_main_process:
+    RUN = Run(config, workflow.overwrite_configfiles, acting=not workflow.dryrun)
+    RESULTS, JOBS = RUN.results, RUN.jobs
+    os.environ["SEGMENTRY_RUN"] = quote(str(RESULTS))
+else:
+    RESULTS = Path(unquote(os.environ["SEGMENTRY_RUN"]))
+    JOBS = Jobs.ordered_in(RESULTS)
 
 
-workdir: RUN.results
+envvars:
+    "SEGMENTRY_RUN",
+
+
+workdir: RESULTS
 
 
 wildcard_constraints:

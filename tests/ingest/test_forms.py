@@ -46,6 +46,8 @@ TEXTS = {
     "empty columns": "".join(f",{line},\n" for line in CLEAN.splitlines()),
     "totals": CLEAN + f"Total,{TABLE.spend.sum():.2f},,,,\n",
     "unlabelled totals": CLEAN + f",{TABLE.spend.sum():.2f},{TABLE.visits.sum()},{TABLE.balance.sum()},,\n",
+    "totals on top": CLEAN.replace("\n", "\nTotal,1,2,3,,\n", 1),
+    "subtotals": CLEAN.replace("\n0021", "\nSubtotal,1,2,3,,\n0021"),
     "footnote": CLEAN + "\nSource: the warehouse\n",
     "units": CLEAN.replace("\n", "\n,EUR,per year,EUR,,\n", 1),
     "header again": CLEAN.replace("\n0021", f"\n{CLEAN.splitlines()[0]}\n0021"),
@@ -142,6 +144,24 @@ def test_identifiers_come_back_as_written(tmp_path):
     }
     pd.DataFrame({**keys, "x": [5, 3, 9]}).to_csv(tmp_path / "t.csv", index=False)
     assert read_table(tmp_path / "t.csv")[list(keys)].to_dict("list") == keys
+
+
+@pytest.mark.parametrize(
+    ("text", "first_column", "last_column"),
+    [
+        ("id,2024-01,2024-02\nA,1,2\nB,3,4\nC,5,7\n", list("ABC"), [2, 4, 7]),
+        ("id,1,2,3\nA,9,4,2\nB,3,4,4\nC,5,7,7\n", list("ABC"), [2, 4, 7]),
+        ("name,x\nAnn,tbd\nBob,3\nCy,5\nDi,1\n", ["Ann", "Bob", "Cy", "Di"], [np.nan, 3, 5, 1]),
+        ("score,x\nLow,1\nAverage,2\nHigh,9\nAverage,4\n", ["Low", "Average", "High", "Average"], [1, 2, 9, 4]),
+        ("name,grade\nA,3.125\nB,2.500\nC,3\n", list("ABC"), [3.125, 2.5, 3]),
+        ("name;francs\nA;1'234.50\nB;99.-\nC;12\n", list("ABC"), [1234.5, 99, 12]),
+    ],
+)
+def test_lookalikes_are_read_for_what_they_are(tmp_path, text, first_column, last_column):
+    (tmp_path / "t.csv").write_text(text)
+    table = read_table(tmp_path / "t.csv")
+    assert table.iloc[:, 0].tolist() == first_column
+    np.testing.assert_array_equal(table.iloc[:, -1], last_column)
 
 
 def test_a_table_with_no_header_loses_no_row(tmp_path):

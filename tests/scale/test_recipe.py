@@ -66,6 +66,11 @@ def test_a_handful_of_rich_customers_is_no_segment():
     assert min(found["size"] for found in segment(frame, QUICK).summary["segments"]) > 50
 
 
+def test_nor_is_a_handful_who_alone_have_something():
+    frame = customers().assign(claims=[0] * 235 + [5, 9, 1e6, 3, 2])
+    assert min(found["size"] for found in segment(frame, QUICK).summary["segments"]) > 50
+
+
 def test_one_fact_in_many_columns_counts_once():
     random = np.random.default_rng(0)
     online = random.random(600) < 0.7

@@ -1,15 +1,15 @@
 rule assign:
     """A job per part."""
     input:
-        RUN.inputs("assign", "part", "clean", "fit", "track", "parent"),
+        JOBS.inputs("assign", "part", "clean", "fit", "track", "parent"),
     output:
         directory("_steps/assign/{key}"),
-    threads: RUN.need("assign", "threads")
+    threads: JOBS.need("assign", "threads")
     resources:
-        mem_mb=RUN.need("assign", "mem_mb"),
-        runtime=RUN.need("assign", "runtime"),
+        mem_mb=JOBS.need("assign", "mem_mb"),
+        runtime=JOBS.need("assign", "runtime"),
     params:
-        script=RUN.command("assign"),
+        script=JOBS.command("assign"),
     shell:
         "{params.script} {output} {threads}"
 
@@ -17,15 +17,15 @@ rule assign:
 rule rules_of_thumb:
     """A short rule per segment."""
     input:
-        RUN.inputs("rules", "clean", "fit", "track"),
+        JOBS.inputs("rules", "clean", "fit", "track"),
     output:
         directory("_steps/rules/{key}"),
-    threads: RUN.need("rules", "threads")
+    threads: JOBS.need("rules", "threads")
     resources:
-        mem_mb=RUN.need("rules", "mem_mb"),
-        runtime=RUN.need("rules", "runtime"),
+        mem_mb=JOBS.need("rules", "mem_mb"),
+        runtime=JOBS.need("rules", "runtime"),
     params:
-        script=RUN.command("rules"),
+        script=JOBS.command("rules"),
     shell:
         "{params.script} {output} {threads}"
 
@@ -33,15 +33,15 @@ rule rules_of_thumb:
 rule profile:
     """Sizes, means, names and migration."""
     input:
-        RUN.inputs("profile", "clean", "sweep", "fit", "track", "assign", "parent"),
+        JOBS.inputs("profile", "clean", "sweep", "fit", "track", "assign", "parent"),
     output:
         directory("_steps/profile/{key}"),
-    threads: RUN.need("profile", "threads")
+    threads: JOBS.need("profile", "threads")
     resources:
-        mem_mb=RUN.need("profile", "mem_mb"),
-        runtime=RUN.need("profile", "runtime"),
+        mem_mb=JOBS.need("profile", "mem_mb"),
+        runtime=JOBS.need("profile", "runtime"),
     params:
-        script=RUN.command("profile"),
+        script=JOBS.command("profile"),
     shell:
         "{params.script} {output} {threads}"
 
@@ -49,17 +49,17 @@ rule profile:
 rule export:
     """The tables, the model and the workbook."""
     input:
-        RUN.inputs(
+        JOBS.inputs(
             "export", "clean", "sweep", "fit", "track", "assign", "rules", "profile"
         ),
     output:
         directory("_steps/export/{key}"),
-    threads: RUN.need("export", "threads")
+    threads: JOBS.need("export", "threads")
     resources:
-        mem_mb=RUN.need("export", "mem_mb"),
-        runtime=RUN.need("export", "runtime"),
+        mem_mb=JOBS.need("export", "mem_mb"),
+        runtime=JOBS.need("export", "runtime"),
     params:
-        script=RUN.command("export"),
+        script=JOBS.command("export"),
     shell:
         "{params.script} {output} {threads}"
 
@@ -67,16 +67,16 @@ rule export:
 rule report:
     """The notebook, run by papermill, and its page."""
     input:
-        RUN.inputs(
+        JOBS.inputs(
             "report", "clean", "scale", "sweep", "fit", "track", "rules", "profile"
         ),
     output:
         directory("_steps/report/{key}"),
-    threads: RUN.need("report", "threads")
+    threads: JOBS.need("report", "threads")
     resources:
-        mem_mb=RUN.need("report", "mem_mb"),
-        runtime=RUN.need("report", "runtime"),
+        mem_mb=JOBS.need("report", "mem_mb"),
+        runtime=JOBS.need("report", "runtime"),
     params:
-        script=RUN.command("report"),
+        script=JOBS.command("report"),
     shell:
         "{params.script} {output} {threads}"

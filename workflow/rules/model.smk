@@ -1,15 +1,15 @@
 rule sweep:
     """A job per method."""
     input:
-        RUN.inputs("sweep", "scale"),
+        JOBS.inputs("sweep", "scale"),
     output:
         directory("_steps/sweep/{key}"),
-    threads: RUN.need("sweep", "threads")
+    threads: JOBS.need("sweep", "threads")
     resources:
-        mem_mb=RUN.need("sweep", "mem_mb"),
-        runtime=RUN.need("sweep", "runtime"),
+        mem_mb=JOBS.need("sweep", "mem_mb"),
+        runtime=JOBS.need("sweep", "runtime"),
     params:
-        script=RUN.command("sweep"),
+        script=JOBS.command("sweep"),
     shell:
         "{params.script} {output} {threads}"
 
@@ -17,15 +17,15 @@ rule sweep:
 rule fit:
     """The choice of k, the verdict, and a candidate model."""
     input:
-        RUN.inputs("fit", "clean", "scale", "sweep", "parent"),
+        JOBS.inputs("fit", "clean", "scale", "sweep", "parent"),
     output:
         directory("_steps/fit/{key}"),
-    threads: RUN.need("fit", "threads")
+    threads: JOBS.need("fit", "threads")
     resources:
-        mem_mb=RUN.need("fit", "mem_mb"),
-        runtime=RUN.need("fit", "runtime"),
+        mem_mb=JOBS.need("fit", "mem_mb"),
+        runtime=JOBS.need("fit", "runtime"),
     params:
-        script=RUN.command("fit"),
+        script=JOBS.command("fit"),
     shell:
         "{params.script} {output} {threads}"
 
@@ -33,14 +33,14 @@ rule fit:
 rule track:
     """Keep or refit. Only a drop with a parent or a pin has this step."""
     input:
-        RUN.inputs("track", "clean", "sweep", "fit", "parent"),
+        JOBS.inputs("track", "clean", "sweep", "fit", "parent"),
     output:
         directory("_steps/track/{key}"),
-    threads: RUN.need("track", "threads")
+    threads: JOBS.need("track", "threads")
     resources:
-        mem_mb=RUN.need("track", "mem_mb"),
-        runtime=RUN.need("track", "runtime"),
+        mem_mb=JOBS.need("track", "mem_mb"),
+        runtime=JOBS.need("track", "runtime"),
     params:
-        script=RUN.command("track"),
+        script=JOBS.command("track"),
     shell:
         "{params.script} {output} {threads}"

@@ -8,7 +8,7 @@ checkpoint fetch:
         mem_mb=500,
         runtime=5,
     params:
-        script=RUN.script("fetch"),
+        script=JOBS.script("fetch"),
         wanted=FETCH_ORDER,
     shell:
         "{params.script} {params.wanted} {output}"
@@ -18,12 +18,12 @@ rule ingest:
     """A job per file. The key covers the file's hash, so its mtime plays no part."""
     output:
         directory("_steps/ingest/{key}"),
-    threads: RUN.need("ingest", "threads")
+    threads: JOBS.need("ingest", "threads")
     resources:
-        mem_mb=RUN.need("ingest", "mem_mb"),
-        runtime=RUN.need("ingest", "runtime"),
+        mem_mb=JOBS.need("ingest", "mem_mb"),
+        runtime=JOBS.need("ingest", "runtime"),
     params:
-        script=RUN.command("ingest"),
+        script=JOBS.command("ingest"),
     shell:
         "{params.script} {output} {threads}"
 
@@ -31,15 +31,15 @@ rule ingest:
 rule clean:
     """Column roles, the sample, and the rules for blanks and outliers."""
     input:
-        RUN.inputs("clean", "ingest", "parent"),
+        JOBS.inputs("clean", "ingest", "parent"),
     output:
         directory("_steps/clean/{key}"),
-    threads: RUN.need("clean", "threads")
+    threads: JOBS.need("clean", "threads")
     resources:
-        mem_mb=RUN.need("clean", "mem_mb"),
-        runtime=RUN.need("clean", "runtime"),
+        mem_mb=JOBS.need("clean", "mem_mb"),
+        runtime=JOBS.need("clean", "runtime"),
     params:
-        script=RUN.command("clean"),
+        script=JOBS.command("clean"),
     shell:
         "{params.script} {output} {threads}"
 
@@ -47,14 +47,14 @@ rule clean:
 rule scale:
     """The recipe that turns rows into points."""
     input:
-        RUN.inputs("scale", "clean"),
+        JOBS.inputs("scale", "clean"),
     output:
         directory("_steps/scale/{key}"),
-    threads: RUN.need("scale", "threads")
+    threads: JOBS.need("scale", "threads")
     resources:
-        mem_mb=RUN.need("scale", "mem_mb"),
-        runtime=RUN.need("scale", "runtime"),
+        mem_mb=JOBS.need("scale", "mem_mb"),
+        runtime=JOBS.need("scale", "runtime"),
     params:
-        script=RUN.command("scale"),
+        script=JOBS.command("scale"),
     shell:
         "{params.script} {output} {threads}"

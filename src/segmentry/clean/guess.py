@@ -54,7 +54,7 @@ def guess_column(name: str, cells: pd.Series) -> Guess:
 
 
 def _guess_number(name: str, levels: Array, rows: int) -> Guess:
-    whole = bool((levels == np.rint(levels)).all())
+    whole = bool((levels == np.rint(levels)).all() and np.abs(levels).max() < 2**63)
     distinct = len(levels) / rows
     if whole:
         if named(name, names.POSTCODE):
@@ -73,7 +73,7 @@ def _guess_number(name: str, levels: Array, rows: int) -> Guess:
 
 
 def _key_pattern(name: str, levels: Array, rows: int) -> str | None:
-    span = (levels[-1] - levels[0]) / np.gcd.reduce(np.diff(levels).astype(np.int64)) + 1
+    span = (levels[-1] - levels[0]) / np.gcd.reduce(np.diff(levels).astype(np.uint64)) + 1
     if named(name, names.ENTITY):
         return "It is named for what the rows are, and its values differ from row to row."
     if levels[0] in (0, 1) and levels[-1] - levels[0] + 1 == len(levels) >= 10:

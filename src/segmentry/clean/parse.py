@@ -10,6 +10,7 @@ from segmentry.arrays import Array
 from segmentry.clean.column import Column
 from segmentry.config.study import ColumnType, ReadSettings, Study, ValidRange
 from segmentry.errors import SegmentryError
+from segmentry.ingest.numbers import finite
 from segmentry.ingest.table import type_frame
 from segmentry.names import match_column, name_key, require_column
 from segmentry.records import Record
@@ -68,9 +69,7 @@ class Parser(Record):
             return keys[codes]
         if self.types[name] == "date":
             column = (pd.Timestamp(self.as_of) - column.dt.normalize()).dt.days
-        values: Array = column.to_numpy(np.float64, na_value=np.nan)
-        if np.isinf(values).any():
-            values = np.where(np.isinf(values), np.nan, values)
+        values = finite(column.to_numpy(np.float64, na_value=np.nan))
         if valid := self.valid.get(name):
             low = -np.inf if valid.min is None else valid.min
             high = np.inf if valid.max is None else valid.max

@@ -9,6 +9,7 @@ from segmentry.cluster.assigner import CentreAssigner
 from segmentry.cluster.distances import Distance
 from segmentry.config.study import ValidRange
 from segmentry.errors import SegmentryError
+from segmentry.ingest.numbers import LARGEST
 from segmentry.model.model import Model
 from segmentry.names import name_key
 from segmentry.scale.recipe import Recipe
@@ -16,7 +17,6 @@ from segmentry.scale.tails import compress
 
 NO_SQL = "Only a centre-based model (kmeans or ward) can be written as SQL; use `segmentry score` for {}."
 _PLUS = "\n      + "
-_LARGEST = 1e300
 _GROUP = 12  # terms between brackets, so that a wide model does not nest deeply
 
 
@@ -103,7 +103,7 @@ def _number(recipe: Recipe, name: str, weight: float) -> str:
     value = f"CAST({value} AS DOUBLE)"
     valid = parser.valid.get(name, ValidRange())
     # NULL, NaN and infinity fall in no range, and so reach the fill.
-    least, most = (_LARGEST * sign if at is None else at for sign, at in [(-1, valid.min), (1, valid.max)])
+    least, most = (LARGEST * sign if at is None else at for sign, at in [(-1, valid.min), (1, valid.max)])
     low, high = recipe.rules.apply(name, np.array([least, most]))
     fill, bottom, top = compress(recipe.rules.apply(name, np.array([np.nan, low, high])), axis.tail)
     inside = value if axis.tail is None else f"SIGN({value}) * LN(1e0 + ABS({value}) / {_double(axis.tail)})"

@@ -20,8 +20,8 @@ from segmentry.threads import map_threads
 
 BOOTSTRAPS, SLOW_BOOTSTRAPS = 20, 8
 BOOTSTRAP_ROWS = 3_000
-# Hennig's rules of thumb for the mean Jaccard index: 0.75 is stable, and under 0.6 is not to be trusted.
-STABLE, DOUBTFUL = 0.75, 0.6
+# Mean Jaccard indices. The cuts through one round Gaussian cloud can reach the customary 0.75.
+STABLE, DOUBTFUL = 0.8, 0.6
 DEEP = 0.6  # a valley's density, as a share of that on both sides
 PURE = 0.85
 SAME_GROUPS = 0.7  # adjusted Rand index

@@ -97,7 +97,7 @@ def _decimal_comma(own: Counter[str], shown: Counter[str], read: ReadSettings, s
         return read.decimal == ","
     commas = own["unsure comma"] > 0
     # Fixed decimals would write 950,000 and free ones 12,5; so 950 beside 12,500 shows thousands.
-    if own["bare"] and (own["unsure zero"] or (commas and own["unsure comma"] >= 10)):
+    if own["bare"] and (commas or own["unsure zero"]):
         return not commas
     if bool(shown["point"]) != bool(shown["comma"]):
         return shown["comma"] > 0

@@ -1,32 +1,21 @@
-"""Where the table sits among titles, empty rows, totals and footnotes."""
+"""Where the header sits among titles and empty rows, and the names that it gives."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from segmentry.arrays import Array
 from segmentry.errors import SegmentryError
-from segmentry.ingest.source import Columns
 from segmentry.ingest.survey import MARKERS
 from segmentry.names import name_key
 
 HEAD_ROWS = 200
-FOOTER_ROWS = 20
 
 _VALUE = re.compile(r"[^\w]*(?:[A-Z]{1,3}[$ ])?\d[\d\s.,:/'’+eET-]*[^\w]*(?: [A-Za-z]{2,3})?")
-_TOTAL = re.compile(
-    r"((grand|overall) )?(totals?|totales?|totaal|sum|summe|somme|suma|gesamt\w*|average|итого|合計|合计|总计)"
-    r"( general| général| geral)?\W*(\(.*\))?"
-)
-_FOOTNOTE = re.compile(
-    r"\W*(source|notes?|generated|exported|printed|report|end of|page|\d+ (rows?|records))\b|[*#©`]"
-)
+_PERIOD = re.compile(r"\d{4}[-/]\d\d?([-/]\d\d?)?|(\d\d?[-/.]){1,2}\d{4}")
 
 
 class Header(NamedTuple):
@@ -45,6 +34,11 @@ def find_header(head: Sequence[Sequence[str | None]], header_row: int | None) ->
     place = _header_place(rows, filled) if header_row is None else header_row - 1
     if place < 0:
         start = filled[0] if header_row == 0 else ~place
+        if header_row is None and start > filled[0]:
+            raise SegmentryError(
+                f"Line {start + 1} starts the data, but no line above it names its columns. "
+                "Set read.header_row (0 if there is none), or read.delimiter."
+            )
         names = [f"column {number + 1}" for number in range(max(map(len, rows[start:])))]
         return Header(names, start, ["The table has no header, so its columns are numbered."])
     names, body = rows[place], [row for row in rows[place + 1 :] if any(row)]
@@ -69,9 +63,10 @@ def _numeric_columns(body: list[list[str]]) -> list[int]:
 def _holds_units(row: list[str], body: list[list[str]]) -> bool:
     """Whether a row has words such as "kg", and no value, where the others have numbers."""
     cells = [row[column] for column in _numeric_columns(body) if column < len(row) and row[column]]
-    return not any(map(_VALUE.fullmatch, cells)) and any(
-        not re.fullmatch(MARKERS, cell.lower()) for cell in cells
-    )
+    words = any(not re.fullmatch(MARKERS, cell.lower()) for cell in cells)
+    # A customer whose numbers are all "tbd" still has a name.
+    nameless = not all(row) or len(cells) == len(row) or any(cell[0] in "([" for cell in cells)
+    return words and nameless and not any(map(_VALUE.fullmatch, cells))
 
 
 def _header_place(rows: list[list[str]], filled: list[int]) -> int:
@@ -81,10 +76,12 @@ def _header_place(rows: list[list[str]], filled: list[int]) -> int:
     typical = float(np.median([sum(map(bool, row)) for row in body]))
     wide = [place for place in filled if sum(map(bool, rows[place])) > typical / 2]
 
+    usual = [body[0][column] for column in numeric if column < len(body[0])]
+
     def is_data(place: int) -> bool:
         cells = [rows[place][column] for column in numeric if column < len(rows[place])]
         found = [cell for cell in cells if _VALUE.fullmatch(cell)]
-        return len(found) > len(numeric) / 2 and not _counts_up(found)
+        return len(found) > len(numeric) / 2 and not (place == wide[0] and _names_periods(found, usual))
 
     if not numeric:
         return next(place for place in wide if sum(map(bool, rows[place])) >= typical - 1)
@@ -101,12 +98,17 @@ def _header_place(rows: list[list[str]], filled: list[int]) -> int:
     return max(above, key=fitness)
 
 
-def _counts_up(cells: list[str]) -> bool:
-    """Years, or 0, 1, 2, as column names."""
-    if len(cells) < 2 or not all(cell.isdecimal() and len(cell) < 5 for cell in cells):
+def _names_periods(cells: list[str], below: list[str]) -> bool:
+    """Years, months, or 1, 2, 3, as the names of columns that hold other things."""
+    if len(cells) < 2:
+        return False
+    if all(map(_PERIOD.fullmatch, cells)):
+        return not any(map(_PERIOD.fullmatch, below))
+    if not all(cell.isdecimal() and len(cell) < 5 for cell in cells):
         return False
     first = int(cells[0])
-    return (first == 0 or 1900 < first < 2100) and all(int(b) - int(a) == 1 for a, b in pairwise(cells))
+    plausible = first == 0 or 1900 < first < 2100 or (first == 1 and len(cells) > 2)
+    return plausible and all(int(b) - int(a) == 1 for a, b in pairwise(cells))
 
 
 def unique_names(names: Iterable[object]) -> list[str]:
@@ -121,45 +123,3 @@ def unique_names(names: Iterable[object]) -> list[str]:
         taken.add(name_key(label))
         unique.append(label)
     return unique
-
-
-def table_rows(batches: Iterable[Columns], names: list[str], notes: list[str]) -> Iterator[Columns]:
-    """Trimmed cells without empty rows, repeated headers, or what stands below the table."""
-    held: Columns | None = None
-    for columns in batches:
-        if held and len(columns[0]) <= 2 * FOOTER_ROWS:
-            held = [pa.concat_arrays(pair) for pair in zip(held, columns, strict=True)]
-            continue
-        if held:
-            yield _without(held, _filled_counts(held) == 0, names)
-        held = columns
-    if held:
-        counts = _filled_counts(held)
-        end = _end_of_table(held, counts)
-        if counts[end:].any():
-            notes.append("The totals or footnotes below the table were skipped.")
-        yield _without([column[:end] for column in held], counts[:end] == 0, names)
-
-
-def _filled_counts(columns: Columns) -> Array:
-    return np.asarray(np.count_nonzero([column.is_valid().to_numpy(False) for column in columns], axis=0))
-
-
-def _without(columns: Columns, empty: Array, names: list[str]) -> Columns:
-    named = [(name, column) for name, column in zip(names, columns, strict=True) if name][:3]
-    echoes = [pc.equal(column, name).fill_null(False).to_numpy(False) for name, column in named]
-    unwanted = empty | np.all(echoes, axis=0) if echoes else empty
-    return [column.filter(~unwanted) for column in columns] if unwanted.any() else columns
-
-
-def _end_of_table(columns: Columns, counts: Array) -> int:
-    end = len(counts)
-    for place in np.flatnonzero(counts)[::-1][:FOOTER_ROWS]:
-        first = name_key(next(column[place] for column in columns if column[place].is_valid))
-        remark = counts[place] == 1 < np.median(counts) and (
-            _FOOTNOTE.match(first) or (" " in first and not counts[max(place - 3, 0) : place].all())
-        )
-        if not (remark or _TOTAL.fullmatch(first)):
-            break
-        end = int(place)
-    return end

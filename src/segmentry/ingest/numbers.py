@@ -8,9 +8,10 @@ import pyarrow.compute as pc
 
 from segmentry.arrays import Array
 
+LARGEST = 1e100
 _CODES = "USD|EUR|GBP|JPY|CNY|RMB|INR|CHF|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|SGD|HKD|AED|TRY|RUB"
 CURRENCY = rf"[A-Z]{{0,2}}\p{{Sc}}|{_CODES}|kr\.?|zł|Kč|Rs\.?|円|元"
-_SIGNS = [(r"[−–]", "-"), (r"^\((.*)\)$", r"-\1"), (r"^([^-]+)-$", r"-\1"), (r"^\+", "")]
+_SIGNS = [(r"[.,][-–]$", ""), (r"[−–]", "-"), (r"^\((.*)\)$", r"-\1"), (r"^([^-]+)-$", r"-\1"), (r"^\+", "")]
 
 
 def _written_with(decimal: str, group: str) -> str:
@@ -36,9 +37,14 @@ def read_numbers(cells: pa.Array) -> Numbers:
         fitting = pc.if_else(matches(bare, _written_with(decimal, group)), bare, None)
         digits = pc.replace_substring_regex(fitting, rf"[{group}'’ ]", "")
         values: Array = pc.replace_substring(digits, decimal, ".").cast(pa.float64()).to_numpy(False)
-        return np.where(np.isfinite(values), values, np.nan)
+        return finite(values)
 
     return Numbers(read(".", ","), read(",", "."))
+
+
+def finite(values: Array) -> Array:
+    """With blanks for infinity, and for the stand-ins so large that their squares would be."""
+    return np.where(np.abs(values) <= LARGEST, values, np.nan)
 
 
 def currencies(cells: pa.Array) -> set[str]:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from segmentry.arrays import Array
 from segmentry.ingest.dates import Dates, read_dates
-from segmentry.ingest.numbers import Numbers, currencies, matches, read_numbers
+from segmentry.ingest.numbers import Numbers, currencies, finite, matches, read_numbers
 
 # Blank in any column but an identifier's.
 ERRORS = (
@@ -39,7 +39,7 @@ class Cells:
             values: Array = self.column.cast(pa.float64()).to_numpy(False)
         except pa.ArrowInvalid:
             return None
-        return np.where(np.isfinite(values), values, np.nan)
+        return finite(values)
 
     @cached_property
     def encoded(self) -> pa.DictionaryArray:
@@ -113,7 +113,9 @@ class Survey:
                 tally["point"] += 1
             else:
                 self._add_marks(cells)
-        tally["bare"] += 0 if fractions else int(np.count_nonzero((present != 0) & (np.abs(present) < 1000)))
+        tally["bare"] += (
+            0 if fractions else int(np.count_nonzero((np.abs(present) >= 100) & (np.abs(present) < 1000)))
+        )
 
     def _add_written(self, cells: Cells) -> None:
         tally, counts = self.tally, cells.counts
@@ -148,7 +150,7 @@ class Survey:
         for key, chosen in [
             ("unsure comma", unsure & matches(cells.distinct, ",")),
             ("unsure zero", unsure & matches(cells.distinct, r"0\D*$")),
-            ("bare", matches(cells.distinct, r"^\D*[1-9]\d{0,2}\D*$")),
+            ("bare", matches(cells.distinct, r"^\D*[1-9]\d\d\D*$")),
         ]:
             self.tally[key] += int(cells.counts[chosen].sum())
 

@@ -17,9 +17,10 @@ from python_calamine import CalamineError
 
 from segmentry.config.study import ColumnSettings, ColumnType, ReadSettings
 from segmentry.errors import SegmentryError
+from segmentry.ingest.body import table_rows
 from segmentry.ingest.formats import KNOWN_FORMATS, parquet_parts, table_format
 from segmentry.ingest.kinds import Plan, convert, make_plans
-from segmentry.ingest.layout import table_rows, unique_names
+from segmentry.ingest.layout import unique_names
 from segmentry.ingest.reading import Reading, combine
 from segmentry.ingest.source import Columns, Source, check_width
 from segmentry.ingest.survey import Cells, Survey

@@ -2,7 +2,6 @@
 
 import json
 import logging
-import shlex
 import shutil
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -11,14 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from segmentry.errors import SegmentryError
-from segmentry.home import HOME
 from segmentry.launch import notices
-from segmentry.launch.resources import needs
+from segmentry.launch.jobs import Jobs
 from segmentry.launch.settings import resolve
 from segmentry.report.index import INDEX, index_is_current, write_index
 from segmentry.store.disk import STEPS, link_target, lock, write_atomically
 from segmentry.store.keys import HashCache
-from segmentry.store.order import Order
 from segmentry.store.plan import StudyPlan, plan_study
 from segmentry.store.publish import publish, wanted_links
 
@@ -27,7 +24,6 @@ FETCH_ORDER, FETCHED, UNPUBLISHED = (
     f"{STEPS}/fetch/notes.json",
     f"{STEPS}/unpublished",
 )
-Wildcards = Any
 
 
 @contextmanager
@@ -41,7 +37,7 @@ def _plainly() -> Iterator[None]:
 
 class Run:
     def __init__(self, config: Mapping[str, Any], files: Sequence[Path], acting: bool) -> None:
-        """Only the acting process writes: not a dry run, and not a remote job that parses the Snakefile."""
+        """A dry run is not acting, and writes nothing."""
         self.acting, self.reproducing = acting, False
         with _plainly():
             self.settings = resolve(config, [Path(file) for file in files])
@@ -51,7 +47,7 @@ class Run:
                 self._tidy()
             self._hashes = HashCache(self.results / STEPS / "hashes.json")
             self.plans: dict[str, StudyPlan] = {}
-            self._owners: dict[str, Order] = {}
+            self.jobs = Jobs()
             self._plan(self.settings.chosen)
         self.absent = {name: plan.study for name, plan in self.plans.items() if notices.can_fetch(plan)}
         logging.getLogger("snakemake.logging").addFilter(self._unexplained)
@@ -68,12 +64,9 @@ class Run:
             self.plans[name] = plan = plan_study(
                 name, self.settings.studies[name], self.results, self._hashes, command
             )
-            for order in plan.orders.values():
-                self._owners |= {
-                    folder: order for folders in order.manifest.steps.values() for folder in folders
-                }
-                if self.acting:
-                    write_atomically(self.results / order.file, order.model_dump_json())
+            self.jobs.add(plan.orders.values())
+            for order in plan.orders.values() if self.acting else ():
+                write_atomically(self.results / order.file, order.model_dump_json())
         if self.acting:
             self._hashes.save()
 
@@ -101,38 +94,6 @@ class Run:
             and all(link_target(link) == target for link, target in links)
             and index_is_current(self.results, notices.waiting(self.settings.studies, self.results))
         )
-
-    def _owner(self, step: str, wildcards: Wildcards) -> tuple[Order, int]:
-        folder = f"{STEPS}/{step}/{wildcards.key}"
-        return self._owners[folder], self._owners[folder].folders(step).index(folder)
-
-    def inputs(self, step: str, *upstream: str) -> Callable[[Wildcards], list[str]]:
-        """The folders of earlier steps. "part" is this job's own part, and "parent" an unpublished parent."""
-
-        def folders(wildcards: Wildcards) -> list[str]:
-            order, place = self._owner(step, wildcards)
-            special = {
-                "part": order.folders("ingest")[place : place + 1],
-                "parent": [order.parent] if order.parent and order.parent in self._owners else [],
-            }
-            return [folder for name in upstream for folder in special.get(name, order.folders(name))]
-
-        return folders
-
-    def command(self, step: str) -> Callable[[Wildcards], str]:
-        return lambda wildcards: f"{self.script(step)} {self._owner(step, wildcards)[0].file}"
-
-    def script(self, step: str) -> str:
-        # Snakemake's `script:` does not quote the interpreter's path. One BLAS thread keeps sums repeatable.
-        command = shlex.join([sys.executable, "-P", str(HOME / "workflow" / "scripts" / f"{step}.py")])
-        return f"OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 OMP_NUM_THREADS=1 {command}"
-
-    def need(self, step: str, resource: str) -> Callable[[Wildcards], int]:
-        def amount(wildcards: Wildcards) -> int:
-            order, place = self._owner(step, wildcards)
-            return int(getattr(needs(order, step, place), resource))
-
-        return amount
 
     def _unexplained(self, record: logging.LogRecord) -> bool:
         """Holds back Snakemake's account of a failed job once the step has given its own."""

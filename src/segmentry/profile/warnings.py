@@ -13,6 +13,7 @@ from segmentry.track.results import Tracking
 from segmentry.wording import counted, listed, number, percent
 
 DECIDES = 0.9  # of the rows whose segment one column gives away
+DOMINANT = 0.9
 LEADS = 1.8  # times as separating as any other column
 MUCH_JUNK, MUCH_LEFT_OUT, LOW_AGREEMENT, MUCH_NOISE = 0.02, 0.1, 0.9, 0.2
 
@@ -52,7 +53,8 @@ def _about_segments(profile: Profile, values: pd.DataFrame, segment: Array, fit:
         column = values[first.name]
         bins = min(100, len(column) // 10 + 1)
         groups = column.cat.codes if first.category else (column.rank(pct=True) * bins).fillna(-1).astype(int)
-        if (told := purity(groups.to_numpy(), segment)) >= DECIDES:
+        told, guessed = purity(groups.to_numpy(), segment), max(found.share for found in profile.segments)
+        if told >= DECIDES and 1 - told < (1 - guessed) / 4:
             yield (
                 f"A single column decides the segments: {first.label} alone gives "
                 f"the segment of {percent(told)} of the rows."
@@ -69,6 +71,10 @@ def _about_segments(profile: Profile, values: pd.DataFrame, segment: Array, fit:
             f"on only {percent(fit.agreement)} of them."
         )
     for found in profile.segments:
+        if found.id and found.share > DOMINANT:
+            yield (
+                f"Segment {found.id} holds {percent(found.share)} of the rows, so these segments divide little."
+            )
         if not found.id and found.share > MUCH_NOISE:
             yield f"{percent(found.share)} of the rows are noise, and belong to no segment."
 

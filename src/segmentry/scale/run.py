@@ -12,7 +12,7 @@ from segmentry.names import name_key, require_column
 from segmentry.scale.categories import CategoryAxes, learn_codes
 from segmentry.scale.recipe import NumberAxis, Recipe, principal_components
 from segmentry.scale.space import Space
-from segmentry.scale.tails import compress, learn_tail
+from segmentry.scale.tails import compress, learn_tail, sparse_spread
 
 MAX_AXES = 5_000
 
@@ -41,6 +41,8 @@ def scale(sample: pd.DataFrame, cleaning: Cleaning, study: Study) -> tuple[Recip
         tail = learn_tail(cleaned) if tamed else None
         compressed = compress(cleaned, tail)
         centre, spread = _centre_and_spread(compressed, settings)
+        if tamed and settings.method == "zscore":
+            spread = max(spread, sparse_spread(compressed))
         numbers[name] = NumberAxis(tail=tail, centre=centre, spread=spread, weight=weights.get(name, 1))
         spreads.append(compressed.std() / spread)
 
@@ -87,4 +89,4 @@ def _centre_and_spread(values: Array, settings: ScaleSettings) -> tuple[float, f
         first, median, third = np.percentile(values, [25, 50, 75])
         # A column that is mostly one value has no interquartile range.
         return float(median), float(third - first or values.std())
-    return float(values.mean()), float(values.std())
+    return float(values.mean()), float(values.std()) or 1.0

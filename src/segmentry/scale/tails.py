@@ -10,6 +10,7 @@ TAIL_QUANTILES = (0.5, 0.25, 0.1, 0.01)
 MOST_NEGATIVE = 0.2  # with more, zero is no natural origin to compress from
 OUTER_SHARE = 0.01
 HANDFUL = 5
+SPARSE_SHARE, SPARSE_REACH = 0.05, 4
 BOUND_MARGIN = 0.25
 
 
@@ -27,6 +28,12 @@ def learn_tail(values: Array) -> float | None:
     floor = np.clip(2 * np.mean(inner <= 0), TAIL_QUANTILES[-1], 0.25)
     tails = np.quantile(np.abs(values[values != 0]), np.maximum(TAIL_QUANTILES, floor))
     return float(next((tail for tail in tails if _skew(compress(inner, tail)) < EVEN_SKEW), tails[-1]))
+
+
+def sparse_spread(values: Array) -> float:
+    """The least spread for a column that is nearly all one value, whose few others would get vast z-scores."""
+    offsets = np.abs(values - np.median(values))
+    return float(offsets.max() / SPARSE_REACH) if np.mean(offsets > 0) < SPARSE_SHARE else 0.0
 
 
 def automatic_bounds(values: Array) -> tuple[float, float]:
