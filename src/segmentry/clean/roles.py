@@ -101,7 +101,7 @@ def _restated(frame: pd.DataFrame, names: list[str], columns: Mapping[str, Colum
         return {}
     values = frame[numbers].to_numpy(np.float64)
     centred = np.nan_to_num(values - np.nanmean(values, axis=0))
-    centred /= np.linalg.norm(centred, axis=0)
+    centred /= np.maximum(np.linalg.norm(centred, axis=0), 1e-300)
     same = np.triu(np.abs(centred.T @ centred) > RESTATED, 1)
     # One shared outlier also gives a correlation near 1, so the ranks must agree too.
     return {

@@ -20,6 +20,7 @@ WHOLE_PICTURE_AXES = 2
 STABLE = 0.7
 CLOSE = 0.5  # of the best silhouette
 SMALLEST, TINY, LARGEST = 0.04, 0.01, 0.9
+HANDFUL = 10
 RESTATES = 0.95
 
 
@@ -34,6 +35,11 @@ class Option(NamedTuple):
     @property
     def silhouette(self) -> float:
         return self.evidence.silhouette or 0
+
+    @property
+    def has_handful(self) -> bool:
+        """Whether some cluster is too few rows to call a segment."""
+        return self.evidence.smallest_share < np.clip(HANDFUL / len(self.clustering.labels), TINY, SMALLEST)
 
     @property
     def stability(self) -> float:
@@ -104,7 +110,7 @@ def _by_gaps(options: list[Option], gaps: Gaps, fewest: int, most: int) -> tuple
     def merit(option: Option) -> tuple[int, bool, float]:
         separation = max(option.silhouette, 1e-6) / max(option.evidence.davies_bouldin or 0, 1e-6)
         outside = max(fewest - option.k, option.k - most, 0)
-        sized = option.k == fewest or option.evidence.smallest_share >= TINY
+        sized = option.k == fewest or not option.has_handful
         return -outside, sized, float(np.log(separation)) + SUPPORT_WEIGHT * gaps.support(option.k)
 
     ranked = sorted(options, key=merit, reverse=True)
@@ -128,7 +134,7 @@ def _by_usefulness(space: Space, options: list[Option]) -> tuple[list[Option], l
     def usable(option: Option) -> bool:
         labels, evidence = option.clustering.labels, option.evidence
         restates = len(set(space.sources)) > 1 and any(purity(c, labels) >= RESTATES for c in categories)
-        return not restates and evidence.smallest_share >= TINY and evidence.largest_share <= LARGEST
+        return not restates and not option.has_handful and evidence.largest_share <= LARGEST
 
     usable_ks = {option.k for option in options if usable(option)}
 

@@ -20,7 +20,7 @@ class Jobs:
 
     @classmethod
     def ordered_in(cls, results: Path) -> "Jobs":
-        """A cluster's job reads the orders and never plans, so a change to data or settings cannot confuse it."""
+        """A cluster's job never plans, so a change to the data or settings cannot confuse it."""
         jobs = cls()
         jobs.add(map(Order.load, (results / STEPS / "orders").glob("*.json")))
         return jobs

@@ -38,7 +38,8 @@ def _number_trait(place: int, column: ColumnProfile) -> Trait | None:
     # Being high in something says more about a customer than lacking it.
     strength = abs(standing) * (1.15 if standing > 0 else 1)
     part = NamePart(column=column.name, high=standing > 0)
-    return Trait(strength, part, f"{column.label} {column.text(mean)}{comparison}")
+    label = column.label if column.label[-1].isalpha() else f"{column.label}:"
+    return Trait(strength, part, f"{label} {column.text(mean)}{comparison}")
 
 
 def _category_trait(place: int, column: ColumnProfile) -> Trait | None:

@@ -10,7 +10,7 @@ TAIL_QUANTILES = (0.5, 0.25, 0.1, 0.01)
 MOST_NEGATIVE = 0.2  # with more, zero is no natural origin to compress from
 OUTER_SHARE = 0.01
 HANDFUL = 5
-SPARSE_SHARE, SPARSE_REACH = 0.05, 4
+SPARSE_SHARE, SPARSE_REACH = 0.05, 3
 BOUND_MARGIN = 0.25
 
 
