@@ -13,6 +13,7 @@ if workflow.is_main_process:
 else:
     RESULTS = Path(unquote(os.environ["SEGMENTRY_RUN"]))
     JOBS = Jobs.ordered_in(RESULTS)
+CORES = workflow.resource_settings.cores or os.cpu_count()
 
 
 envvars:

@@ -33,6 +33,7 @@ def score_file(model: Model, path: Path, out: Path, read: ReadSettings, as_of: d
     read = parser.read.model_copy(update=read.model_dump(exclude_none=True))
     # The model's types hold however few rows the file has, and its other columns cannot be ambiguous.
     types: dict[str, ColumnType] = {name: parser.types.get(name, "text") for name in model.columns}
+    types |= {name: "number" if axes.numeric else "text" for name, axes in model.recipe.categories.items()}
 
     def score(table: pa.Table) -> pa.RecordBatch:
         frame = table.to_pandas(use_threads=False)

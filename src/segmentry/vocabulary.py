@@ -11,6 +11,7 @@ KEY = (
     r"id|ids|uuid|guid|key$|^index$|^unnamed|^(no|nr)$|^#$"
     rf"|({_ENTITY}) ?(id|key|no|nr|num|number|nummer|code|ref|#)$"
 )
+PERSON_KEY = "^id$|(customer|cust|client|account|member|user|patient) ?(id|key|no|number)"
 ENTITY = rf"^({_ENTITY})$"
 DATE = "date|dt|dob|day|since|datum|fecha|joined|created|opened|birth|signup"
 POSTCODE = "zip|zipcode|zip5|postcode|post code|postal|postalcode|plz|pincode|pin code|cep"

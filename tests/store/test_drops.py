@@ -37,6 +37,7 @@ def test_stray_files_are_no_drops(tmp_path):
         "~$x.xlsx",
         ".DS_Store",
         "README.txt",
+        "to do.txt",
         "a.csv~",
         "c/p.parquet",
         "old/a.csv",

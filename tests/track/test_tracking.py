@@ -105,6 +105,13 @@ def test_schema_changes():
     assert segment(later.drop(columns="spend"), QUICK | remaining, previous=model).summary["k"] == 3
 
 
+def test_a_respelled_header_is_the_same_column():
+    model = segment(customers(), QUICK).model
+    later = segment(customers(seed=1).rename(columns=str.upper), QUICK, previous=model)
+    assert later.summary["tracking"]["decision"] == "keep"
+    assert {"spend", "visits"} < set(later.profile)
+
+
 def test_psi_is_judged_by_size_and_by_significance():
     assert compare_counts(np.array([5e4, 5e4]), np.array([7e4, 3e4])).psi == pytest.approx(
         0.2 * np.log(7 / 3), abs=1e-4

@@ -4,7 +4,7 @@ rule assign:
         JOBS.inputs("assign", "part", "clean", "fit", "track", "parent"),
     output:
         directory("_steps/assign/{key}"),
-    threads: JOBS.need("assign", "threads")
+    threads: JOBS.need("assign", "threads", CORES)
     resources:
         mem_mb=JOBS.need("assign", "mem_mb"),
         runtime=JOBS.need("assign", "runtime"),
@@ -20,7 +20,7 @@ rule rules_of_thumb:
         JOBS.inputs("rules", "clean", "fit", "track"),
     output:
         directory("_steps/rules/{key}"),
-    threads: JOBS.need("rules", "threads")
+    threads: JOBS.need("rules", "threads", CORES)
     resources:
         mem_mb=JOBS.need("rules", "mem_mb"),
         runtime=JOBS.need("rules", "runtime"),
@@ -36,7 +36,7 @@ rule profile:
         JOBS.inputs("profile", "clean", "sweep", "fit", "track", "assign", "parent"),
     output:
         directory("_steps/profile/{key}"),
-    threads: JOBS.need("profile", "threads")
+    threads: JOBS.need("profile", "threads", CORES)
     resources:
         mem_mb=JOBS.need("profile", "mem_mb"),
         runtime=JOBS.need("profile", "runtime"),
@@ -54,7 +54,7 @@ rule export:
         ),
     output:
         directory("_steps/export/{key}"),
-    threads: JOBS.need("export", "threads")
+    threads: JOBS.need("export", "threads", CORES)
     resources:
         mem_mb=JOBS.need("export", "mem_mb"),
         runtime=JOBS.need("export", "runtime"),
@@ -72,7 +72,7 @@ rule report:
         ),
     output:
         directory("_steps/report/{key}"),
-    threads: JOBS.need("report", "threads")
+    threads: JOBS.need("report", "threads", CORES)
     resources:
         mem_mb=JOBS.need("report", "mem_mb"),
         runtime=JOBS.need("report", "runtime"),

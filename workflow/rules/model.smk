@@ -4,7 +4,7 @@ rule sweep:
         JOBS.inputs("sweep", "scale"),
     output:
         directory("_steps/sweep/{key}"),
-    threads: JOBS.need("sweep", "threads")
+    threads: JOBS.need("sweep", "threads", CORES)
     resources:
         mem_mb=JOBS.need("sweep", "mem_mb"),
         runtime=JOBS.need("sweep", "runtime"),
@@ -20,7 +20,7 @@ rule fit:
         JOBS.inputs("fit", "clean", "scale", "sweep", "parent"),
     output:
         directory("_steps/fit/{key}"),
-    threads: JOBS.need("fit", "threads")
+    threads: JOBS.need("fit", "threads", CORES)
     resources:
         mem_mb=JOBS.need("fit", "mem_mb"),
         runtime=JOBS.need("fit", "runtime"),
@@ -36,7 +36,7 @@ rule track:
         JOBS.inputs("track", "clean", "sweep", "fit", "parent"),
     output:
         directory("_steps/track/{key}"),
-    threads: JOBS.need("track", "threads")
+    threads: JOBS.need("track", "threads", CORES)
     resources:
         mem_mb=JOBS.need("track", "mem_mb"),
         runtime=JOBS.need("track", "runtime"),

@@ -18,7 +18,7 @@ rule ingest:
     """A job per file. The key covers the file's hash, so its mtime plays no part."""
     output:
         directory("_steps/ingest/{key}"),
-    threads: JOBS.need("ingest", "threads")
+    threads: JOBS.need("ingest", "threads", CORES)
     resources:
         mem_mb=JOBS.need("ingest", "mem_mb"),
         runtime=JOBS.need("ingest", "runtime"),
@@ -34,7 +34,7 @@ rule clean:
         JOBS.inputs("clean", "ingest", "parent"),
     output:
         directory("_steps/clean/{key}"),
-    threads: JOBS.need("clean", "threads")
+    threads: JOBS.need("clean", "threads", CORES)
     resources:
         mem_mb=JOBS.need("clean", "mem_mb"),
         runtime=JOBS.need("clean", "runtime"),
@@ -50,7 +50,7 @@ rule scale:
         JOBS.inputs("scale", "clean"),
     output:
         directory("_steps/scale/{key}"),
-    threads: JOBS.need("scale", "threads")
+    threads: JOBS.need("scale", "threads", CORES)
     resources:
         mem_mb=JOBS.need("scale", "mem_mb"),
         runtime=JOBS.need("scale", "runtime"),

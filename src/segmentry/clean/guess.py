@@ -89,7 +89,7 @@ def _key_pattern(name: str, levels: Array, rows: int) -> str | None:
 
 
 def _named_key(name: str, levels: int, distinct: float, kind: ColumnType) -> Guess:
-    if distinct >= 0.5 or levels > DESCRIBED_LEVELS:
+    if distinct >= 0.5 or levels > DESCRIBED_LEVELS or named(name, names.PERSON_KEY):
         row_number = named(name, "unnamed|index|row ?(id|no|num|number)")
         return _guess("id", kind, "It is named like a key.", distinct + (0.5 if row_number else 1))
     return _guess("describe", "category", "A key that many rows share, such as a branch's.")

@@ -1,5 +1,6 @@
 """The first stage of the recipe: typed columns to plain numbers and level keys."""
 
+import re
 from collections.abc import Iterable, Mapping
 from datetime import date
 
@@ -11,9 +12,12 @@ from segmentry.clean.column import Column
 from segmentry.config.study import ColumnType, ReadSettings, Study, ValidRange
 from segmentry.errors import SegmentryError
 from segmentry.ingest.numbers import finite
+from segmentry.ingest.survey import ERRORS
 from segmentry.ingest.table import type_frame
 from segmentry.names import match_column, name_key, require_column
 from segmentry.records import Record
+
+_ERROR, _WHOLE = re.compile(ERRORS, re.IGNORECASE), re.compile(r"^(-?\d+)\.0+$")
 
 
 class Parser(Record):
@@ -59,7 +63,9 @@ class Parser(Record):
         return self.replace(types=types, valid=valid, merge=merge)
 
     def level_key(self, name: str, cell: object) -> str:
-        key = name_key(spelling(cell))
+        text = spelling(cell).strip()
+        # A code is the same level whether it arrives as a number or as text.
+        key = "" if _ERROR.fullmatch(text) else name_key(_WHOLE.sub(r"\1", text)) or text
         return self.merge.get(name, {}).get(key, key)
 
     def _values(self, name: str, column: pd.Series) -> Array | pd.Categorical:

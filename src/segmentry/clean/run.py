@@ -18,6 +18,7 @@ from segmentry.clean.sample import Rows, choose_rows, count_repeated_identifiers
 from segmentry.config.study import Study
 from segmentry.errors import SegmentryError
 from segmentry.ingest.reading import Reading
+from segmentry.names import match_column
 from segmentry.records import Record
 
 MIN_ROWS = 4
@@ -68,6 +69,10 @@ def clean(
     sample = gather(rows.batches(), positions)
     columns = infer_columns(sample, study.columns, inherited)
     identifier = next((name for name, column in columns.items() if column.role == "id"), None)
+    # Columns keep the spelling that the model in force knows them by.
+    known = {name: match_column(name, inherited or ()) or name for name in columns if name != identifier}
+    sample, columns = sample.rename(columns=known), {known.get(name, name): columns[name] for name in columns}
+    reading = reading.replace(junk={known.get(name, name): cells for name, cells in reading.junk.items()})
     # Without an identifier, equal rows may be different customers.
     duplicates = repeats if identifier and study.clean.duplicates == "drop" else repeats[:0]
     duplicate = np.isin(positions, duplicates)

@@ -14,6 +14,7 @@ from segmentry.config.study import Study
 from segmentry.errors import SegmentryError, nearest_hint
 
 STUDY_NAME = re.compile(r"\w[\w.-]{0,79}")
+_PLAIN = re.compile(r"0|-?[1-9]\d*")
 TOP_LEVEL = ("studies", "results", "only")
 
 
@@ -28,6 +29,10 @@ class _Loader(yaml.SafeLoader):
 
 
 _Loader.add_constructor("tag:yaml.org,2002:bool", lambda _, node: node.value)
+# Likewise `007`, which YAML would read as octal; pydantic takes the text for a number where it wants one.
+_Loader.add_constructor(
+    "tag:yaml.org,2002:int", lambda _, node: int(node.value) if _PLAIN.fullmatch(node.value) else node.value
+)
 
 
 def read_yaml(path: Path) -> dict[str, Any]:

@@ -54,9 +54,9 @@ class Jobs:
         command = shlex.join([sys.executable, "-P", str(HOME / "workflow" / "scripts" / f"{step}.py")])
         return f"OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 OMP_NUM_THREADS=1 {command}"
 
-    def need(self, step: str, resource: str) -> Callable[[Wildcards], int]:
+    def need(self, step: str, resource: str, cores: int = 1) -> Callable[[Wildcards], int]:
         def amount(wildcards: Wildcards) -> int:
             order, place = self._owner(step, wildcards)
-            return int(getattr(needs(order, step, place), resource))
+            return int(getattr(needs(order, step, place, cores), resource))
 
         return amount

@@ -8,6 +8,7 @@ from typing import Any
 from segmentry.config.load import load_studies, read_yaml
 from segmentry.config.study import Study
 from segmentry.errors import SegmentryError, nearest_hint
+from segmentry.home import HOME
 
 
 @dataclass(frozen=True)
@@ -28,17 +29,13 @@ def resolve(config: Mapping[str, Any], files: Sequence[Path], overrides: Sequenc
     )
     command = config.pop("command", command)
     if "studies" not in config and not files:
-        config = {**read_yaml(Path("config.yaml")), **config}
+        config = {**read_yaml(_existing("config.yaml", Path.cwd(), HOME)), **config}
     base = files[-1].absolute().parent if files else Path.cwd()
 
-    def located(path: str) -> Path:
-        """Beside the config file, unless it exists only under the working directory."""
-        given = Path(path).expanduser()
-        return given.absolute() if given.exists() and not (base / given).exists() else base / given
-
+    bases = {"data": [base, Path.cwd()], "published": [base, Path.cwd(), HOME]}
     studies = {
         name: study.model_copy(
-            update={key: str(located(path)) for key in ("data", "published") if (path := getattr(study, key))}
+            update={key: str(_existing(path, *bases[key])) for key in bases if (path := getattr(study, key))}
         )
         for name, study in load_studies(config, overrides).items()
     }
@@ -54,3 +51,9 @@ def resolve(config: Mapping[str, Any], files: Sequence[Path], overrides: Sequenc
     return Settings(
         studies, chosen, Path(str(config.get("results") or "results")).expanduser().absolute(), command
     )
+
+
+def _existing(path: str, *bases: Path) -> Path:
+    """Under the first base that has it, or else under the first."""
+    options = [base / Path(path).expanduser() for base in bases]
+    return next((option for option in options if option.exists()), options[0])

@@ -62,7 +62,9 @@ def find_drops(data: Path) -> list[Drop]:
                 raise SegmentryError(
                     f"'{twin.path.name}' and '{path.name}' would be the same drop. Rename or remove one."
                 )
-    return list(drops.values())
+    # Beside tables of another kind, a text file is somebody's notes.
+    tables = [drop for drop in drops.values() if drop.path.suffix.lower() != ".txt"]
+    return tables or list(drops.values())
 
 
 def _is_one_export(folder: Path) -> bool:

@@ -8,6 +8,7 @@ import pandas as pd
 from segmentry.arrays import Array
 from segmentry.clean.run import Cleaning
 from segmentry.config.study import Study
+from segmentry.errors import SegmentryError
 from segmentry.fit.assess import assess
 from segmentry.fit.gaps import find_gaps
 from segmentry.fit.results import Fit
@@ -39,6 +40,12 @@ def track(
     threads: int,
 ) -> Tracked:
     old = lineage.in_force.dated(cleaning.parser.as_of)
+    if lineage.pinned and (
+        unused := [name for name in old.recipe.features if name not in cleaning.parser.types]
+    ):
+        raise SegmentryError(
+            f"The pinned model needs '{unused[0]}', which this drop or its settings leave out."
+        )
     rows = sample[~cleaning.sampled_duplicates]
     values, new_values = old.recipe.parser.parse_what_is_there(rows), candidate.recipe.parser.parse(rows)
     drift = measure_drift(old, values)
