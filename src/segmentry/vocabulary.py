@@ -43,7 +43,6 @@ CODE = (
     "|occupation|job|profession|industry|sector|department|plan|product|source|method|brand|language|cd)$"
 )
 COUNT = "num|number|n|count|cnt|total|per|avg|mean"
-YEAR = "year|yr|yob"
 CALENDAR = "^(day|month|weekday|dow|day of (the )?(week|month))$"
 MONEY = (
     "amount|amt|mnt|spend|spent|spending$|sales|revenue|purchases|balance|payments|advance|charges?|income|deposits"
@@ -69,6 +68,10 @@ def words(name: str) -> list[str]:
 
 def named(name: str, pattern: str) -> bool:
     return re.search(rf"(?<!\S)(?:{pattern})(?!\S)", " ".join(words(name))) is not None
+
+
+def is_year(name: str, value: float) -> bool:
+    return 1800 < value < 2200 and named(name, "year|yr|yob")
 
 
 def is_key_name(name: str) -> bool:

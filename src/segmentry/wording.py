@@ -36,4 +36,9 @@ def number(value: float | None, digits: int = 3) -> str:
 
 
 def ellipsised(text: str, most: int) -> str:
-    return text if len(text) <= most else text[: most - 1].rstrip() + "…"
+    """Cut in the middle, since long names often differ only at the end."""
+    return (
+        text
+        if len(text) <= most
+        else f"{text[: most - most // 3 - 1].rstrip()}…{text[-(most // 3) :].lstrip()}"
+    )

@@ -39,7 +39,7 @@ class Option(NamedTuple):
     @property
     def has_handful(self) -> bool:
         """Whether some cluster is too few rows to call a segment."""
-        return self.evidence.smallest_share < np.clip(HANDFUL / len(self.clustering.labels), TINY, SMALLEST)
+        return self.evidence.smallest_share < min(max(HANDFUL / len(self.clustering.labels), TINY), SMALLEST)
 
     @property
     def stability(self) -> float:

@@ -4,7 +4,7 @@ import math
 
 from segmentry.config.study import ColumnType
 from segmentry.records import Record
-from segmentry.vocabulary import YEAR, named
+from segmentry.vocabulary import is_year
 from segmentry.wording import number
 
 
@@ -40,11 +40,10 @@ class ColumnProfile(Record):
         spread = self.number.spread if self.number else 0
         if not (math.isfinite(value) and 1e-5 < spread < 1e8):
             return number(value)
-        is_year = named(self.name, YEAR) and 1800 < value < 2200
+        if is_year(self.name, value):
+            return f"{value:.0f}"
         decimals = max(0, 1 - math.floor(math.log10(spread)))
-        return f"{round(value, decimals) + 0.0:{'' if is_year else ','}.{0 if is_year else decimals}f}".replace(
-            "-", "−"
-        )
+        return f"{round(value, decimals) + 0.0:,.{decimals}f}".replace("-", "−")
 
 
 class SegmentProfile(Record):

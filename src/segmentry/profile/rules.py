@@ -11,7 +11,7 @@ from segmentry.clean.run import Cleaning
 from segmentry.model.model import Model
 from segmentry.records import Record
 from segmentry.threads import map_threads
-from segmentry.wording import number
+from segmentry.vocabulary import is_year
 
 CONDITIONS = 3
 RULE_ROWS, RULE_CELLS = 10_000, 400_000
@@ -26,13 +26,9 @@ class Condition(Record):
     value: float | str
 
     def text(self, labels: dict[str, str]) -> str:
-        value = (
-            self.value
-            if isinstance(self.value, str)
-            else number(self.value, 6).rstrip("0").rstrip(".")
-            if self.value % 1
-            else number(self.value)
-        )
+        value = self.value
+        if not isinstance(value, str):
+            value = f"{value:{'' if is_year(self.column, value) else ','}.15g}".replace("-", "−")
         return f"{labels[self.column]} {self.test} {value}"
 
 

@@ -71,6 +71,8 @@ def _about_segments(profile: Profile, values: pd.DataFrame, segment: Array, fit:
             f"on only {percent(fit.agreement)} of them."
         )
     for found in profile.segments:
+        if not found.size:
+            yield f"Segment {found.id} has no rows in this drop."
         if found.id and found.share > DOMINANT:
             yield (
                 f"Segment {found.id} holds {percent(found.share)} of the rows, so these segments divide little."

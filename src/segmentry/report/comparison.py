@@ -59,7 +59,10 @@ def category_lines(columns: list[ColumnProfile]) -> list[Line]:
         places = [place for place in places if len(places) < 3 or shares[:, place].tobytes() not in stated]
         stated.update(level.tobytes() for level in shares.T)
         lines += [
-            _share_line(category.levels[p], shares[:, p], category.overall[p], column.label) for p in places
+            _share_line(
+                "yes" if p == yes else category.levels[p], shares[:, p], category.overall[p], column.label
+            )
+            for p in places
         ]
         if len(category.levels) > SHOWN_LEVELS:
             rest = f"{len(category.levels) - SHOWN_LEVELS} more"

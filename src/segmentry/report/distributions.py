@@ -44,7 +44,7 @@ class Histogram(NamedTuple):
     tallest: int
 
 
-def histogram(values: Array) -> Histogram:
+def histogram(values: Array, column: ColumnProfile) -> Histogram:
     present = values[~np.isnan(values)]
     low, high = present.min(), present.max()
     whole = high - low < BINS and bool((present == np.rint(present)).all())
@@ -56,7 +56,7 @@ def histogram(values: Array) -> Histogram:
     # A lone outlier still gets a visible bar.
     heights = np.where(counts > 0, np.maximum(40 * counts / counts.max(), 0.7), 0)
     steps = "".join(f"V{40 - height:.1f}h{100 / len(counts):.2f}" for height in heights)
-    return Histogram(f"M0 40{steps}V40Z", number(float(low)), number(float(high)), int(counts.max()))
+    return Histogram(f"M0 40{steps}V40Z", column.text(low), column.text(high), int(counts.max()))
 
 
 def magnitude_boxes(before: pd.DataFrame, after: pd.DataFrame, labels: dict[str, str]) -> list[Picture]:

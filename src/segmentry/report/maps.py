@@ -76,7 +76,7 @@ def _geography(view: View, names: list[str]) -> Picture:
 
 def _two_features(view: View) -> Picture:
     first, second = (view.labels[name] for name in view.outcome.model.recipe.features)
-    title = f"These two features, {first} and {second}, show all there is to the segments"
+    title = f"With only {first} and {second} as features, this is the whole picture"
     picture = Picture(
         title, f"A scatter plot of {second} against {first}, coloured by segment.", _caption(view)
     )

@@ -87,7 +87,7 @@ def _preparation(study: Study, recipe: Recipe) -> list[str]:
         fate = "left its row out of the fit" if outliers.action == "drop" else "was moved to that bound"
         sentences.append(f"A value {bounds}{side}{where} {fate}.")
     tamed = sum(axis.tail is not None for axis in recipe.numbers.values())
-    steps = [f"{counted(tamed, 'skewed feature')} had the tail compressed logarithmically"] * bool(tamed)
+    steps = [f"a logarithm compressed the tail of {counted(tamed, 'skewed feature')}"] * bool(tamed)
     steps += [f"numbers were {_SCALES[study.scale.method]}"] * bool(recipe.numbers)
     steps += [f"categories were one-hot encoded at weight {study.scale.category_weight:g}"] * bool(
         recipe.categories

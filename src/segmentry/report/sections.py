@@ -19,7 +19,7 @@ from segmentry.report.view import View
 from segmentry.steps.stored import Stored
 from segmentry.store.order import Order
 
-CANDIDATE_FEATURES, CORRELATED_FEATURES, DRAWN_FEATURES, CORRELATED_ROWS = 20, 20, 60, 20_000
+CANDIDATE_FEATURES, CORRELATED_FEATURES, DRAWN_FEATURES, CORRELATED_ROWS = 20, 20, 36, 20_000
 SMALL, LARGE = 0.05, 0.35
 
 
@@ -110,7 +110,10 @@ class Report:
             statistics=numbers.describe().T.to_dict("index") if numbers.shape[1] else {},
             magnitudes=magnitude_boxes(before, after, view.labels)[: 1 + changed] if names else [],
             histograms={
-                name: [histogram(frame[name].to_numpy()) for frame in (before, after)[: 1 + changed]]
+                name: [
+                    histogram(frame[name].to_numpy(), self._outcome.profile.column(name))
+                    for frame in (before, after)[: 1 + changed]
+                ]
                 for name in names
             },
             undrawn=len(ranked) - len(names),

@@ -45,7 +45,12 @@ def automatic_bounds(values: Array) -> tuple[float, float]:
     bounds = np.array([low, high]) + BOUND_MARGIN * (high - low) * np.array([-1, 1])
     if tail is not None:
         bounds = np.sign(bounds) * np.expm1(np.abs(bounds)) * tail
-    return float(bounds[0]), float(bounds[1])
+    # An extreme row joins the last ordinary one, so that it keeps a value that the column can have.
+    inside = values[(values >= bounds[0]) & (values <= bounds[1])]
+    return (
+        float(inside.min() if values.min() < bounds[0] else bounds[0]),
+        float(inside.max() if values.max() > bounds[1] else bounds[1]),
+    )
 
 
 def _inner_range(values: Array) -> tuple[float, float]:
