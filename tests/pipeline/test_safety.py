@@ -85,6 +85,12 @@ def test_a_second_run_is_refused(copy):
         assert "Another run is using" in segmentry("prune", copy.results, fails=True)
 
 
+def test_somebody_elses_index_is_not_overwritten(copy):
+    (copy.results / "index.html").write_text("mine")
+    assert "did not write" in copy.run(fails=True)
+    assert (copy.results / "index.html").read_text() == "mine"
+
+
 @pytest.mark.parametrize(
     ("name", "harm", "finding"),
     [

@@ -123,9 +123,12 @@ def prune(
     ] = False,
 ) -> None:
     """Free disk by removing intermediate files."""
+    from segmentry.report.index import write_index
     from segmentry.store import upkeep
 
     freed, versions = upkeep.prune(folder, old_versions)
+    if versions:
+        write_index(folder, waiting={})
     print(f"Freed {freed / 1e6:,.1f} MB and removed {counted(versions, 'version')}.")
 
 

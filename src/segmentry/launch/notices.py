@@ -11,7 +11,7 @@ from segmentry.store.disk import STEPS
 from segmentry.store.drops import find_drops
 from segmentry.store.manifest import Manifest
 from segmentry.store.plan import StudyPlan
-from segmentry.wording import counted
+from segmentry.wording import counted, listed
 
 PREFIX = "segmentry: "
 
@@ -75,9 +75,13 @@ def conclude(
             f"{_shown(folder / 'report.html', results)}"
         )
     errors = [f"{name}: {plan.problem}" for name, plan in plans.items() if plan.problem]
+    published = {version.version for version in new}
     for plan in plans.values():
-        files = (results / order.error_file for order in plan.orders.values())
-        errors += [file.read_text(encoding="utf-8") for file in files if file.exists()]
+        unpublished = [order for order in plan.orders.values() if order.manifest.version not in published]
+        failed = [order for order in unpublished if (results / order.error_file).exists()]
+        errors += [(results / order.error_file).read_text(encoding="utf-8") for order in failed]
+        if failed and (blocked := [order.title for order in unpublished if order not in failed]):
+            say(f"{listed(blocked)} must wait until {failed[0].title} is mended or removed.")
     fetch_notes = results / STEPS / "fetch" / "notes.json"
     causes = json.loads(fetch_notes.read_bytes()) if fetch_notes.exists() else {}
     errors += [f"{name}: {cause}" for name, cause in causes.items() if name not in waits]

@@ -13,7 +13,7 @@ from segmentry.errors import SegmentryError
 from segmentry.launch import notices
 from segmentry.launch.jobs import Jobs
 from segmentry.launch.settings import resolve
-from segmentry.report.index import INDEX, index_is_current, write_index
+from segmentry.report.index import INDEX, check_index_is_ours, index_is_current, write_index
 from segmentry.store.disk import STEPS, link_target, lock, write_atomically
 from segmentry.store.keys import HashCache
 from segmentry.store.plan import StudyPlan, plan_study
@@ -43,6 +43,7 @@ class Run:
             self.settings = resolve(config, [Path(file) for file in files])
             self.results = self.settings.results
             if acting:
+                check_index_is_ours(self.results)
                 self._lock = lock(self.results)
                 self._tidy()
             self._hashes = HashCache(self.results / STEPS / "hashes.json")

@@ -5,12 +5,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from segmentry.errors import SegmentryError
 from segmentry.store.disk import link_target, write_atomically
 from segmentry.store.drops import in_order
 from segmentry.store.keys import code_hash, key_of
 from segmentry.store.manifest import MANIFEST, study_folders, version_folders
 
-INDEX = "index.html"
+INDEX, TITLE = "index.html", "Segmentry results"
 
 
 def _state(results: Path, waiting: Mapping[str, str]) -> str:
@@ -30,6 +31,11 @@ def index_is_current(results: Path, waiting: Mapping[str, str]) -> bool:
     return path.exists() and _state(results, waiting).encode() in path.read_bytes()
 
 
+def check_index_is_ours(results: Path) -> None:
+    if (results / INDEX).exists() and f"<title>{TITLE}</title>".encode() not in (results / INDEX).read_bytes():
+        raise SegmentryError(f"{results} has an {INDEX} that Segmentry did not write. Choose another folder.")
+
+
 def write_index(results: Path, waiting: Mapping[str, str]) -> None:
     if index_is_current(results, waiting):
         return
@@ -37,7 +43,7 @@ def write_index(results: Path, waiting: Mapping[str, str]) -> None:
 
     studies = [found for folder in study_folders(results) if (found := _study(folder, results))]
     body = render("index", studies=studies, waiting=waiting, state=_state(results, waiting))
-    write_atomically(results / INDEX, render("page", title="Segmentry results", body=stylesheet() + body))
+    write_atomically(results / INDEX, render("page", title=TITLE, body=stylesheet() + body))
 
 
 def _study(folder: Path, results: Path) -> dict[str, Any] | None:

@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+import nbformat
 import papermill
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
@@ -29,9 +30,9 @@ def execute(source: Path, target: Path, parameters: dict[str, Any]) -> Any:
                 super().__init__(**settings, transport="ipc", ip=f"{sockets}/kernel", kernel_spec_manager=specs)
 
         os.environ |= {"IPYTHONDIR": sockets, "PYDEVD_DISABLE_FILE_VALIDATION": "1"}
-        return papermill.execute_notebook(
+        notebook = papermill.execute_notebook(
             source,
-            target,
+            None,
             parameters,
             kernel_name="python3",
             progress_bar=False,
@@ -39,6 +40,10 @@ def execute(source: Path, target: Path, parameters: dict[str, Any]) -> Any:
             kernel_manager_class=Manager,
             shutdown_kernel="immediate",
         )
+    # The notebook may be passed on, so it names none of the user's folders.
+    notebook.metadata.papermill |= {"input_path": source.name, "output_path": target.name}
+    nbformat.write(notebook, target)
+    return notebook
 
 
 def notebook_page(notebook: Any, title: str) -> str:

@@ -36,10 +36,9 @@ def run_step(step: str, work: Callable[[Job], None]) -> None:
     try:
         job.out.mkdir(parents=True)
         work(job)
-        shutil.rmtree(folder, ignore_errors=True)
-        job.out.rename(folder)
+        if not any(folder.glob("[!.]*")):  # else a job that outlived a killed run got there first
+            job.out.rename(folder)
     except Exception as error:
-        shutil.rmtree(job.out, ignore_errors=True)
         message = str(error)
         if isinstance(error, OSError | MemoryError):
             message = (
@@ -51,6 +50,8 @@ def run_step(step: str, work: Callable[[Job], None]) -> None:
             message = f"The {step} step failed unexpectedly: {cause}"
         _report_failure(order, message)
         sys.exit(1)
+    finally:
+        shutil.rmtree(job.out, ignore_errors=True)
     detail = f" {order.study.methods[job.place]}" if step == "sweep" else ""
     if step != "sweep" and len(order.folders(step)) > 1:
         detail = f" part {job.place + 1} of {len(order.folders(step))}"
