@@ -14,7 +14,7 @@ from segmentry.scale.space import Space
 from segmentry.sweep.agreement import adjusted_rand, purity
 from segmentry.sweep.results import Evidence, Sweep
 
-SUPPORT_WEIGHT = 0.3
+SUPPORT_WEIGHT, STABILITY_WEIGHT = 0.3, 2
 FOLLOWS, MATCHES = 0.4, 0.9  # adjusted Rand index between a clustering and the groups
 WHOLE_PICTURE_AXES = 2
 STABLE = 0.7
@@ -111,7 +111,8 @@ def _by_gaps(options: list[Option], gaps: Gaps, fewest: int, most: int) -> tuple
         separation = max(option.silhouette, 1e-6) / max(option.evidence.davies_bouldin or 0, 1e-6)
         outside = max(fewest - option.k, option.k - most, 0)
         sized = option.k == fewest or not option.has_handful
-        return -outside, sized, float(np.log(separation)) + SUPPORT_WEIGHT * gaps.support(option.k)
+        backing = SUPPORT_WEIGHT * gaps.support(option.k) + STABILITY_WEIGHT * option.stability
+        return -outside, sized, float(np.log(separation)) + backing
 
     ranked = sorted(options, key=merit, reverse=True)
     if not fewest <= ranked[0].k <= most:
@@ -123,7 +124,7 @@ def _by_gaps(options: list[Option], gaps: Gaps, fewest: int, most: int) -> tuple
         return ranked, f"Gaps in the data separate {fewest} groups."
     return ranked, (
         f"Clear gaps separate {fewest} groups, and weaker evidence allows up to {most}. In that range, "
-        f"{ranked[0].k} segments are the most compact for how far apart they lie."
+        f"{ranked[0].k} segments are the best separated and the most stable, taken together."
     )
 
 

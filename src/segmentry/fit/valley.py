@@ -11,7 +11,8 @@ STEPS = 12  # between the two centres
 OVERHANG = 4  # steps counted beyond each centre
 TUBE_SHARE = 0.9
 DEPTH = 0.9  # a valley's density is at most this share of the density on both sides
-FEWEST_ROWS = 3
+CHANCE = 0.6
+FEWEST_ROWS, ENOUGH_ROWS = 3, 150
 
 _EDGES = np.arange(-OVERHANG, STEPS + OVERHANG + 1) / STEPS
 _WINDOWS = np.column_stack(np.triu_indices(len(_EDGES), 2))
@@ -39,7 +40,9 @@ def find_valley(points: Array, first: Array, second: Array, depth: float = DEPTH
         radius = np.sort(across[members])[int(TUBE_SHARE * members.sum())]
         best = max(best, _deepest(along[across <= radius], depth))
     best = max(best, _deepest(along[first | second], depth))
-    return Valley(best[0], along > best[1])
+    # Among few rows, the deepest of many windows is deep by chance, and DEPTH is no guard against that.
+    chance = CHANCE * max(0.0, 1 - (first.sum() + second.sum()) / ENOUGH_ROWS)
+    return Valley(best[0] - chance, along > best[1])
 
 
 def _tube_coordinates(points: Array, first: Array, second: Array) -> tuple[Array, Array]:
