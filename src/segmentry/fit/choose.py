@@ -79,9 +79,10 @@ def choose(
 def _counted_groups(space: Space, options: list[Option], gaps: Gaps) -> tuple[int, int]:
     """The number of groups that certain gaps separate, and the most that weaker evidence allows."""
     if (islands := gaps.islands) is not None:
-        # A curved group has false valleys along it. A method that cuts straight is no witness against them.
+        # A curved group has false valleys along it, and the rounds disagree on how many.
         match = max(adjusted_rand(option.clustering.labels, islands) for option in options)
-        if match < FOLLOWS or (match >= MATCHES and options[0].clustering.method not in ("kmeans", "ward")):
+        curved = match < FOLLOWS and gaps.support(gaps.count(CERTAIN)) < 1
+        if curved or (match >= MATCHES and options[0].clustering.method not in ("kmeans", "ward")):
             return (int(islands.max()) + 1,) * 2
     if gaps.count(LIKELY) == 1:
         return 1, 1
