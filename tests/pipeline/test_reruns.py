@@ -2,7 +2,9 @@ import os
 import shutil
 
 import pandas as pd
-from support import customers, segmentry, steps_run
+from support import QUICK, customers, segmentry, steps_run
+
+from segmentry import segment
 
 FROM_FIT = {"fit", "assign", "rules", "profile", "export", "report"}
 
@@ -48,11 +50,9 @@ def test_what_reruns_and_what_stays(project):
 def test_cores_and_row_order_change_nothing(project):
     frame = customers(3_000).assign(spend=lambda f: f.spend.sample(frac=1, random_state=0).to_numpy())
     project.add("shop/a.csv", frame)
-    project.add("shuffled/a.csv", frame.sample(frac=1, random_state=1))
-    project.configure(shop={"fit": {"k": 6}}, shuffled={"fit": {"k": 6}})
+    project.configure(shop={"fit": {"k": 6}})
     project.run("--cores", "2")
     two_cores = shutil.move(project.results, project.folder / "two")
-    project.configure(shop={"fit": {"k": 6}})
     project.run("--cores", "1")
     for name in (
         "assignments.csv",
@@ -65,7 +65,10 @@ def test_cores_and_row_order_change_nothing(project):
         assert (two_cores / "shop/latest" / name).read_bytes() == (
             project.results / "shop/latest" / name
         ).read_bytes()
-    plain, shuffled = (
-        pd.read_csv(two_cores / n / "latest/assignments.csv", index_col=1) for n in ("shop", "shuffled")
+    shuffled = segment(
+        frame.sample(frac=1, random_state=1), {"fit": {"k": 6}, **QUICK}
+    ).assignments.sort_index()
+    assert (
+        shuffled["segment"].tolist()
+        == pd.read_csv(two_cores / "shop/latest/assignments.csv")["segment"].tolist()
     )
-    assert shuffled["segment"].sort_index().equals(plain["segment"])

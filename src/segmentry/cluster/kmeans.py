@@ -51,7 +51,7 @@ def kmeans_sweep(
                 searches[k].start_from(rough[neighbour], tries=1 + starts // 8)
         trials = searches[k].trials
         if larger is not sample:
-            trials = [larger.descend(trial.centres, 4, 0) for trial in distinct_best(trials, 10)]
+            trials = [larger.descend(trial.centres, 2, 0) for trial in distinct_best(trials, 6)]
         finalists: list[Trial] = [larger.descend(t.centres, max_iter, 1e-5) for t in distinct_best(trials, 3)]
         return _finish(points, sample.decode(distinct_best(finalists, 1)[0].centres), max_iter)
 
