@@ -78,6 +78,7 @@ def kernels(_: Path) -> None:
 
 def pipeline(path: Path, results: Path, env: dict[str, str] | None = None) -> Measured:
     shutil.rmtree(results, ignore_errors=True)
+    os.sync()  # so that the run is not billed for writing its input
     return measure(BIN / "segmentry", "run", path, "--out", results, env=env)
 
 

@@ -1,9 +1,11 @@
 """One run of the workflow, as the Snakefile sees it."""
 
+import gc
 import json
 import logging
 import shutil
 import sys
+import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -33,6 +35,14 @@ def _plainly() -> Iterator[None]:
     except (SegmentryError, OSError) as error:
         notices.say(f"Error: {error}")
         sys.exit(1)
+
+
+def _hasten_exit() -> None:
+    """The scheduler's last timer and a final collection would hold the process for over a second."""
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer):
+            thread.cancel()
+    gc.freeze()
 
 
 class Run:
@@ -107,5 +117,6 @@ class Run:
             waiting = notices.waiting(self.settings.studies, self.results)
             write_index(self.results, waiting)
         fine = notices.conclude(self.plans, new, waiting, self.results, self.reproducing)
+        _hasten_exit()
         if not (fine and succeeded):
             sys.exit(1)
