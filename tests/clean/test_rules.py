@@ -6,6 +6,7 @@ from support import QUICK, customers, prepared
 
 from segmentry import segment
 from segmentry.clean.sample import choose_rows
+from segmentry.clean.spill import by_hash
 
 FRAME = customers().assign(spend=lambda f: f.spend.mask(f.index < 4, 1e6).mask(f.index.isin([10, 11, 12])))
 
@@ -72,6 +73,14 @@ def test_dates_count_back_from_the_drops_own_date():
 
 def test_a_sample_keeps_the_share_of_repeated_rows():
     hashes = np.random.default_rng(0).integers(2**63, size=5, dtype=np.uint64)[np.arange(300_000) % 5]
-    positions, repeats = choose_rows(hashes, width=3)
+    positions, repeats = choose_rows(np.array_split(hashes, 7), len(hashes), width=3)
     assert np.bincount(positions % 5).tolist() == [20_000] * 5
     assert len(repeats) == 300_000 - 5
+
+
+def test_sorting_through_temporary_files_equals_a_stable_sort():
+    random = np.random.default_rng(1)
+    hashes = random.choice(random.integers(2**64, size=400_000, dtype=np.uint64), 700_000)
+    places = np.split(np.arange(len(hashes)), [0, 5, 5, 300_000])
+    found = np.concatenate(list(by_hash({"hash": hashes[rows], "place": rows} for rows in places)))
+    np.testing.assert_array_equal(found["place"], np.argsort(hashes, kind="stable"))

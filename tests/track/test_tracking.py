@@ -1,10 +1,11 @@
 import numpy as np
+import pandas as pd
 import pytest
 from support import QUICK, customers
 
 from benchmarks.drops import drop
 from segmentry import SegmentryError, segment
-from segmentry.profile.migration import Members, measure_migration
+from segmentry.profile.migration import measure_migration
 from segmentry.track.drift import compare_counts
 
 ROWS = 1_500
@@ -123,8 +124,8 @@ def test_psi_is_judged_by_size_and_by_significance():
 
 
 def test_migration_tells_the_customer_from_the_model():
-    before = Members(np.array([11, 12, 13, 14]), np.array([1, 1, 1, 2]))
-    after = Members(np.array([13, 12, 11, 15]), np.array([3, 2, 1, 3]))
-    found = measure_migration(before, after, by_previous=np.array([1, 2, 1, 1]))
+    before = pd.DataFrame({"identifier": ["a", "b", "c", "d", None, "a"], "segment": [1, 1, 1, 2, 2, 2]})
+    after = pd.DataFrame({"identifier": list("cbae"), "segment": [3, 2, 1, 3], "by_previous": [1, 2, 1, 1]})
+    found = measure_migration([before[:3], before[3:]], [after], lines=4)
     assert (found.stayed, found.customer_changed, found.model_changed) == (1, 1, 1)
     assert (found.counts, found.joiners, found.leavers) == ([[1, 1, 1], [0, 0, 0]], [0, 0, 1], [0, 1])

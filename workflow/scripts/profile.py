@@ -4,13 +4,11 @@ from functools import reduce
 from operator import add
 from pathlib import Path
 
-import numpy as np
-
 from segmentry.assign.totals import Totals
 from segmentry.outcome import Outcome
 from segmentry.profile.migration import measure_migration
 from segmentry.profile.run import profile
-from segmentry.steps.assigned import members, published_members, read_placed
+from segmentry.steps.assigned import members, published_members
 from segmentry.steps.job import Job, run_step
 from segmentry.steps.stored import Stored
 from segmentry.studies.measures import Measures
@@ -23,11 +21,10 @@ def main(job: Job) -> None:
     totals = reduce(add, (Totals.load(Path(folder, "totals.json")) for folder in assigned))
     found, model = profile(stored.sample, cleaning, model, fit, totals, stored.tracking, job.study)
     if order.parent and cleaning.identifier and stored.lineage and stored.lineage.previous.identifier:
-        by_previous = np.concatenate(
-            [batch["by_previous"].to_numpy().astype(np.int16) for batch in read_placed(assigned)]
+        lines = max(model.next_id, stored.lineage.previous.next_id)
+        found = found.replace(
+            migration=measure_migration(published_members(order.parent), members(assigned), lines)
         )
-        now = members(read_placed(assigned), "identifier")
-        found = found.replace(migration=measure_migration(published_members(order.parent), now, by_previous))
     found.save(job.out / "profile.json")
     model.save(job.out / "model.json")
     if order.published:

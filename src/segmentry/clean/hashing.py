@@ -23,11 +23,8 @@ def hash_rows(frame: pd.DataFrame) -> Array:
 
 
 def hash_identifiers(identifiers: pd.Series) -> Array:
-    """Hashes of the identifiers as text, so that 17 meets "17". A blank gives 0."""
-    hashes: Array = pd.util.hash_array(
-        identifiers.astype("str").to_numpy(object, na_value=""), categorize=False
-    )
-    hashes[identifiers.isna().to_numpy()] = 0
+    """Hashes of the identifiers as text, so that 17 meets "17"."""
+    hashes: Array = pd.util.hash_array(identifiers.astype("str").to_numpy(object), categorize=False)
     return hashes
 
 

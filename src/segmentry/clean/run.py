@@ -53,8 +53,8 @@ class FrameRows:
     def batches(self, columns: list[str] | None = None) -> Iterator[pd.DataFrame]:
         yield self.frame if columns is None else self.frame[columns]
 
-    def hashes(self) -> Array:
-        return hash_rows(self.frame)
+    def hashes(self) -> Iterator[Array]:
+        yield hash_rows(self.frame)
 
 
 def clean(
@@ -65,7 +65,7 @@ def clean(
         raise SegmentryError(
             f"Too few rows: the table has {reading.rows}, and segments need at least {MIN_ROWS}."
         )
-    positions, repeats = choose_rows(rows.hashes(), len(reading.kinds))
+    positions, repeats = choose_rows(rows.hashes(), reading.rows, len(reading.kinds))
     sample = gather(rows.batches(), positions)
     columns = infer_columns(sample, study.columns, inherited)
     identifier = next((name for name, column in columns.items() if column.role == "id"), None)
@@ -97,7 +97,7 @@ def clean(
         for name, keys in categories.parse(sample).items()
         if (found := suspected_misspellings(keys))
     }
-    repeated = count_repeated_identifiers(rows, identifier, reading.rows) if identifier else 0
+    repeated = count_repeated_identifiers(rows, identifier) if identifier else 0
     return sample, Cleaning(
         reading=reading,
         columns=columns,

@@ -8,6 +8,7 @@ import pandas as pd
 
 from segmentry.arrays import Array
 from segmentry.clean.hashing import hash_identifiers
+from segmentry.clean.spill import by_hash
 
 SAMPLE_ROWS = 100_000
 SAMPLE_CELLS = 10_000_000
@@ -18,19 +19,27 @@ class Rows(Protocol):
 
     def batches(self, columns: list[str] | None = None) -> Iterator[pd.DataFrame]: ...
 
-    def hashes(self) -> Array: ...
+    def hashes(self) -> Iterator[Array]: ...
 
 
-def choose_rows(hashes: Array, width: int) -> tuple[Array, Array]:
+def choose_rows(hashes: Iterable[Array], count: int, width: int) -> tuple[Array, Array]:
     """The positions of the sampled rows, and of every row that repeats an earlier one."""
-    order = np.argsort(hashes, kind="stable")
-    repeats = [np.empty(0, np.int64)]
-    for start in range(0, len(order), SAMPLE_ROWS):
-        stretch = order[start : start + SAMPLE_ROWS + 1]
-        repeats.append(stretch[1:][np.diff(hashes[stretch]) == 0])
-    size = min(len(order), SAMPLE_ROWS, SAMPLE_CELLS // width)
+    size = min(count, SAMPLE_ROWS, SAMPLE_CELLS // width)
     # Every n-th row: the lowest hashes would lose whole patterns among repeated rows.
-    return np.sort(order[np.arange(size) * len(order) // size]), np.sort(np.concatenate(repeats))
+    ranks = np.arange(size) * count // size
+    chosen, repeats, start = [], [], 0
+    for rows in by_hash(_numbered(hashes)):
+        chosen.append(rows["position"][within(ranks, start, len(rows))])
+        repeats.append(rows["position"][1:][np.diff(rows["hash"]) == 0])
+        start += len(rows)
+    return np.sort(np.concatenate(chosen)), np.sort(np.concatenate(repeats))
+
+
+def _numbered(batches: Iterable[Array]) -> Iterator[dict[str, Array]]:
+    start = 0
+    for hashes in batches:
+        yield {"hash": hashes, "position": np.arange(start, start + len(hashes))}
+        start += len(hashes)
 
 
 def gather(batches: Iterable[pd.DataFrame], positions: Array) -> pd.DataFrame:
@@ -47,11 +56,7 @@ def within(positions: Array, start: int, length: int) -> Array:
     return positions[first:last] - start
 
 
-def count_repeated_identifiers(rows: Rows, column: str, total: int) -> int:
-    hashes, start = np.empty(total, np.uint64), 0
-    for batch in rows.batches([column]):
-        hashes[start : start + len(batch)] = hash_identifiers(batch[column])
-        start += len(batch)
-    hashes.sort()
-    present = hashes[np.searchsorted(hashes, np.uint64(1)) :]
-    return int(np.count_nonzero(present[1:] == present[:-1]))
+def count_repeated_identifiers(rows: Rows, column: str) -> int:
+    hashes = (hash_identifiers(batch[column].dropna()) for batch in rows.batches([column]))
+    ranges = by_hash({"hash": batch} for batch in hashes)
+    return sum(int(np.count_nonzero(np.diff(found["hash"]) == 0)) for found in ranges)

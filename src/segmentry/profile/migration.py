@@ -1,42 +1,48 @@
 """Who moved between two versions, and whether the customer or the model changed."""
 
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
 
 import numpy as np
+import pandas as pd
 
 from segmentry.arrays import Array
+from segmentry.clean.hashing import hash_identifiers
+from segmentry.clean.spill import by_hash
 from segmentry.profile.results import Migration
 
 
-class Members(NamedTuple):
-    keys: Array  # hashes of the identifiers; 0 for a blank
-    segment: Array
+def _members(batches: Iterable[pd.DataFrame]) -> Iterator[Array]:
+    """The first row of each identifier, a range of hashes at a time."""
+
+    def fields(batch: pd.DataFrame) -> dict[str, Array]:
+        identifiers = batch.pop("identifier")
+        return {"hash": hash_identifiers(identifiers), **{name: batch[name].to_numpy() for name in batch}}
+
+    for rows in by_hash(fields(batch.dropna()) for batch in batches):
+        yield rows[np.unique(rows["hash"], return_index=True)[1]]
 
 
-def _first_of_each(keys: Array) -> tuple[Array, Array]:
-    unique, first = np.unique(keys, return_index=True)
-    return unique[unique != 0], first[unique != 0]
+def measure_migration(before: Iterable[pd.DataFrame], after: Iterable[pd.DataFrame], lines: int) -> Migration:
+    """Batches have an `identifier` and a `segment` below `lines`.
 
-
-def measure_migration(before: Members, after: Members, by_previous: Array) -> Migration:
-    """`by_previous` holds the segments that the previous model gives this drop's rows."""
-    (old_keys, old_rows), (new_keys, new_rows) = _first_of_each(before.keys), _first_of_each(after.keys)
-    old, new, unchanged_model = before.segment[old_rows], after.segment[new_rows], by_previous[new_rows]
-    place = np.searchsorted(old_keys, new_keys).clip(max=max(len(old_keys) - 1, 0))
-    known = old_keys[place] == new_keys if len(old_keys) else np.zeros(len(new_keys), bool)
-    was, now = old[place[known]], new[known]
-    sources, targets = np.unique(old), np.unique(new)
-    cells = np.searchsorted(sources, was) * len(targets) + np.searchsorted(targets, now)
-    counts = np.bincount(cells, minlength=len(sources) * len(targets)).reshape(len(sources), len(targets))
-    moved = was != now
-    by_customer = int(np.sum(moved & (unchanged_model[known] != was)))
+    Those of this drop also have `by_previous`: the segment that the previous model gives the row.
+    """
+    counts, (old_sizes, new_sizes), by_customer = np.zeros((lines, lines), int), np.zeros((2, lines), int), 0
+    for old, new in zip(_members(before), _members(after), strict=True):
+        old_sizes += np.bincount(old["segment"], minlength=lines)
+        new_sizes += np.bincount(new["segment"], minlength=lines)
+        _, in_old, in_new = np.intersect1d(old["hash"], new["hash"], assume_unique=True, return_indices=True)
+        was, now = old["segment"][in_old], new["segment"][in_new]
+        np.add.at(counts, (was, now), 1)
+        by_customer += int(np.sum((was != now) & (new["by_previous"][in_new] != was)))
+    sources, targets, stayed = np.flatnonzero(old_sizes), np.flatnonzero(new_sizes), int(counts.trace())
     return Migration(
         sources=sources.tolist(),
         targets=targets.tolist(),
-        counts=counts.tolist(),
-        joiners=(np.bincount(new)[targets] - counts.sum(axis=0)).tolist(),
-        leavers=(np.bincount(old)[sources] - counts.sum(axis=1)).tolist(),
-        stayed=int(np.sum(~moved)),
+        counts=counts[np.ix_(sources, targets)].tolist(),
+        joiners=(new_sizes - counts.sum(axis=0))[targets].tolist(),
+        leavers=(old_sizes - counts.sum(axis=1))[sources].tolist(),
+        stayed=stayed,
         customer_changed=by_customer,
-        model_changed=int(moved.sum()) - by_customer,
+        model_changed=int(counts.sum()) - stayed - by_customer,
     )

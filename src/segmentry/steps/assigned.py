@@ -4,15 +4,12 @@ from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from segmentry.arrays import Array
-from segmentry.clean.hashing import hash_identifiers
 from segmentry.model.model import Model, Placed
-from segmentry.profile.migration import Members
 
 PLACED = "placed.arrow"
 
@@ -53,15 +50,12 @@ def assignment_tables(model: Model, folders: list[str]) -> Iterator[pa.Table]:
         row += len(batch)
 
 
-def members(batches: Iterator[pa.RecordBatch], identifier: str) -> Members:
-    keys, segments = [], []
-    for batch in batches:
-        keys.append(hash_identifiers(batch[identifier].to_pandas()))
-        segments.append(batch["segment"].to_numpy().astype(np.int16))
-    return Members(np.concatenate(keys), np.concatenate(segments))
+def members(folders: list[str]) -> Iterator[pd.DataFrame]:
+    for batch in read_placed(folders):
+        yield batch.select(["identifier", "segment", "by_previous"]).to_pandas()
 
 
-def published_members(version: str) -> Members:
+def published_members(version: str) -> Iterator[pd.DataFrame]:
     with pq.ParquetFile(Path(version, "assignments.parquet")) as file:
-        identifier = file.schema_arrow.names[1]
-        return members(file.iter_batches(columns=[identifier, "segment"]), identifier)
+        for batch in file.iter_batches(columns=[file.schema_arrow.names[1], "segment"]):
+            yield batch.rename_columns(["identifier", "segment"]).to_pandas()

@@ -21,14 +21,17 @@ ROWS, HASHES, READING = "rows.arrow", "hashes.bin", "reading.json"
 def write_part(folder: Path, tables: Iterator[pa.Table]) -> None:
     first = next(tables)
     options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
-    with pa.ipc.new_stream(folder / ROWS, first.schema, options=options) as rows:
+    with (
+        pa.ipc.new_stream(folder / ROWS, first.schema, options=options) as rows,
+        (folder / HASHES).open("wb") as hashes,
+    ):
 
-        def store(table: pa.Table) -> Array:
+        def store(table: pa.Table) -> bytes:
             rows.write_table(table)
-            return hash_rows(table.to_pandas(use_threads=False))
+            return hash_rows(table.to_pandas(use_threads=False)).tobytes()
 
         # One worker, so that batches are stored in order while the next is read.
-        np.concatenate(list(stream_threads(store, chain([first], tables), 1))).tofile(folder / HASHES)
+        hashes.writelines(stream_threads(store, chain([first], tables), 1))
 
 
 class Parts:
@@ -48,8 +51,11 @@ class Parts:
         for folder in self.folders:
             yield from read_part(folder, self.reading, columns)
 
-    def hashes(self) -> Array:
-        return np.concatenate([np.fromfile(folder / HASHES, np.uint64) for folder in self.folders])
+    def hashes(self) -> Iterator[Array]:
+        for folder in self.folders:
+            with (folder / HASHES).open("rb") as file:
+                while block := file.read(1 << 21):
+                    yield np.frombuffer(block, np.uint64)
 
 
 def read_part(folder: Path, whole: Reading, columns: list[str] | None = None) -> Iterator[pd.DataFrame]:
