@@ -124,3 +124,12 @@ def test_the_seven_real_tables_with_no_settings():
             assert metrics.adjusted_rand_score(table[category].astype(str), result.assignments["segment"]) < 0.8
         counts.append(len(shares))
     assert sum(count >= 3 for count in counts) >= 5
+
+
+def test_a_gap_around_a_few_rows_leaves_the_rest_divided():
+    random = np.random.default_rng(0)
+    points = np.vstack([random.normal(size=(1_900, 3)), random.normal(9, 0.7, (100, 3))])
+    summary = segment(pd.DataFrame(points, columns=list("abc")), {"sweep": {"methods": []}}).summary
+    sizes = [found["size"] for found in summary["segments"]]
+    assert 100 in sizes
+    assert max(sizes) <= 1_800

@@ -164,6 +164,15 @@ def test_lookalikes_are_read_for_what_they_are(tmp_path, text, first_column, las
     np.testing.assert_array_equal(table.iloc[:, -1], last_column)
 
 
+@pytest.mark.parametrize("header", [",spend", ",1940,1945", ",10,20,50", "who,Q 1,Q 2,Q 3"])
+def test_a_header_of_few_words_is_still_a_header(tmp_path, header):
+    names = header.split(",")
+    lines = [",".join(str(line * 7 + cell) for cell in range(len(names))) for line in range(9)]
+    (tmp_path / "t.csv").write_text("\n".join([header, *lines]))
+    table = read_table(tmp_path / "t.csv")
+    assert (len(table), list(table)[1:]) == (9, names[1:])
+
+
 def test_a_table_with_no_header_loses_no_row(tmp_path):
     TABLE.to_csv(tmp_path / "t.csv", index=False, header=False)
     assert read_table(tmp_path / "t.csv")["column 2"].tolist() == TABLE.spend.tolist()

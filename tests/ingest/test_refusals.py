@@ -5,6 +5,9 @@ import pytest
 from support import customers
 
 from segmentry import SegmentryError, read_table
+from segmentry.config.study import Study
+from segmentry.store.keys import HashCache
+from segmentry.store.plan import plan_study
 
 
 @pytest.mark.parametrize(
@@ -61,3 +64,13 @@ def test_broken_files(tmp_path, name, content, cause):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(SegmentryError, match=f"^{name}: .*{cause}"):
         read_table(tmp_path / name)
+
+
+@pytest.mark.parametrize(("name", "size"), [("t.xlsx", 201e6), ("t.csv", 101e9)])
+def test_a_file_past_the_limit_is_not_read(tmp_path, name, size):
+    with (tmp_path / name).open("wb") as file:
+        file.truncate(int(size))
+    with pytest.raises(SegmentryError, match="the limit for such a file"):
+        read_table(tmp_path / name)
+    plan = plan_study("t", Study(data=str(tmp_path / name)), tmp_path, HashCache(tmp_path / "hashes"), "")
+    assert "the limit for such a file" in plan.problem

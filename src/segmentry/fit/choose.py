@@ -57,11 +57,12 @@ def choose(
     if not allowed:
         raise SegmentryError(f"Too few different rows for {k_min} segments.")
     fewest, most = _counted_groups(space, options[1:], gaps)
-    if fewest > 1 and most >= k_min:
-        ranked, reason = _by_gaps(allowed, gaps, fewest, most)
+    ranked, reason = _by_gaps(allowed, gaps, fewest, most) if fewest > 1 and most >= k_min else ([], "")
+    if ranked and ranked[0].evidence.largest_share <= LARGEST:
         plausible = [option for option in ranked if fewest <= option.k <= most]
     else:
-        plausible, ranked, reason = _by_usefulness(space, allowed)
+        opening = "Gaps set only a few rows apart. " if ranked else "No gaps settle the number. "
+        plausible, ranked, reason = _by_usefulness(space, allowed, opening)
     if incumbent_k != ranked[0].k and any(option.k == incumbent_k for option in plausible):
         reason = (
             f"The evidence for {incumbent_k} is close to that for {ranked[0].k}, so the number in force stands."
@@ -129,7 +130,7 @@ def _by_gaps(options: list[Option], gaps: Gaps, fewest: int, most: int) -> tuple
     )
 
 
-def _by_usefulness(space: Space, options: list[Option]) -> tuple[list[Option], list[Option], str]:
+def _by_usefulness(space: Space, options: list[Option], reason: str) -> tuple[list[Option], list[Option], str]:
     """The options that would do, all of them ranked, and the reason for the first."""
     categories, best = _category_labels(space), max(option.silhouette for option in options)
 
@@ -151,7 +152,6 @@ def _by_usefulness(space: Space, options: list[Option]) -> tuple[list[Option], l
     )
     first = ranked[0]
     figures = f"silhouette {first.silhouette:.2f}, stability {first.stability:.2f}"
-    reason = "No gaps settle the number. "
     if good(first) and first.k > 2:
         reason += (
             "Of the stable, well-sized options beyond a bare two-way split, "

@@ -4,6 +4,8 @@ import gzip
 from pathlib import Path
 from typing import IO, Literal, cast
 
+from segmentry.errors import SegmentryError
+
 Format = Literal["delimited", "workbook", "parquet", "json_lines"]
 
 _FORMATS: dict[str, Format] = {
@@ -13,6 +15,7 @@ _FORMATS: dict[str, Format] = {
     **dict.fromkeys([".jsonl", ".ndjson"], "json_lines"),
 }
 KNOWN_FORMATS = "CSV, TSV, gzip, xlsx, xls, ods, Parquet and JSON Lines"
+MAX_MB, MAX_WORKBOOK_MB = 100_000, 200  # a workbook is read whole
 
 
 def is_gzip(path: Path) -> bool:
@@ -27,6 +30,15 @@ def table_format(path: Path) -> Format | None:
     if is_gzip(path):
         return _FORMATS.get(path.with_suffix("").suffix.lower(), "delimited")
     return _FORMATS.get(path.suffix.lower())
+
+
+def check_size(path: Path) -> None:
+    size, limit = path.stat().st_size / 1e6, MAX_WORKBOOK_MB if table_format(path) == "workbook" else MAX_MB
+    if size > limit:
+        raise SegmentryError(
+            f"{path.name} has {size:,.0f} MB; the limit for such a file is {limit:,} MB. "
+            "Export it as a folder of Parquet parts."
+        )
 
 
 def is_stray(name: str) -> bool:

@@ -9,12 +9,15 @@ from typing import NamedTuple
 import numpy as np
 
 from segmentry.errors import SegmentryError
+from segmentry.ingest.numbers import CURRENCY_CODES
 from segmentry.ingest.survey import MARKERS
 from segmentry.names import name_key
 
 HEAD_ROWS = 200
 
-_VALUE = re.compile(r"[^\w]*(?:[A-Z]{1,3}[$ ])?\d[\d\s.,:/'’+eET-]*[^\w]*(?: [A-Za-z]{2,3})?")
+_VALUE = re.compile(
+    rf"\W*(?:[A-Z]{{1,3}}\$ ?|(?:{CURRENCY_CODES}) )?\d[\d\s.,:/'’+eET-]*\W*(?: [A-Za-z]{{2,3}})?"
+)
 _PERIOD = re.compile(r"\d{4}[-/]\d\d?([-/]\d\d?)?|(\d\d?[-/.]){1,2}\d{4}")
 
 
@@ -71,6 +74,11 @@ def _holds_units(row: list[str], body: list[list[str]]) -> bool:
 
 def _header_place(rows: list[list[str]], filled: list[int]) -> int:
     """The header's row; or, where there is none, the complement of the first row of data."""
+    top, *below = (rows[place] for place in filled)
+    # An index has no name above it, and the other names may then be anything, numbers too.
+    indexed = not top[0] and all(top[1:]) and all(row[0] and len(row) == len(top) for row in below)
+    if indexed and below and any(map(_VALUE.fullmatch, below[0])):
+        return filled[0]
     body = [rows[place] for place in filled[len(filled) // 2 :]]
     numeric = _numeric_columns(body)
     typical = float(np.median([sum(map(bool, row)) for row in body]))

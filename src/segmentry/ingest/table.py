@@ -18,7 +18,7 @@ from python_calamine import CalamineError
 from segmentry.config.study import ColumnSettings, ColumnType, ReadSettings
 from segmentry.errors import SegmentryError
 from segmentry.ingest.body import table_rows
-from segmentry.ingest.formats import KNOWN_FORMATS, parquet_parts, table_format
+from segmentry.ingest.formats import KNOWN_FORMATS, check_size, parquet_parts, table_format
 from segmentry.ingest.kinds import Plan, convert, make_plans
 from segmentry.ingest.layout import unique_names
 from segmentry.ingest.reading import Reading, combine
@@ -43,6 +43,8 @@ def read_file(
     path: Path, read: ReadSettings, types: Types, consume: Consumer[Result], threads: int = 1
 ) -> tuple[Result, Reading]:
     """Hands the typed batches to `consume`; twice, if later rows overturn what the first ones showed."""
+    if path.exists():
+        check_size(path)
     with _naming(path):
         return _read(_open(path, read), read, types, consume, threads)
 

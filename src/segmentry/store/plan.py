@@ -8,6 +8,7 @@ from segmentry import __version__
 from segmentry.config.load import read_yaml
 from segmentry.config.study import Study
 from segmentry.errors import SegmentryError, nearest_hint
+from segmentry.ingest.formats import check_size
 from segmentry.store.drops import Drop, date_in, find_drops, in_order
 from segmentry.store.keys import HashCache, code_hash, key_of, library_versions
 from segmentry.store.manifest import History, Input, Manifest
@@ -70,6 +71,8 @@ class _Planner:
 
     def _wanted(self, drop: Drop, current: Manifest | None, newest: bool) -> Manifest:
         plan, history = self.plan, self.history
+        for part in drop.parts:
+            check_size(part)  # before the hash reads all of it
         inputs = [
             Input(
                 file=str(part.relative_to(drop.path.parent)),
