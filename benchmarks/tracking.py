@@ -61,7 +61,7 @@ def trials(work: Callable[[int], Any], count: int) -> list[Any]:
 
 def main() -> None:
     table("Unchanged drops", "population", "rows", "of", "kept")
-    for rows, count in [(500, 40), (50_000, 8)]:
+    for rows, count in [(500, 50), (50_000, 14)]:
         for source in ("credit cards", "planted", "no groups"):
             row(source, f"{rows:,}", count, sum(trials(partial(keeps, source, rows), count)))
     table("Planted changes", "change", "rows", "of", "named", "untouched numbers kept")

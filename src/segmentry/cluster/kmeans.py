@@ -12,8 +12,6 @@ from segmentry.threads import map_threads
 
 SEARCH_ROWS = 10_000
 REFINE_ROWS = 100_000
-# Centres from the larger sample are already within about 0.01% of the best for all rows.
-STEPS_PAST_REFINE_ROWS = 1
 SAMPLE_CELLS = 400_000
 SEARCH_CELLS = 4_000_000
 
@@ -69,9 +67,9 @@ def _every_nth(points: Array, most: int) -> Array:
 
 
 def _finish(points: Array, centres: Array, max_iter: int) -> Solution:
-    k, steps = len(centres), max_iter if len(points) <= REFINE_ROWS else STEPS_PAST_REFINE_ROWS
+    k = len(centres)
     labels, sums = np.full(len(points), -1, np.int32), np.zeros((k, points.shape[1] + 1))
-    sse = converge(points, centres, labels, sums, np.zeros(len(points)), np.zeros(k), steps)
+    sse = converge(points, centres, labels, sums, np.zeros(len(points)), np.zeros(k), max_iter)
     return Solution(centres, labels, sse)
 
 
