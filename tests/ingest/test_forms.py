@@ -49,6 +49,7 @@ TEXTS = {
     "totals on top": CLEAN.replace("\n", "\nTotal,1,2,3,,\n", 1),
     "subtotals": CLEAN.replace("\n0021", "\nSubtotal,1,2,3,,\n0021"),
     "footnote": CLEAN + "\nSource: the warehouse\n",
+    "underlined": CLEAN.replace("\n", "\n---,-,---,---,,---\n", 1),
     "units": CLEAN.replace("\n", "\n,EUR,per year,EUR,,\n", 1),
     "header again": CLEAN.replace("\n0021", f"\n{CLEAN.splitlines()[0]}\n0021"),
     "spaces": CLEAN.replace(",", " , "),

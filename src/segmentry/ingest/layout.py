@@ -53,7 +53,9 @@ def find_header(head: Sequence[Sequence[str | None]], header_row: int | None) ->
     skipped = sum(row < place for row in filled)
     notes = [f"The header is on line {place + 1}; the lines above it were skipped."] if skipped else []
     if len(body) > 2 and _holds_units(body[0], body[1:]):
-        return Header(names, filled[filled.index(place) + 1] + 1, [*notes, "A row of units was skipped."])
+        return Header(
+            names, filled[filled.index(place) + 1] + 1, [*notes, "A row of units or dashes was skipped."]
+        )
     return Header(names, place + 1, notes)
 
 
@@ -64,7 +66,9 @@ def _numeric_columns(body: list[list[str]]) -> list[int]:
 
 
 def _holds_units(row: list[str], body: list[list[str]]) -> bool:
-    """Whether a row has words such as "kg", and no value, where the others have numbers."""
+    """Whether a row has words such as "kg", and no value, where the others have numbers; or only dashes."""
+    if all(re.fullmatch(r"[-–—=]*", cell) for cell in row):
+        return True
     cells = [row[column] for column in _numeric_columns(body) if column < len(row) and row[column]]
     words = any(not re.fullmatch(MARKERS, cell.lower()) for cell in cells)
     # A customer whose numbers are all "tbd" still has a name.
