@@ -128,15 +128,13 @@ def large(scratch: Path) -> None:
     file = tables.write_csv(tables.resampled_cards(10**7), scratch / "ten_million.csv")
     compared("10,000,000 × 17", pipeline(file, results), "ours at 1,000,000", million.seconds)
     file.unlink()
-    (scratch / "parts").mkdir()
-    for place, batch in enumerate(tables.resampled_cards(10**7)):
-        batch.to_parquet(scratch / "parts" / f"part-{place:05}.parquet")
-    compared(
-        "10,000,000 × 17 in 20 Parquet parts",
-        pipeline(scratch / "parts", results),
-        "ours at 1,000,000",
-        million.seconds,
-    )
+    for parts in (4, 20):
+        folder = scratch / f"parts{parts}"
+        folder.mkdir()
+        for place, batch in enumerate(tables.resampled_cards(parts * 500_000)):
+            batch.to_parquet(folder / f"part-{place:05}.parquet")
+        work = f"{parts * 500_000:,} × 17 in {parts} Parquet parts"
+        compared(work, pipeline(folder, results), "ours at 1,000,000", million.seconds)
 
 
 def shapes(scratch: Path) -> None:
