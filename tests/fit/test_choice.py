@@ -73,6 +73,14 @@ def test_a_choice_at_the_edge_is_flagged():
     assert any("edge" in warning for warning in segment(FOUR, {"sweep": {"k_max": 3}}).summary["warnings"])
 
 
+def test_more_groups_than_the_range_allows_are_reported():
+    random = np.random.default_rng(0)
+    points = random.normal(0, 5, (25, 8))[np.arange(2_000) % 25] + random.normal(size=(2_000, 8))
+    summary = segment(pd.DataFrame(points).add_prefix("x"), ALONE).summary
+    assert "separate at least" in str(summary)
+    assert any("edge" in warning for warning in summary["warnings"])
+
+
 @pytest.mark.parametrize("shape", [generated.parallel_bars, generated.rings])
 def test_a_better_method_is_named_and_is_better(shape):
     frame, truth = shape(0)
@@ -129,7 +137,7 @@ def test_the_seven_real_tables_with_no_settings():
 def test_a_gap_around_a_few_rows_leaves_the_rest_divided():
     random = np.random.default_rng(0)
     points = np.vstack([random.normal(size=(1_900, 3)), random.normal(9, 0.7, (100, 3))])
-    summary = segment(pd.DataFrame(points, columns=list("abc")), {"sweep": {"methods": []}}).summary
+    summary = segment(pd.DataFrame(points, columns=list("abc")), ALONE).summary
     sizes = [found["size"] for found in summary["segments"]]
     assert 100 in sizes
     assert max(sizes) <= 1_800

@@ -103,7 +103,7 @@ def _counted_groups(space: Space, options: list[Option], gaps: Gaps) -> tuple[in
     followed = any(
         weakest[option.k] >= CERTAIN or adjusted_rand(option.clustering.labels, gaps.labels) >= FOLLOWS
         for option in options
-        if option.k >= fewest
+        if option.k >= min(fewest, options[-1].k)
     )
     return (fewest, max(fewest, most)) if followed or space.points.shape[1] <= WHOLE_PICTURE_AXES else (1, 1)
 
@@ -118,10 +118,8 @@ def _by_gaps(options: list[Option], gaps: Gaps, fewest: int, most: int) -> tuple
 
     ranked = sorted(options, key=merit, reverse=True)
     if not fewest <= ranked[0].k <= most:
-        return (
-            ranked,
-            f"Gaps in the data separate {fewest} groups; {ranked[0].k} is the nearest that was tried.",
-        )
+        found = f"at least {fewest}" if ranked[0].k < fewest else fewest
+        return ranked, f"Gaps in the data separate {found} groups; {ranked[0].k} is the nearest that was tried."
     if fewest == most:
         return ranked, f"Gaps in the data separate {fewest} groups."
     return ranked, (
