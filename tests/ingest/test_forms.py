@@ -174,6 +174,12 @@ def test_a_header_of_few_words_is_still_a_header(tmp_path, header):
     assert (len(table), list(table)[1:]) == (9, names[1:])
 
 
+@pytest.mark.parametrize("first", [",12.5,Oslo", ",70,5", ",12.5"])
+def test_a_first_row_that_starts_with_a_blank_is_still_a_row(tmp_path, first):
+    (tmp_path / "t.csv").write_text("\n".join([first, *(f"{line}{first}" for line in range(9))]))
+    assert len(read_table(tmp_path / "t.csv")) == 10
+
+
 def test_a_table_with_no_header_loses_no_row(tmp_path):
     TABLE.to_csv(tmp_path / "t.csv", index=False, header=False)
     assert read_table(tmp_path / "t.csv")["column 2"].tolist() == TABLE.spend.tolist()

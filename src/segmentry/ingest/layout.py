@@ -78,22 +78,19 @@ def _holds_units(row: list[str], body: list[list[str]]) -> bool:
 
 def _header_place(rows: list[list[str]], filled: list[int]) -> int:
     """The header's row; or, where there is none, the complement of the first row of data."""
-    top, *below = (rows[place] for place in filled)
-    # An index has no name above it, and the other names may then be anything, numbers too.
-    indexed = not top[0] and all(top[1:]) and all(row[0] and len(row) == len(top) for row in below)
-    if indexed and below and any(map(_VALUE.fullmatch, below[0])):
-        return filled[0]
     body = [rows[place] for place in filled[len(filled) // 2 :]]
     numeric = _numeric_columns(body)
     typical = float(np.median([sum(map(bool, row)) for row in body]))
-    wide = [place for place in filled if sum(map(bool, rows[place])) > typical / 2]
+    wide = [place for place in filled if sum(map(bool, rows[place])) + _lacks_corner(rows[place]) > typical / 2]
 
     usual = [body[0][column] for column in numeric if column < len(body[0])]
 
     def is_data(place: int) -> bool:
         cells = [rows[place][column] for column in numeric if column < len(rows[place])]
         found = [cell for cell in cells if _VALUE.fullmatch(cell)]
-        return len(found) > len(numeric) / 2 and not (place == wide[0] and _names_periods(found, usual))
+        names = place == wide[0] and (_names_periods(found, usual) or _names_steps(rows[place], body))
+        expected = len(numeric) - (0 in numeric and _lacks_corner(rows[place]))
+        return len(found) > expected / 2 and not names
 
     if not numeric:
         return next(place for place in wide if sum(map(bool, rows[place])) >= typical - 1)
@@ -108,6 +105,18 @@ def _header_place(rows: list[list[str]], filled: list[int]) -> int:
         return len(words), all(row in filled for row in range(place, start)), -place
 
     return max(above, key=fitness)
+
+
+def _lacks_corner(row: list[str]) -> bool:
+    """As a header does that has no name above the index."""
+    return not row[0] and all(row[1:])
+
+
+def _names_steps(row: list[str], body: list[list[str]]) -> bool:
+    """Rising numbers or bands, such as every fifth year, as the names of the columns beside an index."""
+    steps = [float(start[0]) for cell in row[1:] if (start := re.match(r"\d+(\.\d+)?", cell))]
+    indexed = _lacks_corner(row) and all(below[0] for below in body)
+    return indexed and len(steps) == len(row) - 1 > 1 and all(a < b for a, b in pairwise(steps))
 
 
 def _names_periods(cells: list[str], below: list[str]) -> bool:
