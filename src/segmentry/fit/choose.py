@@ -62,7 +62,8 @@ def choose(
         plausible = [option for option in ranked if fewest <= option.k <= most]
     else:
         opening = "Gaps set only a few rows apart. " if ranked else "No gaps settle the number. "
-        plausible, ranked, reason = _by_usefulness(space, allowed, opening)
+        plausible, ranked, reason = _by_usefulness(space, allowed)
+        reason = opening + reason
     if incumbent_k != ranked[0].k and any(option.k == incumbent_k for option in plausible):
         reason = (
             f"The evidence for {incumbent_k} is close to that for {ranked[0].k}, so the number in force stands."
@@ -128,7 +129,7 @@ def _by_gaps(options: list[Option], gaps: Gaps, fewest: int, most: int) -> tuple
     )
 
 
-def _by_usefulness(space: Space, options: list[Option], reason: str) -> tuple[list[Option], list[Option], str]:
+def _by_usefulness(space: Space, options: list[Option]) -> tuple[list[Option], list[Option], str]:
     """The options that would do, all of them ranked, and the reason for the first."""
     categories, best = _category_labels(space), max(option.silhouette for option in options)
 
@@ -151,14 +152,14 @@ def _by_usefulness(space: Space, options: list[Option], reason: str) -> tuple[li
     first = ranked[0]
     figures = f"silhouette {first.silhouette:.2f}, stability {first.stability:.2f}"
     if good(first) and first.k > 2:
-        reason += (
+        reason = (
             "Of the stable, well-sized options beyond a bare two-way split, "
             f"{first.k} is the strongest ({figures})."
         )
     elif good(first):
-        reason += f"Only the split in two is both stable and well sized ({figures})."
+        reason = f"Only the split in two is both stable and well sized ({figures})."
     else:
-        reason += f"No option is both stable and well sized; {first.k} comes nearest ({figures})."
+        reason = f"No option is both stable and well sized; {first.k} comes nearest ({figures})."
     return [option for option in ranked if good(option)], ranked, reason
 
 
