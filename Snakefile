@@ -2,8 +2,8 @@ import os
 from pathlib import Path
 from urllib.parse import quote, unquote
 
-from segmentry.launch.jobs import Jobs
-from segmentry.launch.run import FETCH_ORDER, FETCHED, UNPUBLISHED, Run
+from segmentry.runner.jobs import Jobs
+from segmentry.runner.session import FETCH_ORDER, FETCHED, UNPUBLISHED, Run
 
 # A cluster's jobs parse this file again, and learn the results folder from the environment.
 if workflow.is_main_process:

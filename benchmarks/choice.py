@@ -9,8 +9,8 @@ import pandas as pd
 import segmentry
 from benchmarks import generated
 from benchmarks.harness import CARDS, SHARED, row, table
-from segmentry.sweep.indices import elbow, gap_choice
-from segmentry.sweep.results import Evidence
+from segmentry.sweep.evidence import Evidence
+from segmentry.sweep.indices import elbow, gap_statistic_choice
 
 # The rule was developed on seeds below 1,000.
 SEEDS = range(1_000, 1_200)
@@ -37,7 +37,12 @@ def judge(case: tuple[str, Any]) -> dict[str, Any]:
         for line in result.sweep.astype(object).where(result.sweep.notna(), None).to_dict("records")
     ]
     picks = {name: (sign * sweep[name]).idxmax() for name, sign in HIGHEST.items()}
-    picks = {"Segmentry": result.summary["k"], "elbow": elbow(evidence), "gap": gap_choice(evidence), **picks}
+    picks = {
+        "Segmentry": result.summary["k"],
+        "elbow": elbow(evidence),
+        "gap": gap_statistic_choice(evidence),
+        **picks,
+    }
     return {
         "kind": kind,
         "natural": result.summary["verdict"] == "natural",

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from benchmarks import tables
-from segmentry.arrays import Array
-from segmentry.threads import available_threads
+from segmentry.common.arrays import Array
+from segmentry.common.threads import available_threads
 
 KS = range(2, 11)
 EPS, MIN_SAMPLES = [0.4, 0.6, 0.8, 1.0, 1.2, 1.4, 1.6, 1.8], range(17, 34, 2)

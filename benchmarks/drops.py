@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from segmentry.arrays import Array
+from segmentry.common.arrays import Array
 
 Change = Literal["none", "shift", "split", "merge", "appear", "vanish", "resize"]
 SHARES = np.array([0.36, 0.28, 0.21, 0.15, 0])

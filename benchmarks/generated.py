@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from segmentry.arrays import Array
+from segmentry.common.arrays import Array
 
 Random = np.random.Generator
 ROWS = (200, 10_000)

@@ -17,7 +17,8 @@ import pandas as pd
 import segmentry
 from benchmarks import tables
 from benchmarks.harness import BIN, CARDS, Measured, measure, python, row, table
-from segmentry.config.study import MATCHING_DISTANCES, DistanceName, Method
+from segmentry.config.methods import Method
+from segmentry.config.study import MATCHING_DISTANCES, DistanceName
 
 INTELEX = ["scikit-learn-intelex"] if find_spec("sklearnex") else []
 FAISS = ["faiss, 10,000 points per centroid", "faiss, defaults"]

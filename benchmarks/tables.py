@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from benchmarks.harness import CARDS
-from segmentry.arrays import Array
+from segmentry.common.arrays import Array
 
 BOUNDED = [
     *("BALANCE", "PURCHASES", "ONEOFF_PURCHASES", "INSTALLMENTS_PURCHASES", "CASH_ADVANCE"),

@@ -12,10 +12,10 @@ import pandas as pd
 import pytest
 import yaml
 
-from segmentry.clean.run import FrameRows, clean
+from segmentry.clean.cleaning import FrameRows, clean
 from segmentry.config.load import load_study
 from segmentry.ingest.table import type_frame, wanted_types
-from segmentry.scale.run import scale
+from segmentry.scale.scaling import scale
 
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent

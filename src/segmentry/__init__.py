@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from segmentry.api import Result, segment
-    from segmentry.errors import SegmentryError
+    from segmentry.common.errors import SegmentryError
     from segmentry.ingest.table import read_table
     from segmentry.model.model import Model, load_model
 
@@ -15,7 +15,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "Model": "model.model",
     "Result": "api",
-    "SegmentryError": "errors",
+    "SegmentryError": "common.errors",
     "load_model": "model.model",
     "read_table": "ingest.table",
     "segment": "api",

@@ -7,24 +7,25 @@ from typing import Any
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from segmentry.assign.run import assign
-from segmentry.clean.run import FrameRows, clean
+from segmentry.clean.cleaning import FrameRows, clean
+from segmentry.common.errors import SegmentryError
+from segmentry.common.threads import available_threads
 from segmentry.config.load import load_study
 from segmentry.config.study import Study
-from segmentry.errors import SegmentryError
-from segmentry.export.tables import profile_table, sweep_table
-from segmentry.fit.run import fit_model
+from segmentry.export.findings import Findings
+from segmentry.export.tables import profile_table
+from segmentry.fit.fitting import fit_model
 from segmentry.ingest.layout import unique_names
 from segmentry.ingest.table import type_frame, wanted_types
 from segmentry.model.build import build_model
 from segmentry.model.lineage import Lineage
 from segmentry.model.model import Model
-from segmentry.outcome import Outcome
-from segmentry.profile.run import profile
-from segmentry.scale.run import scale
-from segmentry.sweep.run import sweep_method
-from segmentry.threads import available_threads
-from segmentry.track.run import track
+from segmentry.profile.assignment import assign
+from segmentry.profile.describe import profile
+from segmentry.scale.scaling import scale
+from segmentry.sweep.sweeping import sweep_method
+from segmentry.sweep.tables import sweep_table
+from segmentry.track.tracking import track
 
 
 @dataclass(frozen=True, repr=False)
@@ -66,7 +67,7 @@ def segment(
     identifiers = frame.set_axis(unique_names(frame.columns), axis=1)[identifier] if identifier else None
     order = list(cleaning.columns)
     return Result(
-        summary=Outcome(study, cleaning, sweeps, fit, model, found, tracking).summary(),
+        summary=Findings(study, cleaning, sweeps, fit, model, found, tracking).summary(),
         assignments=model.frame(placed, identifiers, frame.index),
         sweep=sweep_table(sweeps),
         profile=profile_table(found, order),

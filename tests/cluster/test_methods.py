@@ -17,7 +17,7 @@ from segmentry.cluster.dbscan import dbscan_grid
 from segmentry.cluster.density import run_density
 from segmentry.cluster.distances import Distance
 from segmentry.cluster.mixture import mixture_sweep
-from segmentry.config.study import LINKAGES, Method
+from segmentry.config.methods import LINKAGES, Method
 
 POINTS = blobs(400, 3, spread=1.5)
 

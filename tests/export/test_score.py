@@ -3,8 +3,8 @@ import pytest
 from support import QUICK, customers
 
 from segmentry import read_table, segment
+from segmentry.cli.score import score_file
 from segmentry.config.study import ReadSettings
-from segmentry.score import score_file
 
 
 @pytest.fixture

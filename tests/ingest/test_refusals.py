@@ -6,8 +6,8 @@ from support import customers
 
 from segmentry import SegmentryError, read_table
 from segmentry.config.study import Study
-from segmentry.store.keys import HashCache
-from segmentry.store.plan import plan_study
+from segmentry.runner.keys import HashCache
+from segmentry.runner.plan import plan_study
 
 
 @pytest.mark.parametrize(

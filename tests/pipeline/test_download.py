@@ -7,7 +7,7 @@ import pytest
 
 from segmentry import SegmentryError
 from segmentry.config.study import Download
-from segmentry.studies.download import download
+from segmentry.ingest.download import download
 
 CONTENT = b"a,b\n1,2\n"
 

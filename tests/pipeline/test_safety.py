@@ -11,9 +11,9 @@ from contextlib import suppress
 import pytest
 from support import ROOT, Project, customers, run, segmentry
 
-from segmentry.store import publish
-from segmentry.store.disk import lock
-from segmentry.store.upkeep import verify
+from segmentry.common.disk import lock
+from segmentry.versions import publish
+from segmentry.versions.upkeep import verify
 
 
 @pytest.fixture(scope="module")

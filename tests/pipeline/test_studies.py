@@ -9,8 +9,8 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 from support import BIN, ROOT, run, shared
 
+from segmentry.ingest.simulate import card_holders
 from segmentry.report.notebook import execute
-from segmentry.studies.simulate import card_holders
 
 STUDIES = ["bank", "credit_card", "housing", "blobs", "demo"]
 

@@ -9,7 +9,7 @@ from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, RobustScale
 from support import QUICK, customers, prepared
 
 from segmentry import segment
-from segmentry.scale.tails import compress, learn_tail
+from segmentry.clean.tails import compress, learn_tail
 
 NUMBERS = ["balance", "spend", "visits"]
 PLAIN = {"clean": {"outliers": {"method": "none"}}}

@@ -7,13 +7,13 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 
-from segmentry.assign.run import assign
-from segmentry.assign.totals import Totals
-from segmentry.steps.assigned import placed_batch, write_placed
-from segmentry.steps.job import Job, run_step
-from segmentry.steps.parts import read_part
-from segmentry.steps.stored import Stored
-from segmentry.threads import stream_threads
+from segmentry.clean.parts import read_part
+from segmentry.common.threads import stream_threads
+from segmentry.profile.assignment import assign
+from segmentry.profile.placed import placed_batch, write_placed
+from segmentry.profile.totals import Totals
+from segmentry.runner.job import Job, run_step
+from segmentry.runner.stored import Stored
 
 
 def main(job: Job) -> None:

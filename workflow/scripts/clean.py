@@ -1,9 +1,9 @@
 """Draws the sample, gives each column its role, and learns the cleaning rules."""
 
-from segmentry.clean.run import clean
-from segmentry.steps.job import Job, run_step
-from segmentry.steps.parts import Parts
-from segmentry.steps.stored import Stored, write_frame
+from segmentry.clean.cleaning import clean
+from segmentry.clean.parts import Parts
+from segmentry.runner.job import Job, run_step
+from segmentry.runner.stored import Stored, write_frame
 
 
 def main(job: Job) -> None:

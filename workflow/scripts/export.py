@@ -3,15 +3,15 @@
 from functools import partial
 
 from segmentry.export.files import write_version
-from segmentry.steps.assigned import assignment_tables
-from segmentry.steps.job import Job, run_step
-from segmentry.steps.stored import Stored
+from segmentry.profile.placed import assignment_tables
+from segmentry.runner.job import Job, run_step
+from segmentry.runner.stored import Stored
 
 
 def main(job: Job) -> None:
     stored = Stored(job.order)
-    assignments = partial(assignment_tables, stored.outcome.model, job.order.folders("assign"))
-    write_version(job.out, stored.outcome, stored.rulebook, assignments)
+    assignments = partial(assignment_tables, stored.findings.model, job.order.folders("assign"))
+    write_version(job.out, stored.findings, stored.rulebook, assignments)
 
 
 if __name__ == "__main__":

@@ -4,11 +4,11 @@ import json
 import sys
 from pathlib import Path
 
+from segmentry.common.errors import SegmentryError
+from segmentry.common.threads import map_threads
 from segmentry.config.study import Study
-from segmentry.errors import SegmentryError
-from segmentry.launch.notices import download_target
-from segmentry.studies.download import download
-from segmentry.threads import map_threads
+from segmentry.ingest.download import download
+from segmentry.runner.notices import download_target
 
 
 def fetch(study: Study) -> str | None:
@@ -16,7 +16,7 @@ def fetch(study: Study) -> str | None:
         if study.download:
             download(study.download, download_target(study))
         elif study.simulate and study.data:
-            from segmentry.studies.simulate import simulate
+            from segmentry.ingest.simulate import simulate
 
             simulate(study.simulate, Path(study.data))
     except (SegmentryError, OSError) as error:

@@ -1,9 +1,9 @@
 """Chooses a clustering, judges it, and makes it a model."""
 
-from segmentry.fit.run import fit_model
+from segmentry.fit.fitting import fit_model
 from segmentry.model.build import build_model
-from segmentry.steps.job import Job, run_step
-from segmentry.steps.stored import Stored
+from segmentry.runner.job import Job, run_step
+from segmentry.runner.stored import Stored
 
 
 def main(job: Job) -> None:

@@ -3,11 +3,11 @@
 from functools import partial
 from pathlib import Path
 
-from segmentry.errors import SegmentryError
+from segmentry.clean.parts import READING, write_part
+from segmentry.common.digests import file_hash
+from segmentry.common.errors import SegmentryError
 from segmentry.ingest.table import read_file, wanted_types
-from segmentry.steps.job import Job, run_step
-from segmentry.steps.parts import READING, write_part
-from segmentry.store.keys import file_hash
+from segmentry.runner.job import Job, run_step
 
 
 def main(job: Job) -> None:

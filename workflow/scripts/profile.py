@@ -4,15 +4,14 @@ from functools import reduce
 from operator import add
 from pathlib import Path
 
-from segmentry.assign.totals import Totals
-from segmentry.outcome import Outcome
+from segmentry.profile.describe import profile
 from segmentry.profile.migration import measure_migration
-from segmentry.profile.run import profile
-from segmentry.steps.assigned import members, published_members
-from segmentry.steps.job import Job, run_step
-from segmentry.steps.stored import Stored
-from segmentry.studies.measures import Measures
-from segmentry.studies.published import compare, read_published
+from segmentry.profile.placed import members, published_members
+from segmentry.profile.totals import Totals
+from segmentry.reproduce.measures import Measures
+from segmentry.reproduce.paper import compare, read_paper
+from segmentry.runner.job import Job, run_step
+from segmentry.runner.stored import Stored
 
 
 def main(job: Job) -> None:
@@ -28,11 +27,10 @@ def main(job: Job) -> None:
     found.save(job.out / "profile.json")
     model.save(job.out / "model.json")
     if order.published:
-        published, outcome = (
-            read_published(order.published),
-            Outcome(job.study, cleaning, stored.sweeps, fit, model, found),
+        paper = read_paper(order.published)
+        compare(paper, Measures(cleaning, stored.sweeps, fit, model, stored.sample, paper)).save(
+            job.out / "published.json"
         )
-        compare(published, Measures(outcome, stored.sample, published)).save(job.out / "published.json")
 
 
 if __name__ == "__main__":

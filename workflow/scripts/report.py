@@ -1,8 +1,8 @@
 """Runs the report notebook, and makes one page of it."""
 
-from segmentry.home import HOME
+from segmentry.common.home import HOME
 from segmentry.report.notebook import execute, notebook_page
-from segmentry.steps.job import Job, run_step
+from segmentry.runner.job import Job, run_step
 
 
 def main(job: Job) -> None:

@@ -1,8 +1,8 @@
 """Completes the recipe, and places the fitted rows with it."""
 
-from segmentry.scale.run import scale
-from segmentry.steps.job import Job, run_step
-from segmentry.steps.stored import Stored
+from segmentry.runner.job import Job, run_step
+from segmentry.runner.stored import Stored
+from segmentry.scale.scaling import scale
 
 
 def main(job: Job) -> None:

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from segmentry.runner.job import Job, run_step
 from segmentry.scale.space import Space
-from segmentry.steps.job import Job, run_step
-from segmentry.sweep.run import sweep_method
+from segmentry.sweep.sweeping import sweep_method
 
 
 def main(job: Job) -> None:

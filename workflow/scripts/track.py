@@ -1,8 +1,8 @@
 """Keeps the model in force, or replaces it with the candidate under the same numbers."""
 
-from segmentry.steps.job import Job, run_step
-from segmentry.steps.stored import Stored
-from segmentry.track.run import track
+from segmentry.runner.job import Job, run_step
+from segmentry.runner.stored import Stored
+from segmentry.track.tracking import track
 
 
 def main(job: Job) -> None:

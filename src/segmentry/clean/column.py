@@ -2,8 +2,8 @@
 
 from typing import Literal
 
+from segmentry.common.records import Record
 from segmentry.config.study import ColumnType
-from segmentry.records import Record
 
 Role = Literal["id", "feature", "describe", "ignored"]
 
@@ -12,3 +12,5 @@ class Column(Record):
     role: Role
     type: ColumnType
     why: str
+    personal: bool = False  # its values could single somebody out, so none is ever shown
+    levels_hidden: bool = False  # a category whose levels are not shown until the user lists it

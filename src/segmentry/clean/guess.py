@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from segmentry import vocabulary as names
-from segmentry.arrays import Array
 from segmentry.clean.column import Column, Role
+from segmentry.common import vocabulary as names
+from segmentry.common.arrays import Array
+from segmentry.common.names import name_key
+from segmentry.common.vocabulary import named
 from segmentry.config.study import ColumnType
-from segmentry.names import name_key
-from segmentry.vocabulary import named
 
 FEATURE_LEVELS = 30
 DESCRIBED_LEVELS = 200

@@ -5,8 +5,8 @@ import zlib
 import numpy as np
 import pandas as pd
 
-from segmentry.arrays import Array
-from segmentry.names import name_key
+from segmentry.common.arrays import Array
+from segmentry.common.names import name_key
 
 
 def hash_rows(frame: pd.DataFrame) -> Array:

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from segmentry.arrays import Array
-from segmentry.clean.rules import Rules
-from segmentry.records import Record
+from segmentry.clean.repairs import Repairs
+from segmentry.common.arrays import Array
+from segmentry.common.records import Record
 
 
 class Entry(Record):
@@ -19,10 +19,10 @@ class Entry(Record):
 
 
 def write_ledger(
-    features: pd.DataFrame, rules: Rules, duplicate: Array, invalid: Mapping[str, Array]
+    features: pd.DataFrame, repairs: Repairs, duplicate: Array, invalid: Mapping[str, Array]
 ) -> list[Entry]:
-    """An entry per rule, then one for all the rows left out. A row may fall under several rules."""
-    amounts = features[list(rules.numbers)].fillna(0).abs()
+    """An entry per rule, then one for all the rows left out. A row may fall under several repairs."""
+    amounts = features[list(repairs.numbers)].fillna(0).abs()
     totals = amounts.sum()
 
     def entry(rule: str, action: str, touched: Array, by_column: Mapping[str, Array]) -> Entry:
@@ -41,13 +41,16 @@ def write_ledger(
 
     dropped = "left out of the fit"
     blank = {name: features[name].isna().to_numpy() for name in features}
-    outside = {name: rule.outside(features[name].to_numpy()) for name, rule in rules.numbers.items()}
+    outside = {name: rule.outside(features[name].to_numpy()) for name, rule in repairs.numbers.items()}
     return [
         entry("Duplicates", dropped, duplicate, {}),
         *([column_entry("Impossible values", "made blank", invalid)] if invalid else []),
-        column_entry("Blanks", dropped if rules.drop_blanks else "filled", blank),
-        column_entry("Outliers", dropped if rules.drop_outliers else "moved to the bound", outside),
+        column_entry("Blanks", dropped if repairs.drop_blanks else "filled", blank),
+        column_entry("Outliers", dropped if repairs.drop_outliers else "moved to the bound", outside),
         entry(
-            "All rows left out", "still assigned", duplicate | (rules.left_out(rules.flags(features)) > 0), {}
+            "All rows left out",
+            "still assigned",
+            duplicate | (repairs.left_out(repairs.flags(features)) > 0),
+            {},
         ),
     ]

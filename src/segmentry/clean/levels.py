@@ -6,7 +6,7 @@ from difflib import get_close_matches
 import pandas as pd
 
 from segmentry.clean.parse import Parser, spelling
-from segmentry.names import name_key
+from segmentry.common.names import name_key
 
 # A misspelling is this much rarer than the level that it resembles.
 RARER = 10

@@ -7,15 +7,15 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
-from segmentry.arrays import Array
 from segmentry.clean.column import Column
+from segmentry.common.arrays import Array
+from segmentry.common.errors import SegmentryError
+from segmentry.common.names import match_column, name_key, require_column
+from segmentry.common.records import Record
 from segmentry.config.study import ColumnType, ReadSettings, Study, ValidRange
-from segmentry.errors import SegmentryError
 from segmentry.ingest.numbers import finite
 from segmentry.ingest.survey import ERRORS
 from segmentry.ingest.table import type_frame
-from segmentry.names import match_column, name_key, require_column
-from segmentry.records import Record
 
 _ERROR, _WHOLE = re.compile(ERRORS, re.IGNORECASE), re.compile(r"^(-?\d+)\.0+$")
 

@@ -7,9 +7,9 @@ import pandas as pd
 
 from segmentry.clean.column import Column, Role
 from segmentry.clean.guess import guess_column
+from segmentry.common.errors import SegmentryError
+from segmentry.common.names import match_column, name_key, require_column
 from segmentry.config.study import ColumnSettings
-from segmentry.errors import SegmentryError
-from segmentry.names import match_column, name_key, require_column
 
 MAX_LEVELS = 1_000
 RESTATED = 0.9999  # the correlation of a column with itself in other units

@@ -6,9 +6,9 @@ from typing import Protocol
 import numpy as np
 import pandas as pd
 
-from segmentry.arrays import Array
 from segmentry.clean.hashing import hash_identifiers
 from segmentry.clean.spill import by_hash
+from segmentry.common.arrays import Array
 
 SAMPLE_ROWS = 100_000
 SAMPLE_CELLS = 10_000_000

@@ -6,7 +6,7 @@ from tempfile import SpooledTemporaryFile
 
 import numpy as np
 
-from segmentry.arrays import Array
+from segmentry.common.arrays import Array
 
 RANGE_BITS = 5
 HELD_BYTES = 1 << 18  # of each range, before it moves to a temporary file

@@ -9,8 +9,8 @@ import typer
 from typer import Argument, Option
 
 from segmentry import __version__
-from segmentry.errors import SegmentryError
-from segmentry.wording import counted
+from segmentry.common.errors import SegmentryError
+from segmentry.common.wording import counted
 
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -73,9 +73,9 @@ def score(
     ] = None,
 ) -> None:
     """Assign new rows with a published model."""
+    from segmentry.cli.score import score_file
     from segmentry.config.load import load_study, with_overrides
     from segmentry.model.model import load_model
-    from segmentry.score import score_file
 
     settings = with_overrides({}, overrides or [])
     if settings.keys() - {"read"}:
@@ -103,7 +103,7 @@ def sql(
 @app.command()
 def verify(folder: Results) -> None:
     """Check published versions against their manifests."""
-    from segmentry.store import upkeep
+    from segmentry.versions import upkeep
 
     versions, problems = upkeep.verify(folder)
     print(
@@ -123,8 +123,8 @@ def prune(
     ] = False,
 ) -> None:
     """Free disk by removing intermediate files."""
-    from segmentry.report.index import write_index
-    from segmentry.store import upkeep
+    from segmentry.versions import upkeep
+    from segmentry.versions.front_page import write_index
 
     freed, versions = upkeep.prune(folder, old_versions)
     if versions:

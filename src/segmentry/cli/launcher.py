@@ -12,15 +12,15 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from segmentry.common.errors import SegmentryError
+from segmentry.common.home import HOME
+from segmentry.common.wording import counted, listed, percent
 from segmentry.config.load import read_yaml
-from segmentry.errors import SegmentryError
-from segmentry.home import HOME
+from segmentry.ingest.drops import slug
 from segmentry.ingest.formats import table_stem
-from segmentry.launch.notices import PREFIX
-from segmentry.launch.settings import resolve
 from segmentry.report.palette import colour
-from segmentry.store.drops import slug
-from segmentry.wording import counted, listed, percent
+from segmentry.runner.notices import PREFIX
+from segmentry.runner.settings import resolve
 
 LOG = "snakemake.log"
 

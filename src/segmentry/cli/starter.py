@@ -11,11 +11,11 @@ import pyarrow as pa
 from segmentry.clean.roles import infer_columns
 from segmentry.clean.sample import SAMPLE_ROWS
 from segmentry.cli.launcher import study_name
+from segmentry.common.errors import SegmentryError
 from segmentry.config.load import load_study, with_overrides
-from segmentry.errors import SegmentryError
+from segmentry.ingest.drops import find_drops, in_order
 from segmentry.ingest.formats import KNOWN_FORMATS
 from segmentry.ingest.table import read_file, wanted_types
-from segmentry.store.drops import find_drops, in_order
 
 _SECTIONS = {
     "clean": [

@@ -5,10 +5,10 @@ from typing import Annotated, Literal, NamedTuple, Self
 import numpy as np
 from pydantic import Field
 
-from segmentry.arrays import Array, Listed
 from segmentry.cluster.distances import Distance, apply_map
-from segmentry.records import Record
-from segmentry.threads import chunks
+from segmentry.common.arrays import Array, Listed
+from segmentry.common.records import Record
+from segmentry.common.threads import chunks
 
 NOISE = -1
 _BLOCK = 4096

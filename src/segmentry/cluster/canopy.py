@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from segmentry.arrays import Array
 from segmentry.cluster.distances import Distance
-from segmentry.threads import chunks, map_threads
+from segmentry.common.arrays import Array
+from segmentry.common.threads import chunks, map_threads
 
 _BLOCK = 256
 

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from segmentry.arrays import Array
 from segmentry.cluster.distances import Distance
 from segmentry.cluster.pairwise import unit_rows
 from segmentry.cluster.starts import first_centres
+from segmentry.common.arrays import Array
+from segmentry.common.threads import map_threads
 from segmentry.config.study import FitSettings
-from segmentry.threads import map_threads
 
 CENTRE_ROWS = 5_000
 MEDOID_CANDIDATES = 60

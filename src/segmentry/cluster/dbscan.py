@@ -5,12 +5,12 @@ from itertools import product
 
 import numpy as np
 
-from segmentry.arrays import Array
 from segmentry.cluster import dbscan_kernels as kernels
 from segmentry.cluster.assigner import NOISE
+from segmentry.cluster.clustering import Clustering
 from segmentry.cluster.distances import Distance
-from segmentry.cluster.results import Clustering
-from segmentry.threads import chunks, map_threads
+from segmentry.common.arrays import Array
+from segmentry.common.threads import chunks, map_threads
 
 _BLOCK = 32
 

@@ -4,14 +4,14 @@ from typing import TypeVar
 
 import numpy as np
 
-from segmentry.arrays import Array
 from segmentry.cluster.assigner import NOISE, NeighbourAssigner
+from segmentry.cluster.clustering import Candidates, Clustering
 from segmentry.cluster.dbscan import dbscan_grid, neighbour_counts
 from segmentry.cluster.distances import Distance
-from segmentry.cluster.results import Candidates, Clustering
-from segmentry.config.study import Method, Study
+from segmentry.common.arrays import Array
+from segmentry.config.methods import METHODS, Method
+from segmentry.config.study import Study
 
-DENSITY_ROWS = {"dbscan": 10_000, "hdbscan": 4_000, "optics": 3_000}
 PROBES = 1_000
 SMALLEST_SHARES = (0.02, 0.05, 0.1)
 STEEPNESS = (0.01, 0.03, 0.1)
@@ -22,13 +22,13 @@ Number = TypeVar("Number", int, float)
 def density_candidates(
     points: Array, method: Method, distance: Distance, study: Study, threads: int
 ) -> Candidates:
-    total, points = len(points), points[: DENSITY_ROWS[method]]
+    total, points = len(points), points[: METHODS[method].most_rows]
     rows, fit = len(points), study.fit
     usual = int(np.clip(2 * points.shape[1], 5, max(5, rows // 50)))
-    derived = [usual, 2 * usual, 4 * usual] if method == "dbscan" else [2 * usual]
+    derived = [usual, 2 * usual, 4 * usual] if METHODS[method].has_radius else [2 * usual]
     counts = [min(count, rows) for count in _with(study.sweep.min_samples or derived, fit.min_samples)]
     ranked = np.partition(distance.between(points[:PROBES], points), [1, counts[len(counts) // 2] - 1])
-    if method == "dbscan":
+    if METHODS[method].has_radius:
         reach = ranked[:, counts[len(counts) // 2] - 1]
         quantiles = np.quantile(reach, [0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99])
         radii = study.sweep.eps or [float(f"{max(radius, 1e-6):.2g}") for radius in quantiles]
@@ -57,7 +57,7 @@ def _extra_settings(method: Method) -> list[dict[str, float]]:
 def run_density(
     points: Array, method: Method, distance: Distance, grid: list[dict[str, float]]
 ) -> list[Clustering]:
-    if method == "dbscan":
+    if METHODS[method].has_radius:
         return dbscan_grid(points, distance, [c["eps"] for c in grid], [int(c["min_samples"]) for c in grid])
     from sklearn.cluster import HDBSCAN, cluster_optics_xi
 
@@ -100,7 +100,7 @@ def optics_order(square: Array, min_samples: int) -> tuple[Array, Array, Array]:
 def density_assigner(points: Array, clustering: Clustering, distance: Distance) -> NeighbourAssigner:
     """DBSCAN's own rule: within eps of a core. For the others: as near to a member as members are."""
     labels, params = clustering.labels, clustering.params
-    if clustering.method == "dbscan":
+    if METHODS[clustering.method].has_radius:
         kept = neighbour_counts(points, distance, np.array([params["eps"]]))[:, 0] >= params["min_samples"]
         radii = np.full(clustering.k, params["eps"])
     else:

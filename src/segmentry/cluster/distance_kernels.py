@@ -7,7 +7,7 @@ regrouping a sum: an entry does not depend on what else is in its block.
 import numpy as np
 from numba import njit
 
-from segmentry.arrays import Array
+from segmentry.common.arrays import Array
 
 _STRIP = 256
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from segmentry.arrays import Array
 from segmentry.cluster.canopy import find_canopies
+from segmentry.cluster.clustering import Candidates, Clustering, Dendrogram
 from segmentry.cluster.distances import Distance
-from segmentry.cluster.results import Candidates, Clustering, Dendrogram
-from segmentry.config.study import Method
+from segmentry.common.arrays import Array
+from segmentry.config.methods import Method
 
 VECTOR_ROWS = 10_000  # Ward and centroid linkage need no distance matrix
 VECTOR_CELLS = 400_000
@@ -116,5 +116,5 @@ def _top(tree: Array, leaves: Array) -> Dendrogram | None:
     labels, nodes = _cut(tree, shown)
     top = tree[count - shown :].copy()
     top[:, :2] = np.searchsorted(np.r_[nodes, np.arange(2 * count - shown, 2 * count - 1)], top[:, :2])
-    gap_k = shown - 1 - int(np.diff(top[:, 2]).argmax())
-    return Dendrogram(linkage=top, leaf_sizes=np.bincount(labels[leaves]).tolist(), longest_gap_k=gap_k)
+    widest = shown - 1 - int(np.diff(top[:, 2]).argmax())
+    return Dendrogram(linkage=top, leaf_sizes=np.bincount(labels[leaves]).tolist(), widest_cut_k=widest)

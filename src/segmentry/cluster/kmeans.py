@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from segmentry.arrays import Array
 from segmentry.cluster.kmeans_kernels import converge
 from segmentry.cluster.kmeans_search import Search, Tiles, Trial, distinct_best
-from segmentry.threads import map_threads
+from segmentry.common.arrays import Array
+from segmentry.common.threads import map_threads
 
 SEARCH_ROWS = 10_000
 REFINE_ROWS = 100_000

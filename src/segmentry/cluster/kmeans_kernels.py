@@ -7,7 +7,7 @@ rows. Tiles are padded with zeros, in the last tile's rows and up to a multiple 
 import numpy as np
 from numba import njit
 
-from segmentry.arrays import Array
+from segmentry.common.arrays import Array
 
 TILE = 256
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from segmentry.arrays import Array
 from segmentry.cluster import kmeans_kernels as kernels
 from segmentry.cluster.distances import Distance
 from segmentry.cluster.kmeans_kernels import TILE
 from segmentry.cluster.starts import first_centres
+from segmentry.common.arrays import Array
 
 # A start is abandoned early; only the best few are run to the end.
 ROUGH_TOLERANCE = 2e-4

@@ -4,16 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from segmentry.arrays import Array
 from segmentry.cluster.assigner import Assigner, CentreAssigner, NeighbourAssigner
 from segmentry.cluster.centres import CENTRE_ROWS, centre_sweep
+from segmentry.cluster.clustering import Candidates, Clustering
 from segmentry.cluster.density import density_assigner, density_candidates, run_density
 from segmentry.cluster.distances import Distance
 from segmentry.cluster.hierarchy import cluster_means, hierarchy_candidates
 from segmentry.cluster.kmeans import kmeans_sweep
 from segmentry.cluster.mixture import MIXTURE_ROWS, mixture_sweep
-from segmentry.cluster.results import Candidates, Clustering
-from segmentry.config.study import DENSITY_METHODS, LINKAGES, Method, Study
+from segmentry.common.arrays import Array
+from segmentry.config.methods import METHODS, Method
+from segmentry.config.study import Study
 
 EXEMPLARS = 3_000
 
@@ -22,12 +23,12 @@ def find_candidates(
     points: Array, distance: Distance, method: Method, study: Study, ks: Sequence[int], threads: int = 1
 ) -> Candidates:
     """A clustering for each k that the rows allow, or for each cell of a density method's grid."""
-    prepared, fit = distance.prepare(points), study.fit
-    if method in DENSITY_METHODS:
+    prepared, fit, family = distance.prepare(points), study.fit, METHODS[method].family
+    if family == "density":
         return density_candidates(prepared, method, distance, study, threads)
-    if method in LINKAGES:
+    if family == "linkage":
         return hierarchy_candidates(prepared, method, distance, ks, threads)
-    if method == "kmeans" and distance.is_euclidean:
+    if family == "centres" and distance.is_euclidean:
         solutions = kmeans_sweep(
             prepared,
             ks,
@@ -48,7 +49,7 @@ def find_candidates(
         ]
         return Candidates(method=method, clusterings=clusterings)
     assigners: Sequence[Assigner]
-    if method == "gmm":
+    if family == "mixture":
         what, used = "The mixtures", MIXTURE_ROWS
         assigners = mixture_sweep(prepared, ks, distance, study.seed, fit.starts)
     else:
@@ -72,9 +73,9 @@ def make_assigner(points: Array, distance: Distance, clustering: Clustering) -> 
         return clustering.assigner
     labels = clustering.labels
     prepared = distance.prepare(points[: len(labels)])
-    if clustering.method in DENSITY_METHODS:
+    if METHODS[clustering.method].finds_k:
         return density_assigner(prepared, clustering, distance)
-    if clustering.method == "ward":
+    if METHODS[clustering.method].nearest_centre:
         return CentreAssigner(distance=distance, centres=cluster_means(prepared, labels))
     # The other linkages follow shapes that no centre describes.
     kept = np.union1d(np.arange(min(EXEMPLARS, len(labels))), np.unique(labels, return_index=True)[1])
@@ -85,7 +86,7 @@ def repeat_quickly(
     points: Array, distance: Distance, like: Clustering, study: Study, ks: Sequence[int], starts: int = 3
 ) -> list[Clustering]:
     """The same method on other rows, with few starts."""
-    if like.method in DENSITY_METHODS:
+    if METHODS[like.method].finds_k:
         return run_density(distance.prepare(points), like.method, distance, [like.params])
     quick = study.model_copy(update={"fit": study.fit.model_copy(update={"starts": starts})})
     return find_candidates(points, distance, like.method, quick, ks).clusterings

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from segmentry.arrays import Array
 from segmentry.cluster.assigner import MixtureAssigner
 from segmentry.cluster.distances import Distance
 from segmentry.cluster.kmeans import kmeans_sweep
+from segmentry.common.arrays import Array
 
 MIXTURE_ROWS = 4_000
 FULL_COVARIANCE_AXES = 40

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from segmentry.arrays import Array
 from segmentry.cluster import distance_kernels as kernels
+from segmentry.common.arrays import Array
 
 
 def unit_rows(points: Array) -> Array:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from segmentry.arrays import Array
 from segmentry.cluster.distances import Distance
 from segmentry.cluster.silhouette_kernels import add_by_cluster
-from segmentry.threads import chunks, map_threads
+from segmentry.common.arrays import Array
+from segmentry.common.threads import chunks, map_threads
 
 _ROWS = 256
 _OTHERS = 512

@@ -2,7 +2,7 @@
 
 from numba import njit
 
-from segmentry.arrays import Array
+from segmentry.common.arrays import Array
 
 
 @njit(cache=True, nogil=True)

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.random import Generator
 
-from segmentry.arrays import Array
 from segmentry.cluster.canopy import find_canopies
 from segmentry.cluster.distances import Distance
+from segmentry.common.arrays import Array
 
 CANOPY_ROWS = 1_000
 

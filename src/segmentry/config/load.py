@@ -10,8 +10,8 @@ import yaml
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from segmentry.common.errors import SegmentryError, nearest_hint
 from segmentry.config.study import Study
-from segmentry.errors import SegmentryError, nearest_hint
 
 STUDY_NAME = re.compile(r"\w[\w.-]{0,79}")
 _PLAIN = re.compile(r"0|-?[1-9]\d*")

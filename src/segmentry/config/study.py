@@ -15,12 +15,11 @@ from pydantic import (
     model_validator,
 )
 
+from segmentry.config.methods import METHODS, Method
+
 MAX_K = 50
 
 ColumnType = Literal["number", "category", "date", "text"]
-Method = Literal[
-    "kmeans", "ward", "average", "complete", "single", "centroid", "gmm", "dbscan", "optics", "hdbscan"
-]
 DistanceName = Literal[
     "euclidean",
     "sqeuclidean",
@@ -36,16 +35,9 @@ DistanceName = Literal[
 ]
 Names = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 
-LINKAGES = ("ward", "average", "complete", "single", "centroid")
-DENSITY_METHODS = ("dbscan", "optics", "hdbscan")
 # Each of these is plain Euclidean distance after a linear change of axes.
 EUCLIDEAN_KINDS = ("euclidean", "sqeuclidean", "seuclidean", "mahalanobis")
 MATCHING_DISTANCES = ("hamming", "jaccard")
-_NEEDS_EUCLIDEAN = {
-    "ward": "it merges the clusters that add the least variance",
-    "centroid": "it measures between cluster means",
-    "gmm": "a Gaussian's density is defined by squared differences",
-}
 
 
 class Section(BaseModel):
@@ -102,6 +94,8 @@ class ColumnSettings(Section):
     """Values outside these ranges become blanks: `{Age: {min: 16, max: 110}}`."""
     merge: dict[str, dict[str, str]] = {}
     """Levels to read as another: `{City: {Lodnon: London}}`."""
+    order: dict[str, Annotated[list[str], Field(min_length=2)]] = {}
+    """The answers of an ordered scale, lowest first: `{Visits: [Never, Yearly, Monthly]}`."""
     weights: dict[str, PositiveFloat] = {}
     """A factor on a feature after scaling: `{Income: 2}`."""
 
@@ -225,6 +219,13 @@ class ProfileSettings(Section):
     """See `longitude`."""
 
 
+class ReportSettings(Section):
+    min_rows: PositiveInt = 5
+    """Nothing that is made to be passed around describes fewer rows than this."""
+    notebook: str | None = None
+    """Your own copy of the report's notebook."""
+
+
 class Download(Section):
     file: str
     url: str
@@ -254,6 +255,7 @@ class Study(Section):
     fit: FitSettings = Field(default_factory=FitSettings)
     track: TrackSettings = Field(default_factory=TrackSettings)
     profile: ProfileSettings = Field(default_factory=ProfileSettings)
+    report: ReportSettings = Field(default_factory=ReportSettings)
 
     @property
     def methods(self) -> list[Method]:
@@ -266,7 +268,7 @@ class Study(Section):
     def shaping(self) -> dict[str, Any]:
         """The settings that a model depends on. A change in them forces a refit."""
         searched = {"k_min", "k_max"} if self.fit.k == "auto" else set()
-        grid = {"eps", "min_samples"} if self.fit.method in DENSITY_METHODS else set()
+        grid = {"eps", "min_samples"} if METHODS[self.fit.method].finds_k else set()
         whole = dict.fromkeys(["seed", "columns", "clean", "scale", "fit"], True)
         return self.model_dump(
             mode="json", include={**whole, "sweep": searched | grid}, exclude={"clean": {"as_of"}}
@@ -276,12 +278,12 @@ class Study(Section):
     def _check_combinations(self) -> Self:
         fit = self.fit
         for method in self.methods:
-            if method in _NEEDS_EUCLIDEAN and fit.distance not in EUCLIDEAN_KINDS:
+            if (why := METHODS[method].needs_euclidean) and fit.distance not in EUCLIDEAN_KINDS:
                 raise ValueError(
-                    f"{method} cannot use the {fit.distance} distance: {_NEEDS_EUCLIDEAN[method]}, which "
+                    f"{method} cannot use the {fit.distance} distance: {why}, which "
                     "needs a Euclidean one. Use average or complete linkage, or kmeans"
                 )
-        if fit.method in DENSITY_METHODS and fit.k != "auto":
+        if METHODS[fit.method].finds_k and fit.k != "auto":
             raise ValueError(f"{fit.method} finds its own number of segments, so fit.k must be auto")
         if fit.distance in MATCHING_DISTANCES and self.scale.pca:
             raise ValueError(f"{fit.distance} counts matching values, and principal components never match")

@@ -4,16 +4,16 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from segmentry.arrays import Array
+from segmentry.clean.tails import compress
 from segmentry.cluster.assigner import CentreAssigner
 from segmentry.cluster.distances import Distance
+from segmentry.common.arrays import Array
+from segmentry.common.errors import SegmentryError
+from segmentry.common.names import name_key
 from segmentry.config.study import ValidRange
-from segmentry.errors import SegmentryError
 from segmentry.ingest.numbers import LARGEST
 from segmentry.model.model import Model
-from segmentry.names import name_key
 from segmentry.scale.recipe import Recipe
-from segmentry.scale.tails import compress
 
 NO_SQL = "Only a centre-based model (kmeans or ward) can be written as SQL; use `segmentry score` for {}."
 _PLUS = "\n      + "
@@ -104,8 +104,8 @@ def _number(recipe: Recipe, name: str, weight: float) -> str:
     valid = parser.valid.get(name, ValidRange())
     # NULL, NaN and infinity fall in no range, and so reach the fill.
     least, most = (LARGEST * sign if at is None else at for sign, at in [(-1, valid.min), (1, valid.max)])
-    low, high = recipe.rules.apply(name, np.array([least, most]))
-    fill, bottom, top = compress(recipe.rules.apply(name, np.array([np.nan, low, high])), axis.tail)
+    low, high = recipe.repairs.apply(name, np.array([least, most]))
+    fill, bottom, top = compress(recipe.repairs.apply(name, np.array([np.nan, low, high])), axis.tail)
     inside = value if axis.tail is None else f"SIGN({value}) * LN(1e0 + ABS({value}) / {_double(axis.tail)})"
     ranges = [(low, high, inside), (least, low, _double(bottom)), (high, most, _double(top))]
     cases = " ".join(

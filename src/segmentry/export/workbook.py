@@ -8,19 +8,19 @@ from pathlib import Path
 import pyarrow as pa
 import xlsxwriter
 
+from segmentry.export.findings import Findings
 from segmentry.export.tables import profile_table
-from segmentry.outcome import Outcome
-from segmentry.profile.rules import Rulebook
+from segmentry.profile.rules_of_thumb import Rulebook
 
 ASSIGNMENT_ROWS = 50_000
 
 
-def write_workbook(path: Path, outcome: Outcome, rulebook: Rulebook, assignments: pa.Table | None) -> None:
+def write_workbook(path: Path, findings: Findings, rulebook: Rulebook, assignments: pa.Table | None) -> None:
     """`assignments` is None past ASSIGNMENT_ROWS."""
-    profile = outcome.profile
+    profile = findings.profile
     names = {segment.id: segment.name for segment in profile.segments}
     labels = {column.name: column.label for column in profile.columns}
-    means = profile_table(profile, list(outcome.cleaning.columns))
+    means = profile_table(profile, list(findings.cleaning.columns))
     means.insert(1, "name", list(names.values()), allow_duplicates=True)
     with xlsxwriter.Workbook(path, {"in_memory": True}) as book:
         book.set_properties({"created": datetime(2000, 1, 1)})  # so that equal results are equal files
@@ -81,19 +81,19 @@ def write_workbook(path: Path, outcome: Outcome, rulebook: Rulebook, assignments
             add_sheet(
                 "Assignments", assignments.column_names, zip(*assignments.to_pydict().values(), strict=True)
             )
-        add_sheet("About", ["item", "value"], _about(outcome, assignments is not None))
+        add_sheet("About", ["item", "value"], _about(findings, assignments is not None))
 
 
-def _about(outcome: Outcome, has_assignments: bool) -> list[Sequence[object]]:
-    assessment = outcome.fit.assessment
+def _about(findings: Findings, has_assignments: bool) -> list[Sequence[object]]:
+    assessment = findings.fit.assessment
     too_many = f"This drop has over {ASSIGNMENT_ROWS:,} rows, so they are in assignments.csv only."
     return [
-        ("study", outcome.name),
-        ("drop", outcome.drop),
-        ("version", outcome.version),
-        *([("data", "Simulated")] if outcome.study.simulate else []),
-        ("method", outcome.model.method),
+        ("study", findings.name),
+        ("drop", findings.drop),
+        ("version", findings.version),
+        *([("data", "Simulated")] if findings.study.simulate else []),
+        ("method", findings.model.method),
         ("verdict", f"{assessment.verdict}: {assessment.verdict_reason}"),
-        *(("warning", warning) for warning in outcome.profile.warnings),
+        *(("warning", warning) for warning in findings.profile.warnings),
         *([] if has_assignments else [("assignments", too_many)]),
     ]

@@ -4,19 +4,19 @@ from itertools import combinations
 
 import numpy as np
 
-from segmentry.arrays import Array
 from segmentry.cluster.assigner import Assigner
-from segmentry.cluster.density import DENSITY_ROWS
+from segmentry.cluster.clustering import Clustering
 from segmentry.cluster.methods import repeat_quickly
-from segmentry.cluster.results import Clustering
+from segmentry.common.arrays import Array
+from segmentry.common.threads import map_threads
+from segmentry.config.methods import METHODS
 from segmentry.config.study import Study
 from segmentry.fit.gaps import CERTAIN, LIKELY, Gaps
-from segmentry.fit.results import Assessment, Pair, Verdict
+from segmentry.fit.judgement import Assessment, Pair, Verdict
 from segmentry.scale.space import Space
 from segmentry.sweep.agreement import adjusted_rand, best_jaccards, purity
 from segmentry.sweep.indices import measure_scatter
 from segmentry.sweep.silhouettes import measure_silhouettes, silhouette_notes
-from segmentry.threads import map_threads
 
 BOOTSTRAPS, SLOW_BOOTSTRAPS = 20, 8
 BOOTSTRAP_ROWS = 3_000
@@ -62,18 +62,16 @@ def assess(
 def _bootstrap(points: Array, assigner: Assigner, like: Clustering, study: Study, threads: int) -> Array:
     """Per cluster, the mean Jaccard index with its best match when the method runs on redrawn rows."""
     # A density method's settings hold for one number of rows only.
-    size = min(len(points), DENSITY_ROWS.get(like.method, BOOTSTRAP_ROWS))
-
-    starts = 12 if like.method == "kmeans" and assigner.distance.is_euclidean else 3
+    method = METHODS[like.method]
+    size = min(len(points), method.most_rows or BOOTSTRAP_ROWS)
+    starts = 12 if method.quick and assigner.distance.is_euclidean else 3
 
     def repeat(number: int) -> Array:
         rows = np.random.default_rng([study.seed, number]).integers(len(points), size=size)
         again = repeat_quickly(points[rows], assigner.distance, like, study, [like.k], starts)
         return best_jaccards(like.labels[rows], like.k, again[0].labels) if again else np.full(like.k, np.nan)
 
-    jaccards = np.array(
-        map_threads(repeat, range(BOOTSTRAPS if like.method == "kmeans" else SLOW_BOOTSTRAPS), threads)
-    )
+    jaccards = np.array(map_threads(repeat, range(BOOTSTRAPS if method.quick else SLOW_BOOTSTRAPS), threads))
     means: Array = np.nansum(jaccards, axis=0) / np.maximum(np.isfinite(jaccards).sum(axis=0), 1)
     return means
 

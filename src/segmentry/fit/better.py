@@ -1,13 +1,14 @@
 """Whether another method clearly describes the data better than the fitted one."""
 
-from segmentry.arrays import Array
+from segmentry.cluster.clustering import Candidates
 from segmentry.cluster.distances import Distance
 from segmentry.cluster.methods import find_candidates
-from segmentry.cluster.results import Candidates
-from segmentry.config.study import Method, Study
+from segmentry.common.arrays import Array
+from segmentry.config.methods import Method
+from segmentry.config.study import Study
 from segmentry.fit.gaps import CERTAIN, Gaps
 from segmentry.sweep.agreement import adjusted_rand
-from segmentry.sweep.results import Sweep
+from segmentry.sweep.evidence import Sweep
 
 FINDS, MISSES = 0.85, 0.6  # adjusted Rand indices against the groups
 TRIAL_ROWS, TRIAL_AXES = 2_000, 8

@@ -4,15 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from segmentry.arrays import Array
-from segmentry.cluster.results import Clustering
-from segmentry.config.study import DENSITY_METHODS, MAX_K, Study
-from segmentry.errors import SegmentryError
+from segmentry.cluster.clustering import Clustering
+from segmentry.common.arrays import Array
+from segmentry.common.errors import SegmentryError
+from segmentry.config.methods import METHODS
+from segmentry.config.study import MAX_K, Study
 from segmentry.fit.gaps import CERTAIN, LIKELY, Gaps
-from segmentry.fit.results import Choice
+from segmentry.fit.judgement import Choice
 from segmentry.scale.space import Space
 from segmentry.sweep.agreement import adjusted_rand, purity
-from segmentry.sweep.results import Evidence, Sweep
+from segmentry.sweep.evidence import Evidence, Sweep
 
 SUPPORT_WEIGHT, STABILITY_WEIGHT = 0.3, 2
 FOLLOWS, MATCHES = 0.4, 0.9  # adjusted Rand index between a clustering and the groups
@@ -50,7 +51,7 @@ def choose(
     space: Space, sweep: Sweep, gaps: Gaps, study: Study, incumbent_k: int | None
 ) -> tuple[Clustering, Choice]:
     options = [Option(*pair) for pair in zip(sweep.candidates.clusterings, sweep.evidence, strict=True)]
-    if study.fit.method in DENSITY_METHODS:
+    if METHODS[study.fit.method].finds_k:
         return _choose_cell(options, gaps, study)
     k_min, k_max = study.sweep.k_min, study.sweep.k_max
     allowed = [option for option in options if option.k >= k_min]
@@ -84,7 +85,7 @@ def _counted_groups(space: Space, options: list[Option], gaps: Gaps) -> tuple[in
         # A curved group has false valleys along it, and the rounds disagree on how many.
         match = max(adjusted_rand(option.clustering.labels, islands) for option in options)
         curved = match < FOLLOWS and gaps.support(gaps.count(CERTAIN)) < 1
-        if curved or (match >= MATCHES and options[0].clustering.method not in ("kmeans", "ward")):
+        if curved or (match >= MATCHES and not METHODS[options[0].clustering.method].nearest_centre):
             return (int(islands.max()) + 1,) * 2
     if gaps.count(LIKELY) == 1:
         return 1, 1

@@ -7,11 +7,11 @@ from itertools import combinations
 
 import numpy as np
 
-from segmentry.arrays import Array
 from segmentry.cluster.dbscan import dbscan_grid
 from segmentry.cluster.distances import Distance
 from segmentry.cluster.hierarchy import cluster_means
 from segmentry.cluster.kmeans import kmeans_sweep
+from segmentry.common.arrays import Array
 from segmentry.fit.groups import merge_pieces
 from segmentry.fit.smooth import smooth_numbers
 from segmentry.fit.valley import DEPTH, find_valley

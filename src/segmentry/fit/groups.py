@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from segmentry.arrays import Array
+from segmentry.common.arrays import Array
 from segmentry.fit.valley import find_valley
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import ndtri
 
-from segmentry.arrays import Array
+from segmentry.common.arrays import Array
 from segmentry.scale.space import Space
 
 GAP_ROWS = 5_000

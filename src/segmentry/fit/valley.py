@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import xlogy
 
-from segmentry.arrays import Array
+from segmentry.common.arrays import Array
 
 STEPS = 12  # between the two centres
 OVERHANG = 4  # steps counted beyond each centre

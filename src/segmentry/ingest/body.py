@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from segmentry.arrays import Array
+from segmentry.common.arrays import Array
+from segmentry.common.names import name_key
 from segmentry.ingest.source import Columns
-from segmentry.names import name_key
 
 FOOTER_ROWS = 20
 _TOTAL = re.compile(

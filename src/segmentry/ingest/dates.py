@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from segmentry.arrays import Array
+from segmentry.common.arrays import Array
 from segmentry.ingest.numbers import matches
 
 LAST_SHORT_YEAR = 40  # 40 is 2040, and 41 is 1941

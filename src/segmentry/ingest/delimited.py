@@ -15,8 +15,8 @@ import pyarrow.compute as pc
 import pyarrow.csv
 from clevercsv import Detector
 
+from segmentry.common.errors import SegmentryError
 from segmentry.config.study import ReadSettings
-from segmentry.errors import SegmentryError
 from segmentry.ingest.formats import open_bytes
 from segmentry.ingest.layout import HEAD_ROWS, find_header
 from segmentry.ingest.source import Columns, Source, check_width, text_columns

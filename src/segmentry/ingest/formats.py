@@ -4,7 +4,7 @@ import gzip
 from pathlib import Path
 from typing import IO, Literal, cast
 
-from segmentry.errors import SegmentryError
+from segmentry.common.errors import SegmentryError
 
 Format = Literal["delimited", "workbook", "parquet", "json_lines"]
 

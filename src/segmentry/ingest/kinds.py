@@ -8,11 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from segmentry.common.vocabulary import DATE, POSTCODE, is_key_name, named
 from segmentry.config.study import ColumnType, ReadSettings
 from segmentry.ingest.numbers import matches
 from segmentry.ingest.reading import Kind
 from segmentry.ingest.survey import ERRORS, FEW_VALUES, Cells, Survey
-from segmentry.vocabulary import DATE, POSTCODE, is_key_name, named
 
 # The share of unreadable cells that a number column may hold. With few values, "3+" is a level.
 JUNK_SHARE, JUNK_SHARE_FEW_VALUES, JUNK_CELLS = 0.2, 0.02, 3

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from segmentry.errors import SegmentryError
+from segmentry.common.errors import SegmentryError
+from segmentry.common.names import name_key
 from segmentry.ingest.numbers import CURRENCY_CODES
 from segmentry.ingest.survey import MARKERS
-from segmentry.names import name_key
 
 HEAD_ROWS = 200
 

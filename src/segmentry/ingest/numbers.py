@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from segmentry.arrays import Array
+from segmentry.common.arrays import Array
 
 LARGEST = 1e100
 CURRENCY_CODES = (

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Literal
 
-from segmentry.records import Record
+from segmentry.common.records import Record
+from segmentry.ingest.notation import Notation
 
 Kind = Literal["number", "date", "text"]
 
@@ -13,10 +14,14 @@ class Reading(Record):
     rows: int
     part_rows: list[int] = []
     kinds: dict[str, Kind]  # in the file's column order
+    notations: dict[str, Notation] = {}  # of the number and date columns
+    scales: dict[str, list[str]] = {}  # the levels of ordered pandas categories, lowest first
+    labels: dict[str, str] = {}  # the wording that a further header row gives a column, such as a question
     junk: dict[str, int] = {}  # cells per column that were neither empty nor readable, now blanks
     empty: list[str] = []  # columns with no value, whose kind is a guess
     day_first: bool | None = None  # where the dates showed it
     notes: list[str] = []  # sentences for the report; they never quote a cell
+    warnings: list[str] = []  # the same, for its first screen
 
 
 def combine(parts: Sequence[Reading]) -> Reading:
@@ -29,8 +34,12 @@ def combine(parts: Sequence[Reading]) -> Reading:
         rows=sum(part.rows for part in parts),
         part_rows=[part.rows for part in parts],
         kinds={name: min(kinds) if len(kinds) == 1 else "text" for name, kinds in seen.items()},
+        notations={name: notation for part in reversed(parts) for name, notation in part.notations.items()},
+        scales=parts[0].scales,
+        labels=parts[0].labels,
         junk=sum((Counter(part.junk) for part in parts), Counter[str]()),
         empty=[name for name, kinds in seen.items() if not kinds],
         day_first=parts[0].day_first,
         notes=list(dict.fromkeys(note for part in parts for note in part.notes)),
+        warnings=list(dict.fromkeys(warning for part in parts for warning in part.warnings)),
     )

@@ -6,7 +6,7 @@ from datetime import datetime, time
 
 import pyarrow as pa
 
-from segmentry.errors import SegmentryError
+from segmentry.common.errors import SegmentryError
 
 MAX_COLUMNS = 2_000
 BATCH_ROWS = 131_072

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from segmentry.arrays import Array
+from segmentry.common.arrays import Array
 from segmentry.ingest.dates import Dates, read_dates
 from segmentry.ingest.numbers import Numbers, currencies, finite, matches, read_numbers
 

@@ -15,8 +15,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from python_calamine import CalamineError
 
+from segmentry.common.errors import SegmentryError
+from segmentry.common.names import match_column
+from segmentry.common.threads import map_threads
 from segmentry.config.study import ColumnSettings, ColumnType, ReadSettings
-from segmentry.errors import SegmentryError
 from segmentry.ingest.body import table_rows
 from segmentry.ingest.formats import KNOWN_FORMATS, check_size, parquet_parts, table_format
 from segmentry.ingest.kinds import Plan, convert, make_plans
@@ -25,8 +27,6 @@ from segmentry.ingest.reading import Reading, combine
 from segmentry.ingest.source import Columns, Source, check_width
 from segmentry.ingest.survey import Cells, Survey
 from segmentry.ingest.typed_sources import open_frame, open_json_lines, open_parquet
-from segmentry.names import match_column
-from segmentry.threads import map_threads
 
 Result = TypeVar("Result")
 Types = Mapping[str, ColumnType]

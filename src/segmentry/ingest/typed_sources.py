@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from segmentry.errors import SegmentryError
+from segmentry.common.errors import SegmentryError
 from segmentry.ingest.formats import open_bytes
 from segmentry.ingest.source import Columns, Source, batch_rows, cell_text, check_width, text_columns
 

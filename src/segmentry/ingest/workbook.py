@@ -4,11 +4,11 @@ from pathlib import Path
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+from segmentry.common.errors import SegmentryError, nearest_hint
+from segmentry.common.names import match_column
 from segmentry.config.study import ReadSettings
-from segmentry.errors import SegmentryError, nearest_hint
 from segmentry.ingest.layout import HEAD_ROWS, find_header
 from segmentry.ingest.source import Source, cell_text, check_width, text_columns
-from segmentry.names import match_column
 
 # The data sheet holds this many times as much as any other. Words count for less: descriptions are words.
 CLEAR_LEAD = 4

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from segmentry.arrays import Array
-from segmentry.clean.run import Cleaning
+from segmentry.clean.cleaning import Cleaning
+from segmentry.common.arrays import Array
 from segmentry.config.study import Study
-from segmentry.fit.results import Fit
+from segmentry.fit.judgement import Fit
 from segmentry.model.model import Model, Segment, measure_rows
 from segmentry.model.reference import Reference, learn_bins
 from segmentry.scale.recipe import Recipe

@@ -10,17 +10,18 @@ import pandas as pd
 import pyarrow as pa
 from pydantic import ValidationError
 
-from segmentry.arrays import Array
 from segmentry.clean.column import Column
-from segmentry.clean.rules import Flag
+from segmentry.clean.repairs import Flag
 from segmentry.cluster.assigner import NOISE, Assigned, Assigner
-from segmentry.config.study import Method
-from segmentry.errors import SegmentryError
-from segmentry.formats import FORMAT, check_format
+from segmentry.common.arrays import Array
+from segmentry.common.errors import SegmentryError
+from segmentry.common.format_number import FORMAT, check_format
+from segmentry.common.names import match_column
+from segmentry.common.records import Record
+from segmentry.config.methods import Method
 from segmentry.ingest.layout import unique_names
+from segmentry.model.migrate import migrated
 from segmentry.model.reference import Reference
-from segmentry.names import match_column
-from segmentry.records import Record
 from segmentry.scale.recipe import Recipe
 
 NOISE_NAME = "No segment"
@@ -147,7 +148,7 @@ def load_model(path: str | Path) -> Model:
     try:
         stored = json.loads(file.read_bytes())
         check_format(stored["format"], file)
-        return Model.model_validate(stored)
+        return Model.model_validate(migrated(stored))
     except FileNotFoundError:
         raise SegmentryError(f"There is no model at {file}.") from None
     except (json.JSONDecodeError, UnicodeError, ValidationError, KeyError, TypeError):

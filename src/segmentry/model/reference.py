@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from segmentry.arrays import Array, Listed
-from segmentry.records import Record
+from segmentry.common.arrays import Array, Listed
+from segmentry.common.records import Record
 from segmentry.scale.recipe import Recipe
 
 DECILES = np.arange(1, 10) / 10

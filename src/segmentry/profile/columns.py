@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from segmentry.arrays import Array
-from segmentry.assign.totals import Totals
-from segmentry.clean.run import Cleaning
-from segmentry.profile.results import CategoryProfile, ColumnProfile, NumberProfile
+from segmentry.clean.cleaning import Cleaning
+from segmentry.clean.tails import compress
+from segmentry.common.arrays import Array
+from segmentry.common.vocabulary import readable
+from segmentry.profile.portraits import CategoryProfile, ColumnProfile, NumberProfile
+from segmentry.profile.totals import Totals
 from segmentry.scale.categories import YES_NO
 from segmentry.scale.recipe import Recipe
-from segmentry.scale.tails import compress
-from segmentry.vocabulary import readable
 
 QUANTILES = [0.05, 0.25, 0.5, 0.75, 0.95]
 OTHER, BLANK = "(other)", "(blank)"
@@ -43,7 +43,7 @@ def profile_columns(
                 column = np.where(
                     np.isnan(column),
                     np.nan,
-                    compress(recipe.rules.apply(name, column), recipe.numbers[name].tail),
+                    compress(recipe.repairs.apply(name, column), recipe.numbers[name].tail),
                 )
             separation, standing = _number_separation(column, members)
         label = labels.get(name) or readable(name)

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pandas as pd
 
-from segmentry.arrays import Array
 from segmentry.clean.hashing import hash_identifiers
 from segmentry.clean.spill import by_hash
-from segmentry.profile.results import Migration
+from segmentry.common.arrays import Array
+from segmentry.profile.portraits import Migration
 
 
 def _members(batches: Iterable[pd.DataFrame]) -> Iterator[Array]:

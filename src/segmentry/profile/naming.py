@@ -6,12 +6,12 @@ from itertools import combinations
 
 import numpy as np
 
+from segmentry.common.names import require_column
+from segmentry.common.wording import ellipsised
 from segmentry.config.study import Persona
 from segmentry.model.model import NamePart, Segment
-from segmentry.names import require_column
-from segmentry.profile.results import ColumnProfile
+from segmentry.profile.portraits import ColumnProfile
 from segmentry.profile.traits import Trait
-from segmentry.wording import ellipsised
 
 CLEARLY = 0.1  # standard deviations above or below the average
 SHORT_NAME = 56

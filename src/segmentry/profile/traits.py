@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from segmentry.common.wording import percent
 from segmentry.model.model import NamePart
 from segmentry.profile.columns import BLANK, OTHER, yes_level
-from segmentry.profile.results import ColumnProfile
-from segmentry.wording import percent
+from segmentry.profile.portraits import ColumnProfile
 
 NOTABLE = 0.25  # standard deviations from the average
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from segmentry.arrays import Array
-from segmentry.clean.run import Cleaning
-from segmentry.fit.results import Fit
-from segmentry.profile.results import Profile
+from segmentry.clean.cleaning import Cleaning
+from segmentry.common.arrays import Array
+from segmentry.common.wording import counted, listed, number, percent
+from segmentry.fit.judgement import Fit
+from segmentry.profile.portraits import Profile
 from segmentry.sweep.agreement import purity
-from segmentry.track.results import Tracking
-from segmentry.wording import counted, listed, number, percent
+from segmentry.track.changes import Tracking
 
 DECIDES = 0.9  # of the rows whose segment one column gives away
 DOMINANT = 0.9
@@ -82,6 +82,7 @@ def _about_segments(profile: Profile, values: pd.DataFrame, segment: Array, fit:
 
 
 def _about_data(profile: Profile, cleaning: Cleaning) -> Iterator[str]:
+    yield from [*cleaning.reading.warnings, *cleaning.warnings]
     labels, rows = {column.name: column.label for column in profile.features}, cleaning.reading.rows
     for name, cells in cleaning.reading.junk.items():
         if name in labels and cells > MUCH_JUNK * rows:

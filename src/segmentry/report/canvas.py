@@ -12,8 +12,8 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from segmentry.common.wording import ellipsised, number
 from segmentry.report.palette import INK, LINE, MUTED
-from segmentry.wording import ellipsised, number
 
 _STYLE: Any = {
     "svg.fonttype": "none",  # the browser draws the text, in any script

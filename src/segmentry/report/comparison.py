@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from segmentry.arrays import Array
+from segmentry.common.arrays import Array
+from segmentry.common.wording import percent
 from segmentry.profile.columns import yes_level
-from segmentry.profile.results import ColumnProfile
-from segmentry.wording import percent
+from segmentry.profile.portraits import ColumnProfile
 
 FULL_SHADE = 1.5  # standard deviations
 SHOWN_LEVELS = 8

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from segmentry.arrays import Array
-from segmentry.profile.results import ColumnProfile
+from segmentry.common.arrays import Array
+from segmentry.common.wording import number
+from segmentry.profile.portraits import ColumnProfile
 from segmentry.report.canvas import Picture, drawing, printable, short_number
 from segmentry.report.palette import INK, MUTED
-from segmentry.wording import number
 
 BINS = 30
 BOXED_FEATURES = 30

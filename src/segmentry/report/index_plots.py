@@ -4,12 +4,12 @@ from typing import Literal, NamedTuple
 
 from matplotlib.ticker import MaxNLocator
 
-from segmentry.config.study import DENSITY_METHODS
+from segmentry.common.wording import listed
+from segmentry.config.methods import METHODS
 from segmentry.report.canvas import Picture, drawing, short_number
 from segmentry.report.palette import INK, LINE
-from segmentry.sweep.indices import elbow, gap_choice
-from segmentry.sweep.results import Sweep
-from segmentry.wording import listed
+from segmentry.sweep.evidence import Sweep
+from segmentry.sweep.indices import elbow, gap_statistic_choice
 
 _LINES = [
     (INK, "o", "-"),
@@ -62,7 +62,7 @@ INDICES = [
 
 
 def index_plots(sweeps: list[Sweep], chosen: int) -> list[Picture]:
-    by_k = [sweep for sweep in sweeps if sweep.candidates.method not in DENSITY_METHODS]
+    by_k = [sweep for sweep in sweeps if not METHODS[sweep.candidates.method].finds_k]
     return [_plot(index, by_k, chosen) for index in INDICES if by_k and _series(by_k[0], index)]
 
 
@@ -74,10 +74,10 @@ def _finding(index: Index, sweep: Sweep) -> str:
     values = _series(sweep, index)
     if index.best == "elbow":
         return f"The sum of squares bends most at k = {elbow(sweep.evidence)}"
-    if index.best == "gap" and gap_choice(sweep.evidence) == max(values):
+    if index.best == "gap" and gap_statistic_choice(sweep.evidence) == max(values):
         return f"The gap statistic is still rising at k = {max(values)}"
     if index.best == "gap":
-        return f"The gap statistic first stalls at k = {gap_choice(sweep.evidence)}"
+        return f"The gap statistic first stalls at k = {gap_statistic_choice(sweep.evidence)}"
     sign = 1 if index.best == "highest" else -1
     top = max(sign * value for value in values.values())
     best = listed(k for k, value in values.items() if sign * value > top - 0.002 * abs(top))

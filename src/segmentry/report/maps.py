@@ -3,19 +3,19 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from segmentry.arrays import Array
-from segmentry.names import require_column
+from segmentry.common.arrays import Array
+from segmentry.common.names import require_column
+from segmentry.common.wording import percent
 from segmentry.report.canvas import Picture, drawing, printable, short_number
 from segmentry.report.palette import colour, text_on
 from segmentry.report.view import PLOTTED_ROWS, View
 from segmentry.scale.recipe import principal_components
-from segmentry.wording import percent
 
 _CAPTION = "Each dot is a row{}, and each numbered circle is a segment's centre."
 
 
 def segment_maps(view: View) -> list[Picture]:
-    recipe, settings = view.outcome.model.recipe, view.outcome.study.profile
+    recipe, settings = view.findings.model.recipe, view.findings.study.profile
     maps = []
     if settings.longitude and settings.latitude:
         names = [
@@ -62,7 +62,7 @@ def _caption(view: View, most: int = PLOTTED_ROWS) -> str:
 
 def _geography(view: View, names: list[str]) -> Picture:
     places = view.values.loc[view.swept, names].to_numpy()
-    spread = sum(view.outcome.profile.column(name).separation for name in names) / 2
+    spread = sum(view.findings.profile.column(name).separation for name in names) / 2
     title = (
         "The segments occupy different places" if spread > 0.5 else "Location explains little of the segments"
     )
@@ -75,7 +75,7 @@ def _geography(view: View, names: list[str]) -> Picture:
 
 
 def _two_features(view: View) -> Picture:
-    first, second = (view.labels[name] for name in view.outcome.model.recipe.features)
+    first, second = (view.labels[name] for name in view.findings.model.recipe.features)
     title = f"With only {first} and {second} as features, this is the whole picture"
     picture = Picture(
         title, f"A scatter plot of {second} against {first}, coloured by segment.", _caption(view)
@@ -89,7 +89,7 @@ def _two_features(view: View) -> Picture:
 
 
 def _components(view: View) -> Picture:
-    recipe = view.outcome.model.recipe
+    recipe = view.findings.model.recipe
     scaled = recipe.axes(view.model_values[:20_000])
     projection = principal_components(scaled, 2)
     shown, (first, second) = sum(projection.variance), projection.variance

@@ -7,7 +7,8 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from segmentry import wording
+from segmentry.common import wording
+from segmentry.config.methods import METHODS
 from segmentry.report import palette
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -37,7 +38,7 @@ def _environment() -> Environment:
         "text_on": palette.text_on,
         "heat": palette.heat,
     }
-    environment.globals |= {"zip": zip, "VERDICTS": VERDICTS}
+    environment.globals |= {"zip": zip, "VERDICTS": VERDICTS, "METHODS": METHODS}
     return environment
 
 

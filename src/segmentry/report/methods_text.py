@@ -1,22 +1,13 @@
 """A paragraph that says how the segments were made, ready to cite."""
 
 from segmentry import __version__
-from segmentry.clean.rules import DEFAULT_THRESHOLDS
+from segmentry.clean.repairs import DEFAULT_THRESHOLDS
+from segmentry.common.wording import counted, listed
+from segmentry.config.methods import METHODS
 from segmentry.config.study import Study
-from segmentry.outcome import Outcome
+from segmentry.export.findings import Findings
 from segmentry.scale.recipe import Recipe
-from segmentry.wording import counted, listed
 
-METHODS = {
-    "kmeans": "k-means",
-    "ward": "Ward's hierarchical clustering",
-    "gmm": "a Gaussian mixture",
-    **{
-        name: f"{name}-linkage hierarchical clustering"
-        for name in ("average", "complete", "single", "centroid")
-    },
-    **{name: name.upper() for name in ("dbscan", "optics", "hdbscan")},
-}
 _CENTRES = {"cityblock": "k-medians", "hamming": "k-modes", "cosine": "spherical k-means"}
 _SCALES = {
     "zscore": "standardised to z-scores",
@@ -26,23 +17,23 @@ _SCALES = {
 }
 
 
-def methods_paragraph(outcome: Outcome) -> str:
-    model, profile, assessment = outcome.model, outcome.profile, outcome.fit.assessment
+def methods_paragraph(findings: Findings) -> str:
+    model, profile, assessment = findings.model, findings.profile, findings.fit.assessment
     study, recipe, distance = Study.model_validate(model.shaping), model.recipe, model.assigner.distance
-    method = METHODS[model.method]
-    if model.method == "kmeans" and not distance.is_euclidean:
+    method = METHODS[model.method].title
+    if METHODS[model.method].family == "centres" and not distance.is_euclidean:
         method = _CENTRES.get(distance.metric, "k-medoids")
     how = (
         "was set by the analyst"
         if study.fit.k != "auto"
         else "was chosen from the gaps in the data, the silhouette and stability"
     )
-    kept = outcome.tracking is not None and outcome.tracking.decision == "keep"
+    kept = findings.tracking is not None and findings.tracking.decision == "keep"
     stability = assessment.stability
     return " ".join(
         [
             "We segmented "
-            f"{counted(profile.assigned, 'row')}{' of simulated data' if outcome.study.simulate else ''}",
+            f"{counted(profile.assigned, 'row')}{' of simulated data' if findings.study.simulate else ''}",
             f"on {counted(len(recipe.features), 'feature')} with Segmentry {__version__}.",
             *_preparation(study, recipe),
             f"The model is {method} with the {distance.name.capitalize()} distance (seed {study.seed}),",

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from segmentry.config.study import DENSITY_METHODS
-from segmentry.export.tables import grid_table
+from segmentry.config.methods import METHODS
 from segmentry.report import structure_plots
 from segmentry.report.comparison import candidate_lines, category_lines, number_lines
 from segmentry.report.distributions import histogram, magnitude_boxes, segment_boxes
@@ -16,8 +15,9 @@ from segmentry.report.maps import segment_maps
 from segmentry.report.markup import render, stylesheet
 from segmentry.report.methods_text import methods_paragraph
 from segmentry.report.view import View
-from segmentry.steps.stored import Stored
-from segmentry.store.order import Order
+from segmentry.runner.order import Order
+from segmentry.runner.stored import Stored
+from segmentry.sweep.tables import grid_table
 
 CANDIDATE_FEATURES, CORRELATED_FEATURES, DRAWN_FEATURES, CORRELATED_ROWS = 20, 20, 36, 20_000
 SMALL, LARGE = 0.05, 0.35
@@ -35,20 +35,20 @@ class Report:
     def __init__(self, order_file: str) -> None:
         self._order = Order.load(Path(order_file))
         self._stored = Stored(self._order)
-        self._outcome = self._stored.outcome
-        self._view = View(self._outcome, self._stored.sample, self._stored.recipe)
+        self._findings = self._stored.findings
+        self._view = View(self._findings, self._stored.sample, self._stored.recipe)
 
     def _render(self, template: str, **values: object) -> Html:
-        return Html(render(template, **vars(self._outcome), view=self._view, **values))
+        return Html(render(template, **vars(self._findings), view=self._view, **values))
 
     def overview(self) -> Html:
         return Html(str(stylesheet()) + self._render("overview"))
 
     def changes(self) -> Html:
-        return self._render("changes") if self._outcome.tracking else Html()
+        return self._render("changes") if self._findings.tracking else Html()
 
     def segments(self) -> Html:
-        profile = self._outcome.profile
+        profile = self._findings.profile
         features, described = profile.features, [column for column in profile.columns if not column.is_feature]
         ids = [segment.id for segment in profile.segments]
         return self._render(
@@ -66,42 +66,42 @@ class Report:
         return self._render("rules", rulebook=self._stored.rulebook)
 
     def evidence(self) -> Html:
-        outcome, view = self._outcome, self._view
-        by_k = [sweep for sweep in outcome.sweeps if sweep.candidates.method not in DENSITY_METHODS]
-        grids = [sweep for sweep in outcome.sweeps if sweep.candidates.method in DENSITY_METHODS]
+        findings, view = self._findings, self._view
+        by_k = [sweep for sweep in findings.sweeps if not METHODS[sweep.candidates.method].finds_k]
+        grids = [sweep for sweep in findings.sweeps if METHODS[sweep.candidates.method].finds_k]
         structure = [
             structure_plots.silhouette_plot(view),
             *(structure_plots.split_plot(view, sweep.candidates) for sweep in by_k[:1]),
             *(structure_plots.dendrogram(sweep.candidates) for sweep in by_k),
             *(structure_plots.neighbour_plot(sweep.candidates) for sweep in grids[:1]),
         ]
-        values, features = view.values[view.swept], outcome.profile.features[:CANDIDATE_FEATURES]
+        values, features = view.values[view.swept], findings.profile.features[:CANDIDATE_FEATURES]
         return self._render(
             "evidence",
             by_k=by_k,
             grids={sweep.candidates.method: grid_table(sweep).to_dict("records") for sweep in grids},
-            indices=index_plots(outcome.sweeps, len(outcome.model.segments)),
+            indices=index_plots(findings.sweeps, len(findings.model.segments)),
             structure=[picture for picture in structure if picture],
             candidates={
-                found.k: candidate_lines(values, found.labels, features, outcome.cleaning.labels)
+                found.k: candidate_lines(values, found.labels, features, findings.cleaning.labels)
                 for sweep in by_k[:1]
                 for found in sweep.candidates.clusterings[1:]
             },
             bounds=(SMALL, LARGE),
         )
 
-    def published(self) -> Html:
-        return self._render("published") if self._outcome.published else Html()
+    def paper(self) -> Html:
+        return self._render("paper") if self._findings.comparison else Html()
 
     def data(self) -> Html:
         view = self._view
         ranked = [
-            column.name for column in self._outcome.profile.features if column.name in view.recipe.numbers
+            column.name for column in self._findings.profile.features if column.name in view.recipe.numbers
         ]
         names = [name for name in view.values if name in ranked[:DRAWN_FEATURES]]
         before = view.values[names]
         after = pd.DataFrame(
-            {name: view.recipe.rules.apply(name, before[name].to_numpy()[view.swept]) for name in names}
+            {name: view.recipe.repairs.apply(name, before[name].to_numpy()[view.swept]) for name in names}
         )
         changed = not np.array_equal(before.to_numpy(), after.to_numpy()) and bool(names)
         numbers = view.values.select_dtypes("number")
@@ -111,7 +111,7 @@ class Report:
             magnitudes=magnitude_boxes(before, after, view.labels)[: 1 + changed] if names else [],
             histograms={
                 name: [
-                    histogram(frame[name].to_numpy(), self._outcome.profile.column(name))
+                    histogram(frame[name].to_numpy(), self._findings.profile.column(name))
                     for frame in (before, after)[: 1 + changed]
                 ]
                 for name in names
@@ -122,7 +122,7 @@ class Report:
         )
 
     def provenance(self) -> Html:
-        return self._render("provenance", order=self._order, paragraph=methods_paragraph(self._outcome))
+        return self._render("provenance", order=self._order, paragraph=methods_paragraph(self._findings))
 
 
 def _correlations(values: pd.DataFrame) -> dict[str, Any] | None:

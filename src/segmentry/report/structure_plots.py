@@ -6,26 +6,26 @@ import numpy as np
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.ticker import MaxNLocator
 
-from segmentry.arrays import Array
-from segmentry.cluster.results import Candidates
+from segmentry.cluster.clustering import Candidates
+from segmentry.common.arrays import Array
+from segmentry.common.wording import number, percent
 from segmentry.report.canvas import Picture, drawing, short_number
 from segmentry.report.palette import INK, MUTED, colour
 from segmentry.report.view import View
 from segmentry.sweep.agreement import cross_table, purity
-from segmentry.wording import number, percent
 
 GAP = 0.012  # between bars, as a share of the rows
 
 
 def silhouette_plot(view: View) -> Picture | None:
-    assessment = view.outcome.fit.assessment
+    assessment = view.findings.fit.assessment
     curves = [
         (view.of_cluster(c), np.array(curve)) for c, curve in enumerate(assessment.silhouette_curves) if curve
     ]
     if not curves or assessment.silhouette is None:
         return None
     misplaced = (
-        sum(segment.fitted * np.mean(curve < 0) for segment, curve in curves) / view.outcome.profile.fitted
+        sum(segment.fitted * np.mean(curve < 0) for segment, curve in curves) / view.findings.profile.fitted
     )
     title = f"About {percent(misplaced)} of the rows are nearer to another segment's members than to their own"
     picture = Picture(
@@ -36,7 +36,7 @@ def silhouette_plot(view: View) -> Picture | None:
     with drawing(picture, height=max(3.1, 0.22 * len(curves) + 0.8), left=0.6) as axes:
         top, ticks = 0.0, {}
         for segment, curve in sorted(curves, key=lambda pair: pair[0].id):
-            height = max(segment.fitted / view.outcome.profile.fitted, 0.04)
+            height = max(segment.fitted / view.findings.profile.fitted, 0.04)
             axes.fill_betweenx(
                 np.linspace(top + height, top, len(curve)), curve, color=colour(segment.colour), linewidth=0
             )
@@ -119,14 +119,14 @@ def dendrogram(candidates: Candidates) -> Picture | None:
 
     draw(2 * leaves - 2)
     picture = Picture(
-        f"The longest gap in the {candidates.method} tree leaves {tree.longest_gap_k} clusters",
+        f"The longest gap in the {candidates.method} tree leaves {tree.widest_cut_k} clusters",
         f"A dendrogram of the last {leaves - 1} merges, cut by a dashed line at its longest gap.",
         f"The last merges are at heights {', '.join(number(height, 5) for height in merges[-3:, 2])}.",
     )
     with drawing(picture, bottom=0.8) as axes:
         axes.add_collection(LineCollection(lines, colors=INK, linewidths=1))
         axes.axhline(
-            merges[leaves - tree.longest_gap_k - 1 :][:2, 2].mean(), color=MUTED, linestyle="--", linewidth=1
+            merges[leaves - tree.widest_cut_k - 1 :][:2, 2].mean(), color=MUTED, linestyle="--", linewidth=1
         )
         axes.set(xlim=(0, leaves + 1), ylim=(0, 1.04 * merges[:, 2].max()), ylabel="merge height", xticks=[])
         axes.set_xlabel("rows in each branch", labelpad=32)

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from segmentry.arrays import Array, Listed
-from segmentry.records import Record
+from segmentry.common.arrays import Array, Listed
+from segmentry.common.records import Record
 
 YES_NO = [("no", "yes"), ("0", "1"), ("false", "true"), ("n", "y")]
 BLANK, UNSEEN = -2, -1

@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from segmentry.arrays import Array, Listed
 from segmentry.clean.parse import Parser
-from segmentry.clean.rules import Flag, Rules
-from segmentry.records import Record
+from segmentry.clean.repairs import Flag, Repairs
+from segmentry.clean.tails import compress
+from segmentry.common.arrays import Array, Listed
+from segmentry.common.records import Record
 from segmentry.scale.categories import UNSEEN, CategoryAxes
 from segmentry.scale.space import Space
-from segmentry.scale.tails import compress
 
 
 class NumberAxis(Record):
@@ -32,7 +32,7 @@ class Projection(Record):
 
 class Recipe(Record):
     parser: Parser
-    rules: Rules
+    repairs: Repairs
     numbers: dict[str, NumberAxis]
     categories: dict[str, CategoryAxes]
     projection: Projection | None = None
@@ -51,7 +51,7 @@ class Recipe(Record):
         """Parsed values as scaled numbers, then one-hot codes."""
         axes = np.empty((len(self.sources), len(values)))
         for row, (name, axis) in enumerate(self.numbers.items()):
-            cleaned = self.rules.apply(name, values[name].to_numpy(), clip)
+            cleaned = self.repairs.apply(name, values[name].to_numpy(), clip)
             axes[row] = (compress(cleaned, axis.tail) - axis.centre) / axis.spread * axis.weight
         start = len(self.numbers)
         for name, category in self.categories.items():
@@ -65,14 +65,14 @@ class Recipe(Record):
         return self.projection.apply(axes) if self.projection else axes
 
     def flags(self, values: pd.DataFrame) -> Array:
-        flags = self.rules.flags(values[self.features])
+        flags = self.repairs.flags(values[self.features])
         for name, category in self.categories.items():
             flags[category.rows(values[name]) == UNSEEN] |= Flag.UNSEEN_LEVEL.value
         return flags
 
     def fitted(self, values: pd.DataFrame, duplicate: Array) -> Array:
         """Which rows a fit uses."""
-        kept: Array = ~duplicate & (self.rules.left_out(self.rules.flags(values[self.features])) == 0)
+        kept: Array = ~duplicate & (self.repairs.left_out(self.repairs.flags(values[self.features])) == 0)
         return kept
 
     def space(self, values: pd.DataFrame) -> Space:

@@ -1,7 +1,7 @@
 """The fitted rows as points."""
 
-from segmentry.arrays import Array
-from segmentry.records import Record
+from segmentry.common.arrays import Array
+from segmentry.common.records import Record
 
 
 class Space(Record):

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from segmentry.arrays import Array
-from segmentry.sweep.results import Evidence
+from segmentry.common.arrays import Array
+from segmentry.sweep.evidence import Evidence
 
 
 class Scatter(NamedTuple):
@@ -58,7 +58,10 @@ def elbow(evidence: Sequence[Evidence]) -> int:
     return int(ks[np.argmax(np.interp(ks, ks[[0, -1]], sse[[0, -1]]) - sse)])
 
 
-def gap_choice(evidence: Sequence[Evidence]) -> int:
+def gap_statistic_choice(evidence: Sequence[Evidence]) -> int:
     """Tibshirani's rule: the first k whose gap is within one error of the next one's."""
-    gaps = [(row.k, row.gap, row.gap_error or 0) for row in evidence if row.gap is not None]
-    return next((k for (k, gap, _), (_, later, error) in pairwise(gaps) if gap >= later - error), gaps[-1][0])
+    statistics = [(row.k, row.gap, row.gap_error or 0) for row in evidence if row.gap is not None]
+    return next(
+        (k for (k, gap, _), (_, later, error) in pairwise(statistics) if gap >= later - error),
+        statistics[-1][0],
+    )

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from segmentry.arrays import Array
+from segmentry.cluster.clustering import Clustering
 from segmentry.cluster.distances import Distance
 from segmentry.cluster.methods import repeat_quickly
-from segmentry.cluster.results import Clustering
+from segmentry.common.arrays import Array
+from segmentry.common.threads import map_threads
 from segmentry.config.study import Study
 from segmentry.sweep.agreement import adjusted_rand
 from segmentry.sweep.indices import measure_scatter
-from segmentry.threads import map_threads
 
 RESAMPLES = 8
 RESAMPLE_ROWS = 2_000
@@ -57,9 +57,9 @@ def gap_statistics(
         }
 
     references = map_threads(reference, range(REFERENCES), threads) if ks else []
-    gaps = {}
+    statistics = {}
     for k in ks:
         if all(found.get(k) for found in references):
             logs = np.log([found[k] / observed[k] for found in references])
-            gaps[k] = float(logs.mean()), float(logs.std() * np.sqrt(1 + 1 / REFERENCES))
-    return gaps
+            statistics[k] = float(logs.mean()), float(logs.std() * np.sqrt(1 + 1 / REFERENCES))
+    return statistics

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from segmentry.arrays import Array
 from segmentry.cluster.distances import Distance
 from segmentry.cluster.silhouette import silhouettes
+from segmentry.common.arrays import Array
 
 EXACT_ROWS = 10_000
 MOST_TERMS = 2_500_000_000  # rows squared times axes, which binds beyond 25 axes

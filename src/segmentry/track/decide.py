@@ -1,8 +1,8 @@
 """Keep the model in force, or take the candidate; and the reason, in a sentence."""
 
+from segmentry.common.wording import listed, percent
 from segmentry.config.study import TrackSettings
-from segmentry.track.results import Drift, Refit
-from segmentry.wording import listed, percent
+from segmentry.track.changes import Drift, Refit
 
 WORTHWHILE_GAIN = 0.05
 MANY_MOVED = 0.1

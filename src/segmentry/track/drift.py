@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
-from segmentry.arrays import Array
+from segmentry.common.arrays import Array
 from segmentry.model.model import Model, measure_rows
 from segmentry.model.reference import count_in_bins, size_quartiles
-from segmentry.track.results import Drift, Shift
+from segmentry.track.changes import Drift, Shift
 
 FALSE_ALARMS = 0.001  # shared among the features
 FEWEST_EXPECTED = 10

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from segmentry.arrays import Array
+from segmentry.common.arrays import Array
 from segmentry.model.model import Model, Segment
-from segmentry.track.results import Event, EventKind
+from segmentry.track.changes import Event, EventKind
 
 FAR_WEIGHT = 0.05  # a row far from its old segment hardly speaks for it
 HEIR_SHARE = 0.2  # of an old segment's rows

@@ -1,1 +1,0 @@
-"""A segment for every row."""

@@ -1,0 +1,113 @@
+"""The clean step: roles, the sample, and the repairs learned from it."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from segmentry.clean.column import Column
+from segmentry.clean.hashing import canonical_order, hash_rows
+from segmentry.clean.ledger import Entry, write_ledger
+from segmentry.clean.levels import level_labels, suspected_misspellings
+from segmentry.clean.parse import Parser, learn_parser
+from segmentry.clean.repairs import Repairs, learn_repairs
+from segmentry.clean.roles import infer_columns
+from segmentry.clean.sample import Rows, choose_rows, count_repeated_identifiers, gather
+from segmentry.common.arrays import Array
+from segmentry.common.errors import SegmentryError
+from segmentry.common.names import match_column
+from segmentry.common.records import Record
+from segmentry.config.study import Study
+from segmentry.ingest.reading import Reading
+
+MIN_ROWS = 4
+
+
+class Cleaning(Record):
+    reading: Reading
+    columns: dict[str, Column]
+    parser: Parser  # of the features and the described columns
+    repairs: Repairs
+    labels: dict[str, dict[str, str]]  # per category column: level key to spelling, commonest first
+    duplicates: Array  # positions in the drop of the rows left out as repeats
+    sampled_duplicates: Array  # the same, as a mask over the sample
+    ledger: list[Entry]
+    repeated_identifiers: int
+    misspellings: dict[str, dict[str, str]]
+    warnings: list[str] = []  # about columns, for the first screen; they never quote a cell
+
+    def having(self, role: str) -> list[str]:
+        return [name for name, column in self.columns.items() if column.role == role]
+
+    @property
+    def identifier(self) -> str | None:
+        return next(iter(self.having("id")), None)
+
+
+@dataclass(frozen=True)
+class FrameRows:
+    """A typed frame as a table of one batch."""
+
+    frame: pd.DataFrame
+
+    def batches(self, columns: list[str] | None = None) -> Iterator[pd.DataFrame]:
+        yield self.frame if columns is None else self.frame[columns]
+
+    def hashes(self) -> Iterator[Array]:
+        yield hash_rows(self.frame)
+
+
+def clean(
+    rows: Rows, reading: Reading, study: Study, inherited: Mapping[str, Column] | None = None
+) -> tuple[pd.DataFrame, Cleaning]:
+    """The sample, typed and in canonical order, and what was learned from it."""
+    if reading.rows < MIN_ROWS:
+        raise SegmentryError(
+            f"Too few rows: the table has {reading.rows}, and segments need at least {MIN_ROWS}."
+        )
+    positions, repeats = choose_rows(rows.hashes(), reading.rows, len(reading.kinds))
+    sample = gather(rows.batches(), positions)
+    columns = infer_columns(sample, study.columns, inherited)
+    identifier = next((name for name, column in columns.items() if column.role == "id"), None)
+    # Columns keep the spelling that the model in force knows them by.
+    known = {name: match_column(name, inherited or ()) or name for name in columns if name != identifier}
+    sample, columns = sample.rename(columns=known), {known.get(name, name): columns[name] for name in columns}
+    reading = reading.replace(junk={known.get(name, name): cells for name, cells in reading.junk.items()})
+    # Without an identifier, equal rows may be different customers.
+    duplicates = repeats if identifier and study.clean.duplicates == "drop" else repeats[:0]
+    duplicate = np.isin(positions, duplicates)
+
+    parser = learn_parser(sample, columns, study, reading.day_first)
+    feature_parser = parser.only(name for name in parser.types if columns[name].role == "feature")
+    features = feature_parser.parse(sample)
+    # Duplicates go last, so that adding some moves no other row.
+    order = np.concatenate(
+        [np.flatnonzero(part)[canonical_order(features[part], study.seed)] for part in (~duplicate, duplicate)]
+    )
+    sample, features = (frame.iloc[order].reset_index(drop=True) for frame in (sample, features))
+    duplicate = duplicate[order]
+
+    repairs = learn_repairs(features[~duplicate], study.clean)
+    unchecked = feature_parser.only(feature_parser.valid).replace(valid={}).parse(sample)
+    invalid = {name: (features[name].isna() & unchecked[name].notna()).to_numpy() for name in unchecked}
+    categories = parser.only(name for name, kind in parser.types.items() if kind == "category")
+    labels = {name: level_labels(name, sample[name], parser) for name in categories.types}
+    misspellings = {
+        name: {labels[name][rare]: labels[name][common] for rare, common in found.items()}
+        for name, keys in categories.parse(sample).items()
+        if (found := suspected_misspellings(keys))
+    }
+    repeated = count_repeated_identifiers(rows, identifier) if identifier else 0
+    return sample, Cleaning(
+        reading=reading,
+        columns=columns,
+        parser=parser,
+        repairs=repairs,
+        labels=labels,
+        duplicates=duplicates,
+        sampled_duplicates=duplicate,
+        ledger=write_ledger(features, repairs, duplicate, invalid),
+        repeated_identifiers=max(repeated - len(repeats), 0),
+        misspellings=misspellings,
+    )

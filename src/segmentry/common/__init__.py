@@ -1,0 +1,1 @@
+"""Errors, records, threads and wording, which every other package uses."""

@@ -1,0 +1,6 @@
+"""Where the workflow's own files are: beside `src` in a checkout, and inside the package in a wheel."""
+
+from pathlib import Path
+
+PACKAGE = Path(__file__).parents[1]
+HOME = PACKAGE / "pipeline" if (PACKAGE / "pipeline").is_dir() else PACKAGE.parents[1]

@@ -1,0 +1,55 @@
+"""What each clustering method can do. Other code asks this table, and never tests a method's name.
+
+It stands here, beside the settings, since they are checked against it before NumPy is loaded.
+"""
+
+from typing import Literal, NamedTuple
+
+Method = Literal[
+    "kmeans", "ward", "average", "complete", "single", "centroid", "gmm", "dbscan", "optics", "hdbscan"
+]
+Family = Literal["centres", "linkage", "mixture", "density"]
+
+
+class Abilities(NamedTuple):
+    title: str  # in running text
+    family: Family  # which module of `cluster` runs it
+    needs_euclidean: str = ""  # why, where no other distance makes sense
+    nearest_centre: bool = False  # a row goes to the nearest centre, so the model has SQL
+    assigns_rows: bool = False  # its own model places new rows; the others get one made from their clusters
+    quick: bool = False  # cheap enough for many bootstrap samples and starts
+    has_radius: bool = False  # its grid is eps by min_samples
+    most_rows: int | None = None  # of a density method, which runs on a sample of a larger table
+
+    @property
+    def finds_k(self) -> bool:
+        """Whether it is swept over a grid of its own settings, and not over k."""
+        return self.family == "density"
+
+
+METHODS: dict[Method, Abilities] = {
+    "kmeans": Abilities("k-means", "centres", nearest_centre=True, assigns_rows=True, quick=True),
+    "ward": Abilities(
+        "Ward's hierarchical clustering",
+        "linkage",
+        needs_euclidean="it merges the clusters that add the least variance",
+        nearest_centre=True,
+    ),
+    "average": Abilities("average-linkage hierarchical clustering", "linkage"),
+    "complete": Abilities("complete-linkage hierarchical clustering", "linkage"),
+    "single": Abilities("single-linkage hierarchical clustering", "linkage"),
+    "centroid": Abilities(
+        "centroid-linkage hierarchical clustering",
+        "linkage",
+        needs_euclidean="it measures between cluster means",
+    ),
+    "gmm": Abilities(
+        "a Gaussian mixture",
+        "mixture",
+        needs_euclidean="a Gaussian's density is defined by squared differences",
+        assigns_rows=True,
+    ),
+    "dbscan": Abilities("DBSCAN", "density", has_radius=True, most_rows=10_000),
+    "optics": Abilities("OPTICS", "density", most_rows=3_000),
+    "hdbscan": Abilities("HDBSCAN", "density", most_rows=4_000),
+}

@@ -1,0 +1,86 @@
+"""Everything that the steps learned about one drop. The exports and the report are views of it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from segmentry.clean.cleaning import Cleaning
+from segmentry.common.format_number import FORMAT
+from segmentry.config.study import Study
+from segmentry.fit.judgement import Fit
+from segmentry.model.model import Model
+from segmentry.profile.portraits import Profile
+from segmentry.reproduce.paper import Comparison
+from segmentry.sweep.evidence import Sweep
+from segmentry.track.changes import Tracking
+
+
+@dataclass(frozen=True)
+class Findings:
+    study: Study
+    cleaning: Cleaning
+    sweeps: list[Sweep]
+    fit: Fit
+    model: Model
+    profile: Profile
+    tracking: Tracking | None = None
+    comparison: Comparison | None = None
+    name: str | None = None
+    drop: str | None = None
+    version: str | None = None
+
+    def summary(self) -> dict[str, Any]:
+        profile, assessment = self.profile, self.fit.assessment
+        as_of = self.model.recipe.parser.as_of
+        return {
+            "format": FORMAT,
+            "study": self.name,
+            "drop": self.drop,
+            "version": self.version,
+            "title": self.study.title,
+            "simulated": self.study.simulate is not None,
+            "method": self.model.method,
+            "k": len(self.model.segments),
+            "recommended_k": self.fit.choice.recommended_k,
+            "runner_up_k": self.fit.choice.runner_up_k,
+            "k_reason": self.fit.choice.reason,
+            "sse": assessment.sse,
+            "silhouette": assessment.silhouette,
+            "silhouette_interval": list(assessment.silhouette_interval or ()) or None,
+            "agreement": self.fit.agreement,
+            "as_of": as_of and as_of.isoformat(),
+            "rows": {
+                "read": self.cleaning.reading.rows,
+                "fitted": profile.fitted,
+                "assigned": profile.assigned,
+            },
+            "columns": {name: column.model_dump() for name, column in self.cleaning.columns.items()},
+            "verdict": assessment.verdict,
+            "verdict_reason": assessment.verdict_reason,
+            "segments": [
+                segment.model_dump(include={"id", "name", "size", "stability", "colour", "traits", "action"})
+                for segment in profile.segments
+                if segment.id
+            ],
+            "noise": sum(segment.size for segment in profile.segments if not segment.id),
+            "flags": profile.flags,
+            "warnings": profile.warnings,
+            "tracking": self._tracking(),
+            "published": self.comparison and self.comparison.model_dump(),
+        }
+
+    def _tracking(self) -> dict[str, Any] | None:
+        if not (tracking := self.tracking):
+            return None
+        migration = self.profile.migration
+        return {
+            "previous": tracking.previous,
+            "decision": tracking.decision,
+            "reason": tracking.reason,
+            "drifted": tracking.drift.drifted,
+            "events": [event.model_dump(by_alias=True) for event in tracking.events],
+            "psi": {name: shift.psi for name, shift in tracking.drift.features.items()},
+            "added_columns": tracking.added_columns,
+            "removed_columns": tracking.removed_columns,
+            "refit_gain": tracking.refit.gain,
+            "migration": migration and migration.model_dump(),
+        }

@@ -1,0 +1,17 @@
+"""Models of earlier formats, brought up to the current one as they are loaded."""
+
+from typing import Any
+
+from segmentry.common.format_number import FORMAT
+
+
+def migrated(stored: dict[str, Any]) -> dict[str, Any]:
+    if stored["format"] == 1:
+        _from_format_1(stored)
+    return stored | {"format": FORMAT}
+
+
+def _from_format_1(stored: dict[str, Any]) -> None:
+    recipe = stored["recipe"]
+    recipe["repairs"] = recipe.pop("rules")
+    stored["shaping"]["columns"]["order"] = {}

@@ -1,0 +1,1 @@
+"""The planner, the keys, and what the Snakefile and the scripts need."""

@@ -1,1 +1,0 @@
-"""Planning, publishing and checking versions on disk."""

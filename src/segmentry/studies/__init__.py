@@ -1,1 +1,0 @@
-"""Data and expected figures of the bundled studies."""

@@ -1,0 +1,70 @@
+"""What tracking finds. Segments go by their published numbers."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from segmentry.common.records import Record
+
+EventKind = Literal["survived", "split", "merged", "appeared", "vanished"]
+
+
+class Event(Record):
+    kind: EventKind
+    sources: list[int] = Field(serialization_alias="from")
+    targets: list[int] = Field(serialization_alias="to")
+
+
+class Shift(Record):
+    """A change in how rows are shared among bins."""
+
+    psi: float
+    p_value: float
+    significant: bool
+
+    @property
+    def drifted(self) -> bool:
+        return self.significant and self.psi >= 0.1
+
+
+class Drift(Record):
+    features: dict[str, Shift]
+    units: dict[str, float]  # the factor by which a column's values have plainly been multiplied
+    segments: Shift
+    shares: dict[int, tuple[float, float]]  # when the model was fitted, and now
+    far: tuple[float, float]
+    far_rose: bool
+
+    @property
+    def drifted(self) -> list[str]:
+        names = [name for name, shift in self.features.items() if shift.drifted or name in self.units]
+        return sorted(names, key=lambda name: -self.features[name].psi)
+
+
+class Refit(Record):
+    """What the candidate would bring."""
+
+    k: int
+    gain: float  # the fall in squared distances at the same k
+    moved: float  # the share of rows that would change segment
+    events: list[Event]
+
+    @property
+    def structural(self) -> list[Event]:
+        return [event for event in self.events if event.kind != "survived"]
+
+
+class Tracking(Record):
+    previous: str  # the version whose segments are inherited
+    previous_drop: str
+    previous_names: dict[int, str]
+    decision: Literal["keep", "refit"]
+    reason: str
+    added_columns: list[str]
+    removed_columns: list[str]
+    drift: Drift
+    refit: Refit
+
+    @property
+    def events(self) -> list[Event]:
+        return self.refit.events if self.decision == "refit" else []

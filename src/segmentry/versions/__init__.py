@@ -1,0 +1,1 @@
+"""Published versions: manifests, publishing, upkeep and the front page."""
