@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from segmentry.common.vocabulary import DATE, POSTCODE, is_key_name, named
 from segmentry.config.study import ColumnType, ReadSettings
+from segmentry.ingest.notation import Notation, Notations
 from segmentry.ingest.numbers import matches
 from segmentry.ingest.reading import Kind
 from segmentry.ingest.survey import ERRORS, FEW_VALUES, Cells, Survey
@@ -27,7 +28,11 @@ class Plan(NamedTuple):
 
 
 def make_plans(
-    surveys: Mapping[str, Survey], read: ReadSettings, types: Mapping[str, ColumnType], semicolons: bool
+    surveys: Mapping[str, Survey],
+    read: ReadSettings,
+    types: Mapping[str, ColumnType],
+    notations: Notations,
+    semicolons: bool,
 ) -> list[Plan]:
     kinds = {name: _kind(name, survey, types.get(name)) for name, survey in surveys.items()}
     shown: Counter[str] = sum((surveys[name].tally for name in kinds if kinds[name] != "text"), Counter())
@@ -37,10 +42,11 @@ def make_plans(
         if kind == "text":
             plans.append(Plan(kind, verbatim=types.get(name) == "text" or is_key_name(name)))
             continue
+        given = notations.get(name, Notation())
         second = (
-            _decimal_comma(tally, shown, read, semicolons)
+            _decimal_comma(tally, shown, read, given, semicolons)
             if kind == "number"
-            else _month_first(tally, shown, read)
+            else _month_first(tally, shown, read, given)
         )
         problem = ""
         if second is None and kind == "number":
@@ -90,11 +96,13 @@ def _kind(name: str, survey: Survey, wanted: ColumnType | None) -> Kind:
     return "number" if junk <= max(share * filled, min(JUNK_CELLS, filled / 3)) else "text"
 
 
-def _decimal_comma(own: Counter[str], shown: Counter[str], read: ReadSettings, semicolons: bool) -> bool | None:
+def _decimal_comma(
+    own: Counter[str], shown: Counter[str], read: ReadSettings, given: Notation, semicolons: bool
+) -> bool | None:
     if own["point"] != own["comma"] or not own["point or comma"]:
         return own["comma"] > own["point"]
-    if read.decimal:
-        return read.decimal == ","
+    if decimal := read.decimal or given.decimal:
+        return decimal == ","
     commas = own["unsure comma"] > 0
     # Fixed decimals would write 950,000 and free ones 12,5; so 950 beside 12,500 shows thousands.
     if own["bare"] and (commas or own["unsure zero"]):
@@ -104,14 +112,28 @@ def _decimal_comma(own: Counter[str], shown: Counter[str], read: ReadSettings, s
     return None if commas or semicolons else False
 
 
-def _month_first(own: Counter[str], shown: Counter[str], read: ReadSettings) -> bool | None:
+def _month_first(own: Counter[str], shown: Counter[str], read: ReadSettings, given: Notation) -> bool | None:
     if not own["day or month"]:
         return False
-    for tally in (own, Counter(day=read.day_first is True, month=read.day_first is False), shown):
+    told = given.day_first if read.day_first is None else read.day_first
+    for tally in (own, Counter(day=told is True, month=told is False), shown):
         # A slip or two is outvoted, but a real mixture cannot be settled.
         if max(tally["day"], tally["month"]) > 10 * min(tally["day"], tally["month"]):
             return tally["month"] > tally["day"]
     return None
+
+
+def notation_of(survey: Survey, plan: Plan, given: Notation) -> Notation:
+    tally = survey.tally
+    if plan.kind == "date":
+        if tally["day or month"]:
+            return given.replace(day_first=not plan.second)
+        return (
+            given.replace(day_first=tally["day"] > tally["month"]) if tally["day"] != tally["month"] else given
+        )
+    if tally["point"] or tally["comma"] or tally["point or comma"]:
+        given = given.replace(decimal="," if plan.second else ".")
+    return given.replace(unit=min(survey.signs, default=given.unit))
 
 
 def convert(cells: Cells, plan: Plan) -> pa.Array:

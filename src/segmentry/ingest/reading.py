@@ -4,10 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Literal
 
+import pandas as pd
+
 from segmentry.common.records import Record
 from segmentry.ingest.notation import Notation
 
 Kind = Literal["number", "date", "text"]
+ATTRIBUTE = "segmentry.reading"
 
 
 class Reading(Record):
@@ -42,4 +45,33 @@ def combine(parts: Sequence[Reading]) -> Reading:
         day_first=parts[0].day_first,
         notes=list(dict.fromkeys(note for part in parts for note in part.notes)),
         warnings=list(dict.fromkeys(warning for part in parts for warning in part.warnings)),
+    )
+
+
+def attach(frame: pd.DataFrame, reading: Reading) -> pd.DataFrame:
+    """As text, since pandas copies and compares a frame's attributes, and saves them to Parquet as JSON."""
+    frame.attrs[ATTRIBUTE] = reading.model_dump_json()
+    return frame
+
+
+def attached(frame: pd.DataFrame) -> Reading | None:
+    return Reading.model_validate_json(frame.attrs[ATTRIBUTE]) if ATTRIBUTE in frame.attrs else None
+
+
+def carry_over(earlier: Reading, now: Reading) -> Reading:
+    """A frame's reading, with what only its file could show."""
+    same = [name for name, kind in now.kinds.items() if earlier.kinds.get(name) == kind]
+    junk = Counter({name: earlier.junk.get(name, 0) for name in same if earlier.rows == now.rows})
+    gone = [f"'{name}'" for name in earlier.kinds if name not in now.kinds]
+
+    def joined(old: list[str], new: list[str]) -> list[str]:
+        return list(dict.fromkeys([line for line in old if not any(name in line for name in gone)] + new))
+
+    return now.replace(
+        notations=now.notations | {name: earlier.notations[name] for name in same if name in earlier.notations},
+        labels={name: label for name, label in earlier.labels.items() if name in now.kinds} | now.labels,
+        junk=dict(junk + Counter(now.junk)),
+        day_first=earlier.day_first if now.day_first is None else now.day_first,
+        notes=joined(earlier.notes, now.notes),
+        warnings=joined(earlier.warnings, now.warnings),
     )

@@ -21,9 +21,10 @@ from segmentry.common.threads import map_threads
 from segmentry.config.study import ColumnSettings, ColumnType, ReadSettings
 from segmentry.ingest.body import table_rows
 from segmentry.ingest.formats import KNOWN_FORMATS, check_size, parquet_parts, table_format
-from segmentry.ingest.kinds import Plan, convert, make_plans
+from segmentry.ingest.kinds import Plan, convert, make_plans, notation_of
 from segmentry.ingest.layout import unique_names
-from segmentry.ingest.reading import Reading, combine
+from segmentry.ingest.notation import Notation, Notations
+from segmentry.ingest.reading import Reading, attach, attached, carry_over, combine
 from segmentry.ingest.source import Columns, Source, check_width
 from segmentry.ingest.survey import Cells, Survey
 from segmentry.ingest.typed_sources import open_frame, open_json_lines, open_parquet
@@ -40,17 +41,26 @@ def wanted_types(columns: ColumnSettings) -> dict[str, ColumnType]:
 
 
 def read_file(
-    path: Path, read: ReadSettings, types: Types, consume: Consumer[Result], threads: int = 1
+    path: Path,
+    read: ReadSettings,
+    types: Types,
+    consume: Consumer[Result],
+    threads: int = 1,
+    notations: Notations = {},
 ) -> tuple[Result, Reading]:
     """Hands the typed batches to `consume`; twice, if later rows overturn what the first ones showed."""
     if path.exists():
         check_size(path)
     with _naming(path):
-        return _read(_open(path, read), read, types, consume, threads)
+        return _read(_open(path, read), read, types, notations, consume, threads)
 
 
-def type_frame(frame: pd.DataFrame, read: ReadSettings, types: Types) -> tuple[pd.DataFrame, Reading]:
-    return _read(open_frame(frame), read, types, _to_frame, threads=1)
+def type_frame(
+    frame: pd.DataFrame, read: ReadSettings, types: Types, notations: Notations = {}
+) -> tuple[pd.DataFrame, Reading]:
+    typed, reading = _read(open_frame(frame), read, types, notations, _to_frame, threads=1)
+    earlier = attached(frame)
+    return typed, carry_over(earlier, reading) if earlier else reading
 
 
 def read_table(path: str | Path, **settings: Any) -> pd.DataFrame:
@@ -59,7 +69,8 @@ def read_table(path: str | Path, **settings: Any) -> pd.DataFrame:
     files = (path.is_dir() and parquet_parts(path)) or [path]
     frames, readings = zip(*(read_file(file, read, {}, _to_frame) for file in files), strict=True)
     whole = combine(readings)
-    return pd.concat([conform(*part, whole) for part in zip(frames, readings, strict=True)], ignore_index=True)
+    parts = [conform(*part, whole) for part in zip(frames, readings, strict=True)]
+    return attach(pd.concat(parts, ignore_index=True), whole)
 
 
 def conform(frame: pd.DataFrame, part: Reading, whole: Reading) -> pd.DataFrame:
@@ -122,12 +133,17 @@ def _naming(path: Path) -> Iterator[None]:
 
 
 def _read(
-    source: Source, read: ReadSettings, types: Types, consume: Consumer[Result], threads: int
+    source: Source,
+    read: ReadSettings,
+    types: Types,
+    notations: Notations,
+    consume: Consumer[Result],
+    threads: int,
 ) -> tuple[Result, Reading]:
     check_width(len(source.names))
     if not source.names:
         raise SegmentryError("The table is empty.")
-    reader = _Reader(source, read, types, threads)
+    reader = _Reader(source, read, types, notations, threads)
     result = consume(reader.tables(surveying=True))
     settled = reader.plan()
     if problem := next((plan.problem for plan in settled if plan.problem), None):
@@ -139,18 +155,23 @@ def _read(
 
 
 class _Reader:
-    def __init__(self, source: Source, read: ReadSettings, types: Types, threads: int) -> None:
+    def __init__(
+        self, source: Source, read: ReadSettings, types: Types, notations: Notations, threads: int
+    ) -> None:
         self.source, self.read, self.threads = source, read, threads
         self.surveys = {name: Survey() for name in unique_names(source.names)}
         self.types = {
             found: kind for name, kind in types.items() if (found := match_column(name, self.surveys))
+        }
+        self.notations = {
+            found: given for name, given in notations.items() if (found := match_column(name, self.surveys))
         }
         self.plans: list[Plan] = []
         self.rows, self.junk, self.given = 0, Counter[str](), list[str]()
         self.totals_row: int | None = None
 
     def plan(self) -> list[Plan]:
-        return make_plans(self.surveys, self.read, self.types, self.source.semicolons)
+        return make_plans(self.surveys, self.read, self.types, self.notations, self.source.semicolons)
 
     def kept(self) -> list[str]:
         """All columns but the empty ones with no name."""
@@ -206,6 +227,11 @@ class _Reader:
         return Reading(
             rows=self.rows,
             kinds={name: plans[name].kind for name in self.given},
+            notations={
+                name: notation_of(self.surveys[name], plans[name], self.notations.get(name, Notation()))
+                for name in self.given
+                if plans[name].kind != "text"
+            },
             junk=+self.junk,
             empty=[name for name in self.given if not self.surveys[name].tally["filled"]],
             day_first=orders.pop() if len(orders) == 1 else None,
