@@ -1,6 +1,7 @@
 """How a column's numbers or dates are written. A model keeps this, so that later files are read alike."""
 
 from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Literal
 
 from segmentry.common.records import Record
@@ -18,3 +19,4 @@ class Notation(Record):
 
 
 Notations = Mapping[str, Notation]
+NO_NOTATIONS: Notations = MappingProxyType({})

@@ -23,7 +23,7 @@ from segmentry.ingest.body import table_rows
 from segmentry.ingest.formats import KNOWN_FORMATS, check_size, parquet_parts, table_format
 from segmentry.ingest.kinds import Plan, convert, make_plans, notation_of
 from segmentry.ingest.layout import unique_names
-from segmentry.ingest.notation import Notation, Notations
+from segmentry.ingest.notation import NO_NOTATIONS, Notation, Notations
 from segmentry.ingest.reading import Reading, attach, attached, carry_over, combine
 from segmentry.ingest.source import Columns, Source, check_width
 from segmentry.ingest.survey import Cells, Survey
@@ -46,7 +46,7 @@ def read_file(
     types: Types,
     consume: Consumer[Result],
     threads: int = 1,
-    notations: Notations = {},
+    notations: Notations = NO_NOTATIONS,
 ) -> tuple[Result, Reading]:
     """Hands the typed batches to `consume`; twice, if later rows overturn what the first ones showed."""
     if path.exists():
@@ -56,7 +56,7 @@ def read_file(
 
 
 def type_frame(
-    frame: pd.DataFrame, read: ReadSettings, types: Types, notations: Notations = {}
+    frame: pd.DataFrame, read: ReadSettings, types: Types, notations: Notations = NO_NOTATIONS
 ) -> tuple[pd.DataFrame, Reading]:
     typed, reading = _read(open_frame(frame), read, types, notations, _to_frame, threads=1)
     earlier = attached(frame)
