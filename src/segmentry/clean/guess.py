@@ -90,7 +90,7 @@ def _key_pattern(name: str, levels: Array, rows: int) -> str | None:
 
 def _named_key(name: str, levels: int, distinct: float, kind: ColumnType) -> Guess:
     if distinct >= 0.5 or levels > DESCRIBED_LEVELS or named(name, names.PERSON_KEY):
-        row_number = named(name, "unnamed|index|row ?(id|no|num|number)")
+        row_number = named(name, names.ROW_NUMBER)
         return _guess("id", kind, "It is named like a key.", distinct + (0.5 if row_number else 1))
     return _guess("describe", "category", "A key that many rows share, such as a branch's.")
 
@@ -107,8 +107,8 @@ def _guess_text(name: str, levels: list[str], rows: int) -> Guess:
     if names.is_key_name(name):
         return _named_key(name, len(levels), distinct, "text")
     wordy = seen.count(" ").mean() >= 4 or seen.len().mean() > FREE_TEXT_LENGTH
-    personal = named(name, names.PERSONAL) or seen.contains("@").mean() > 0.5
-    if distinct >= 0.9 and not wordy and not named(name, "comments?|notes?|remarks?|feedback|description"):
+    personal = named(name, names.PERSON_NAME, names.ADDRESS, names.FREE_TEXT) or seen.contains("@").mean() > 0.5
+    if distinct >= 0.9 and not wordy and not named(name, names.FREE_TEXT):
         return _guess("id", "text", "Its text differs from row to row.", distinct - 0.5 * personal)
     if (personal and len(levels) > 2) or (wordy and (len(levels) > FEATURE_LEVELS or distinct > 0.2)):
         return _guess("ignored", "text", "Free text, or personal details.")
@@ -121,10 +121,10 @@ def _guess_text(name: str, levels: list[str], rows: int) -> Guess:
 
 def _only_describes(name: str, kind: ColumnType, levels: Array | list[str], filled: float) -> str | None:
     few = len(levels) <= FEATURE_LEVELS
-    telling = kind == "category" and any(pair <= set(levels) for pair in names.PROTECTED_LEVELS)
+    telling = kind == "category" and names.protected_levels(map(str, levels))
     if few and (named(name, names.PROTECTED) or (telling and len(levels) <= 10)):
         return "A protected characteristic."
-    if named(name, names.OUTCOME) and (few or not named(name, "y|target|class|response")):
+    if named(name, names.OUTCOME) or (few and named(name, names.VAGUE_OUTCOME, names.SEGMENT_LABEL)):
         return "An outcome, which segments should explain and not be built from."
     if named(name, names.CALENDAR) and len(levels) <= 31 and kind != "date":
         return "A place in the calendar, not a trait."

@@ -1,0 +1,69 @@
+"""What a column's name, or a level, says in any of the languages that have a file here.
+
+A file lists each topic's terms, with commas between them. `en.toml` explains the topics and the notation.
+"""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+from segmentry.common.vocabulary.languages import entries, languages, split_compound, terms
+from segmentry.common.vocabulary.spelling import plain, readable, words
+
+__all__ = ["is_key_name", "is_term", "is_year", "month_names", "named", "plain", "readable", "words"]
+
+KEY, PERSON_KEY, ROW_NUMBER, ENTITY = "key", "person_key", "row_number", "entity"
+DATE, BIRTH, YEAR, DURATION, CALENDAR = "date", "birth", "year", "duration", "calendar"
+PERSON_NAME, ADDRESS, PHONE, POSTCODE = "person_name", "address", "phone", "postcode"
+PERSONAL_NUMBER, CONTACT, REFERRER, FREE_TEXT = "personal_number", "contact", "referrer", "free_text"
+PROTECTED, OUTCOME, VAGUE_OUTCOME, SEGMENT_LABEL = "protected", "outcome", "vague_outcome", "segment_label"
+SURVEY_WEIGHT, WEIGHT, SURVEY_TOOL, SURVEY_RECORD = "survey_weight", "weight", "survey_tool", "survey_record"
+CODE, KIND, PLACE, PRODUCT, OPTIONS = "code", "kind", "place", "product", "options"
+MONEY, COUNT, NOT_A_TOTAL, AGE, BODY = "money", "count", "not_a_total", "age", "body"
+# These are said of cells.
+TOTAL, YES, NO, TICKED, NO_ANSWER = "total", "yes", "no", "ticked", "no_answer"
+STREET, COMMON_NAME, KNOWN_PLACE = "street", "common_name", "known_place"
+
+
+def named(name: str, *topics: str) -> bool:
+    """Whether a term of any of the topics is among the name's words."""
+    readings = _readings(name)
+    return any(term in readings for topic in topics for term in terms(topic))
+
+
+def is_term(text: str, topic: str) -> bool:
+    """Whether the whole of the text is one of the topic's terms."""
+    found = plain(text)
+    return f" {found} " in terms(topic) or f" ^ {found} $ " in terms(topic)
+
+
+def is_year(name: str, value: float) -> bool:
+    return 1800 < value < 2200 and named(name, YEAR)
+
+
+def is_key_name(name: str) -> bool:
+    return named(name, KEY)
+
+
+def protected_levels(levels: Iterable[str]) -> bool:
+    """Whether the levels include a pair, such as male and female, that shows a protected characteristic."""
+    found = set(map(plain, levels))
+    pairs = (pair for language in languages() for pair in entries(language["cells"]["protected_levels"]))
+    return any(found.issuperset(map(plain, pair.split("/"))) for pair in pairs)
+
+
+def month_names() -> dict[str, int]:
+    """Each month's number, by its names and abbreviations as `plain` spells them."""
+    return {
+        plain(name): number
+        for language in languages()
+        for number, names in enumerate(entries(language["months"]), 1)
+        for name in names.split("/")
+    }
+
+
+@lru_cache(maxsize=10_000)
+def _readings(name: str) -> str:
+    """The name's words, a line each as written and as taken apart, between the marks that terms anchor to."""
+    written = words(name)
+    apart = [part for word in written for part in split_compound(word)]
+    return "\n".join(f" ^ {' '.join(reading)} $ " for reading in {tuple(written), tuple(apart)})
