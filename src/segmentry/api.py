@@ -17,6 +17,7 @@ from segmentry.export.tables import profile_table
 from segmentry.fit.fitting import fit_model
 from segmentry.ingest.layout import unique_names
 from segmentry.ingest.table import type_frame, wanted_types
+from segmentry.ingest.typed_sources import with_index
 from segmentry.model.build import build_model
 from segmentry.model.lineage import Lineage
 from segmentry.model.model import Model
@@ -48,6 +49,7 @@ def segment(
     """Segments a table, with settings as for one study. Given the previous drop's model, it tracks that."""
     if not isinstance(frame, pd.DataFrame):
         raise SegmentryError("segment() takes a DataFrame. Read a file with read_table() first.")
+    frame = with_index(frame)
     study, threads = load_study(settings), available_threads()
     if study.track.pin:
         raise SegmentryError("track.pin names a published version. Here, pass its model as `previous`.")

@@ -31,6 +31,10 @@ def accounting(value):
     return f"(${-value:,.0f})" if value < 0 else f"${value:,.0f}"
 
 
+def total_of(rows, label="Total"):
+    return f"{label},{rows.spend.sum():.2f},{rows.visits.sum()},{rows.balance.sum()},,"
+
+
 TEXTS = {
     "semicolons": TABLE.to_csv(index=False, sep=";"),
     "tabs": TABLE.to_csv(index=False, sep="\t"),
@@ -46,8 +50,8 @@ TEXTS = {
     "empty columns": "".join(f",{line},\n" for line in CLEAN.splitlines()),
     "totals": CLEAN + f"Total,{TABLE.spend.sum():.2f},,,,\n",
     "unlabelled totals": CLEAN + f",{TABLE.spend.sum():.2f},{TABLE.visits.sum()},{TABLE.balance.sum()},,\n",
-    "totals on top": CLEAN.replace("\n", "\nTotal,1,2,3,,\n", 1),
-    "subtotals": CLEAN.replace("\n0021", "\nSubtotal,1,2,3,,\n0021"),
+    "totals on top": CLEAN.replace("\n", f"\n{total_of(TABLE)}\n", 1),
+    "subtotals": CLEAN.replace("\n0021", f"\n{total_of(TABLE[:20], 'Subtotal')}\n0021"),
     "footnote": CLEAN + "\nSource: the warehouse\n",
     "underlined": CLEAN.replace("\n", "\n---,-,---,---,,---\n", 1),
     "units": CLEAN.replace("\n", "\n,EUR,per year,EUR,,\n", 1),

@@ -53,7 +53,9 @@ class Parser(Record):
         }
         if not unread:
             return chosen
-        read = type_frame(chosen[list(unread)], self.read, unread)[0].set_axis(list(unread), axis=1)
+        read = type_frame(chosen[list(unread)].reset_index(drop=True), self.read, unread)[0].set_axis(
+            list(unread), axis=1
+        )
         return pd.concat([chosen.drop(columns=list(unread)), read.set_axis(chosen.index)], axis=1)
 
     def only(self, names: Iterable[str]) -> "Parser":

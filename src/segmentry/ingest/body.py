@@ -1,4 +1,4 @@
-"""The rows of the table itself, without empty ones, repeated headers, totals or footnotes."""
+"""The rows of the table itself, without empty ones, repeated headers, stray cells or footnotes."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -8,78 +8,135 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from segmentry.common.arrays import Array
+from segmentry.common.errors import SegmentryError
 from segmentry.common.names import name_key
-from segmentry.ingest.source import Columns
+from segmentry.ingest.layout import Header
+from segmentry.ingest.likeness import Row, padded
+from segmentry.ingest.source import Columns, Source
 
 FOOTER_ROWS = 20
-_TOTAL = re.compile(
-    r"((grand|overall) )?(totals?|totales?|totaal|sum|summe|somme|suma|gesamt\w*|average|итого|合計|合计|总计)"
-    r"( general| général| geral)?\W*(\(.*\))?"
-)
+STRAY_CELLS = "Stray cells outside the table were skipped."
 _FOOTNOTE = re.compile(
     r"\W*(source|notes?|generated|exported|printed|report|end of|page|\d+ (rows?|records))\b|[*#©`]"
-)
-_SUBTOTALS = pa.array(
-    [
-        form(label)
-        for label in ("subtotal", "sub-total", "sub total")
-        for form in (str, str.upper, str.title, str.capitalize)
-    ]
+    r"|total\b.*\d (rows?|records)"
 )
 
 
-def table_rows(batches: Iterable[Columns], names: list[str], notes: list[str]) -> Iterator[Columns]:
-    """Trimmed cells without empty rows, repeated headers, or what stands below the table."""
+def table_rows(batches: Iterable[Columns], header: Header, source: Source) -> Iterator[Columns]:
+    """Takes trimmed cells. Holds each batch back until the next, since the last may end in footnotes."""
+    exports = _JoinedExports(header, source)
+    inside = [place for place, name in enumerate(header.names) if name or _is_used(header, place)]
     held: Columns | None = None
-    for columns in batches:
-        if held is None and len(columns[0]) > 1 and _is_total(columns, 0):
-            notes.append("The row of totals below the header was skipped.")
-            columns = [column[1:] for column in columns]
-        if held and len(columns[0]) <= 2 * FOOTER_ROWS:
+    apart, empty_before = np.zeros(0, bool), False  # whether each held row comes after an empty one
+    for batch in batches:
+        columns = exports.aligned(batch)
+        kept = _filled_counts([columns[place] for place in inside] or columns) > 0
+        after_empty = np.append(empty_before, ~kept)
+        empty_before = bool(after_empty[-1])
+        if not kept.all():
+            if _filled_counts(columns)[~kept].any():
+                source.notes.append(STRAY_CELLS)
+            columns = [column.filter(kept) for column in columns]
+        if held and len(columns[0]) <= FOOTER_ROWS:
             held = [pa.concat_arrays(pair) for pair in zip(held, columns, strict=True)]
+            apart = np.append(apart, after_empty[:-1][kept])
             continue
         if held:
-            yield _without(held, _filled_counts(held) == 0, names, notes)
-        held = columns
+            yield held
+        held, apart = columns, after_empty[:-1][kept]
     if held:
-        counts = _filled_counts(held)
-        end = _end_of_table(held, counts)
-        if counts[end:].any():
-            notes.append("The totals or footnotes below the table were skipped.")
-        yield _without([column[:end] for column in held], counts[:end] == 0, names, notes)
+        end = _end_of_table(held, apart)
+        if end < len(held[0]):
+            source.notes.append("The footnotes below the table were skipped.")
+        yield [column[:end] for column in held]
+
+
+def _is_used(header: Header, place: int) -> bool:
+    """One cell does not make a column."""
+    columns = header.likeness.columns
+    return place < len(columns) and columns[place].levels.total() > 1
 
 
 def _filled_counts(columns: Columns) -> Array:
     return np.asarray(np.count_nonzero([column.is_valid().to_numpy(False) for column in columns], axis=0))
 
 
-def _without(columns: Columns, empty: Array, names: list[str], notes: list[str]) -> Columns:
-    named = [(name, column) for name, column in zip(names, columns, strict=True) if name][:3]
-    echoes = [pc.equal(column, name).fill_null(False).to_numpy(False) for name, column in named]
-    unwanted = empty | np.all(echoes, axis=0) if echoes else empty
-    for column in columns[:2]:
-        if (subtotals := pc.is_in(column, _SUBTOTALS).to_numpy(False)).any():
-            notes.append("Rows of subtotals were skipped.")
-            unwanted = unwanted | subtotals
-    return [column.filter(~unwanted) for column in columns] if unwanted.any() else columns
-
-
-def _is_total(columns: Columns, place: int) -> bool:
-    """By its first cell, unless other rows have the same: "Average" can be a level too."""
-    first = next((column for column in columns if column[place].is_valid), None)
-    if first is None or not _TOTAL.fullmatch(name_key(first[place])):
-        return False
-    return bool(pc.sum(pc.equal(first, first[place])).as_py() == 1)
-
-
-def _end_of_table(columns: Columns, counts: Array) -> int:
+def _end_of_table(columns: Columns, apart: Array) -> int:
+    """A footnote is a lone cell that begins as footnotes do, or that empty rows set apart from the table."""
+    counts = _filled_counts(columns)
     end = len(counts)
-    for place in np.flatnonzero(counts)[::-1][:FOOTER_ROWS]:
-        first = name_key(next(column[place] for column in columns if column[place].is_valid))
-        remark = counts[place] == 1 < np.median(counts) and (
-            _FOOTNOTE.match(first) or (" " in first and not counts[max(place - 3, 0) : place].all())
-        )
-        if not (remark or _is_total(columns, place)):
+    if not end or np.median(counts) <= 1:
+        return end
+    single_spaced = apart.mean() < 0.5
+    for place in range(len(counts) - 1, max(len(counts) - FOOTER_ROWS, 0), -1):
+        if counts[place] > 1:
             break
-        end = int(place)
+        cell = name_key(next(column[place] for column in columns if column[place].is_valid))
+        if (apart[place] and (single_spaced or " " in cell)) or (_FOOTNOTE.match(cell) and end == place + 1):
+            end = place
     return end
+
+
+class _JoinedExports:
+    """Drops a header that comes again, and moves the columns below it to the places of their names."""
+
+    def __init__(self, header: Header, source: Source) -> None:
+        self.header, self.source = header, source
+        self.rows = [[name_key(cell) for cell in padded(row, len(header.names))] for row in header.rows]
+        self.order: list[int | None] = list(range(len(header.names)))  # where the file now has each column
+        # A tick box holds its own name, so only the names of other columns show a header.
+        ticks = {
+            cell for column in header.likeness.columns for cell, count in column.levels.items() if count > 1
+        }
+        self.telling = {name_key(cell) for row in header.rows for cell in row if cell and cell not in ticks}
+        cells = {cell for row in header.rows for cell in row if name_key(cell) in self.telling}
+        forms = (str, str.lower, str.upper, str.title, '"{}"'.format)  # quotes stay on after a byte order mark
+        self.spellings = pa.array([form(cell) for cell in cells for form in forms], pa.string())
+
+    def aligned(self, columns: Columns) -> Columns:
+        # Every header row has a cell among the first few columns.
+        first = (self.header.likeness.used or [0])[0]
+        found = [pc.is_in(column, self.spellings).to_numpy(False) for column in columns[first : first + 3]]
+        pieces, start = [], 0
+        for place in np.flatnonzero(np.any(found, axis=0)) if found else []:
+            row = [name_key(column[place].as_py() or "").strip('"') for column in columns]
+            if order := self._order_below(row):
+                pieces.append(self._moved([column[start:place] for column in columns]))
+                self.order, start = order, int(place) + 1
+        pieces.append(self._moved([column[start:] for column in columns]))
+        return [pa.concat_arrays(parts) for parts in zip(*pieces, strict=True)] if start else pieces[0]
+
+    def _moved(self, columns: Columns) -> Columns:
+        return [pa.nulls(len(columns[0]), pa.string()) if at is None else columns[at] for at in self.order]
+
+    def _order_below(self, row: Row) -> list[int | None] | None:
+        """None for a row of data."""
+        names = self.rows[0]
+        if row == names:
+            return list(range(len(names)))
+        by_first_row = list(map(name_key, self.header.names)) == names
+        if any(row == lower or (by_first_row and sorted(row) == sorted(lower)) for lower in self.rows[1:]):
+            return self.order
+        cells = [cell for cell in row if cell]
+        known = [cell for cell in cells if cell in names]
+        if len(set(known)) < 2 or len(known) <= len(cells) / 2 or sum(self.header.likeness.by_form(row)) > 0:
+            return None
+        if not (self.header.likeness.has_forms and -1 in self.header.likeness.by_form(row)) and known != cells:
+            return None
+        if known != cells or len(set(cells)) < len(cells) or not by_first_row:
+            raise SegmentryError(
+                "A second header, part of the way down, names other columns than the first. "
+                "Give the joined exports the same columns."
+            )
+        self.source.notes.append(
+            "The file joins exports whose columns differ in order; they were matched by name."
+        )
+        self.source.warnings.extend(
+            f"One of the file's joined exports lacks the column '{given}', which is blank in its rows."
+            for given, name in zip(self.header.names, names, strict=True)
+            if name and name not in row
+        )
+        unnamed = (place for place, cell in enumerate(row) if not cell)
+        return [
+            row.index(name) if name and name in row else None if name else next(unnamed, None) for name in names
+        ]

@@ -1,16 +1,20 @@
 """Dates as people write them."""
 
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from segmentry.common.arrays import Array
 from segmentry.ingest.numbers import matches
 
-LAST_SHORT_YEAR = 40  # 40 is 2040, and 41 is 1941
+LAST_YEAR = 2040  # unless a column shows otherwise, 40 is 2040 and 41 is 1941
+CLEAR_YEARS = 10  # a stretch this long with no date is where a column's century turns
+SERIAL_ZERO = np.datetime64("1899-12-30", "us")  # the day from which spreadsheets count
+# Day numbers from 1908, which leaves out years and small codes, to 9999-12-31.
+SERIALS = (3_000, 2_958_466)
 MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _MONTH = rf"(?P<m>{'|'.join(MONTHS)})[a-z]*\.?"
 _TIME = (
@@ -19,7 +23,7 @@ _TIME = (
 _DAY, _YEAR = r"(?P<d>\d\d?)(?:st|nd|rd|th)?", r"(?P<y>\d{4}|\d\d)"
 _PLAIN = [
     r"^(?P<y>\d{4})[-/.年](?P<m>\d\d?)[-/.月](?P<d>\d\d?)日?",
-    r"^(?P<y>(?:19|20)\d\d)(?P<m>\d\d)(?P<d>\d\d)",
+    r"^(?P<y>(?:18|19|20)\d\d|[29]999|1753)(?P<m>\d\d)(?P<d>\d\d)",
     r"^(?P<y>(?:19|20)\d\d)[-/](?P<m>\d\d)(?P<d>)",
     rf"^(?:[a-z]+, )?{_DAY}[-. /]*{_MONTH}[-, /]*{_YEAR}",
     rf"^(?:[a-z]+, )?{_MONTH}[- ]+{_DAY}[-, ]+{_YEAR}",
@@ -35,18 +39,47 @@ class Dates(NamedTuple):
 
     day_first: Array
     month_first: Array
+    short: Array  # whether its year has two digits
 
 
-def read_dates(cells: pa.Array) -> Dates:
-    cells = pc.utf8_lower(cells)
+def read_dates(cells: pa.Array, last_year: int = LAST_YEAR) -> Dates:
+    cells, short = pc.utf8_lower(cells), np.zeros(len(cells), bool)
+    # Every form has a digit after a separator, or eight digits. Leaving out the other cells saves time.
+    cells = pc.if_else(matches(cells, r"\W\d|年|^\d{8}|^\d+[a-z]{3,}\d"), cells, None)
     plain = np.full(len(cells), np.datetime64("NaT", "us"))
     for pattern in _PLAIN:
-        plain = _read(cells, pattern, plain)
-    return Dates(_read(cells, _DAY_FIRST, plain), _read(cells, _MONTH_FIRST, plain))
+        plain = _read(cells, pattern, plain, last_year, short)
+    day_first, month_first = (
+        _read(cells, form, plain, last_year, short) for form in (_DAY_FIRST, _MONTH_FIRST)
+    )
+    return Dates(day_first, month_first, short)
 
 
-def _read(cells: pa.Array, pattern: str, known: Array) -> Array:
-    """The known dates, and those of the other cells that fit the pattern."""
+def from_serials(numbers: Array) -> Array:
+    """To the second; NaT where a number is no day number."""
+    fitting = (numbers >= SERIALS[0]) & (numbers < SERIALS[1])
+    seconds = np.rint(np.where(fitting, numbers, 0) * 86_400).astype("timedelta64[s]")
+    return np.where(fitting, SERIAL_ZERO + seconds, np.datetime64("NaT", "us"))
+
+
+def last_year_of(short_years: Counter[int]) -> int:
+    """The latest year for two digits, such that the column's dates stay together."""
+    years = np.array(sorted({(year - LAST_YEAR - 1) % 100 for year in short_years}))  # 0 is 1941, 99 is 2040
+    spaces = np.diff(years, append=years[:1] + 100)
+    if not len(years) or spaces[-1] > CLEAR_YEARS or spaces[-1] == spaces.max():
+        return LAST_YEAR
+    # The dates run across the usual turn, so it moves to their widest pause, forwards or backwards.
+    turn = int(years[spaces.argmax()] + (spaces.max() - 1) // 2) + 1
+    return LAST_YEAR + turn - (0 if _mostly_late(short_years, turn) else 100)
+
+
+def _mostly_late(short_years: Counter[int], turn: int) -> bool:
+    """Whether more dates lie before the usual turn, in this century, than after it."""
+    return sum(n if (year - LAST_YEAR - 1) % 100 >= turn else -n for year, n in short_years.items()) > 0
+
+
+def _read(cells: pa.Array, pattern: str, known: Array, last_year: int, short: Array) -> Array:
+    """The known dates, and those of the other cells that fit the pattern. Marks two-digit years in `short`."""
     fitting = np.isnat(known)
     fitting[fitting] = matches(cells.filter(fitting), pattern + _TIME)
     if not fitting.any():
@@ -62,11 +95,14 @@ def _read(cells: pa.Array, pattern: str, known: Array) -> Array:
         return values
 
     year, hour = number("y"), number("h")
-    year = year + np.select([year <= LAST_SHORT_YEAR, year < 100], [2000, 1900])
+    short[fitting] = pc.binary_length(parts.field("y")).to_numpy() == 2
+    year = np.where(short[fitting], last_year - (last_year - year) % 100, year)
     half = parts.field("half").to_numpy(False)
     hour = np.where(half == "", hour, hour % 12 + 12 * (half == "pm"))
-    stamps = (year * 10_000 + number("m") * 100 + number("d", "1")).astype(str)
-    days = pd.to_datetime(stamps, format="%Y%m%d", errors="coerce").to_numpy("datetime64[us]")
+    month, day = number("m"), number("d", "1")
+    months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
+    days = months + (day - 1).astype("timedelta64[D]")
+    days[(year < 1) | (month < 1) | (month > 12) | (days.astype("datetime64[M]") != months)] = "NaT"
     found = known.copy()
     found[fitting] = days + (hour * 3600 + number("n") * 60 + number("s")).astype("timedelta64[s]")
     return found

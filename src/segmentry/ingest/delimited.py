@@ -1,6 +1,5 @@
 """CSV and its relatives."""
 
-import codecs
 import csv
 import io
 import re
@@ -8,7 +7,6 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-import chardet
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -19,29 +17,20 @@ from segmentry.common.errors import SegmentryError
 from segmentry.config.study import ReadSettings
 from segmentry.ingest.formats import open_bytes
 from segmentry.ingest.layout import HEAD_ROWS, find_header
-from segmentry.ingest.source import Columns, Source, check_width, text_columns
+from segmentry.ingest.likeness import Likeness
+from segmentry.ingest.source import Columns, Source, batch_rows, check_width, laid_out, text_columns
+from segmentry.ingest.text import TextForm, find_text_form
 
 BLOCK_BYTES = 16 << 20
-SNIFFED_CHARACTERS = 20_000
+SNIFFED_CHARACTERS = 20_000  # the sniffer's time grows much faster than its sample
+SNIFFED_CELL = 40
 DELIMITERS = ",;\t|"
-# Left to choose among all code pages, a detector misreads a file with a few accents.
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1251", "cp932", "gb18030"]
-
-
-def find_encoding(path: Path, read: ReadSettings) -> str:
-    if read.encoding:
-        return read.encoding
-    with open_bytes(path) as stream:
-        blocks = iter(lambda: stream.read(1 << 16) + stream.readline(1 << 16), b"")
-        telling = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
-    found = chardet.detect(telling, include_encodings=ENCODINGS, no_match_encoding="cp1252")["encoding"]
-    return codecs.lookup(found if telling and found else "utf-8").name
+CHECKED_CELLS = 1_000  # of those with line breaks, per batch and column; a runaway quote makes the longest
 
 
 def open_delimited(path: Path, read: ReadSettings) -> Source:
-    encoding = find_encoding(path, read)
-    with io.TextIOWrapper(open_bytes(path), encoding, newline="") as stream:
-        lines = list(islice(iter(lambda: stream.readline(BLOCK_BYTES), ""), HEAD_ROWS + (read.header_row or 0)))
+    form = find_text_form(path, read.encoding)
+    lines = list(islice(_lines(path, form), HEAD_ROWS + (read.header_row or 0)))
     if any("\0" in line for line in lines):
         raise SegmentryError("The file is not text. If it is a workbook or an archive, give it that extension.")
     declared = re.fullmatch(r'"?sep=(.)"?[,;\t]*\s*', lines[0], re.IGNORECASE) if lines else None
@@ -52,17 +41,39 @@ def open_delimited(path: Path, read: ReadSettings) -> Source:
     head = list(csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != " "))
     check_width(max(map(len, head), default=0))
     header = find_header(head, read.header_row)
+    source = laid_out(header)
+    source.semicolons = delimiter == ";"
+    if form.encoding not in ("utf-8", "utf-8-sig"):
+        doubt = (
+            "" if read.encoding or "utf" in form.encoding else " If its accents look wrong, set read.encoding."
+        )
+        source.notes.append(f"The text was read in the encoding {form.encoding}.{doubt}")
+    body = _Body(path, form, delimiter, source, header.first_row, header.likeness)
     # Arrow takes a quote that follows a space for part of the cell.
-    padded = any(f'{delimiter} "' in line for line in lines)
-    source = Source(header.names, list, laid_out=True, semicolons=delimiter == ";", notes=header.notes)
-    body = _Body(source, delimiter, header.first_row)
-    source.batches = lambda: (body.padded_batches if padded else body.batches)(path, encoding)
+    unusual_quotes = form.backslashes or any(f'{delimiter} "' in line for line in lines)
+    source.batches = body.batches_by_line if unusual_quotes else body.batches
     return source
 
 
+def _lines(path: Path, form: TextForm) -> Iterator[str]:
+    """With quotes inside cells doubled, as standard CSV has them."""
+    with io.TextIOWrapper(open_bytes(path), form.encoding, newline="") as stream:
+        while line := stream.readline(BLOCK_BYTES):
+            escaped = form.backslashes and "\\" in line
+            yield re.sub(r'\\(["\\])', lambda mark: mark[1].replace('"', '""'), line) if escaped else line
+
+
 def _sniff(lines: list[str]) -> str:
-    sample = "".join(line.rstrip("\r\n") + "\n" for line in lines if line.strip())
-    sample = sample[: sample.find("\n", SNIFFED_CHARACTERS) + 1 or None]
+    """From a sample with long cells cut short, which keeps the rows' shape."""
+    long_quoted = re.compile(rf'(?<![^{DELIMITERS}])"(?:[^"]|""){{{SNIFFED_CELL},}}+"')
+    long_plain = re.compile(rf'([^{DELIMITERS}"]{{{SNIFFED_CELL}}})[^{DELIMITERS}"]+')
+    sample = ""
+    for line in filter(str.strip, lines):
+        if len(sample) > SNIFFED_CHARACTERS:
+            break
+        sample += (
+            long_plain.sub(r"\1", long_quoted.sub('"text"', line.rstrip("\r\n")))[:SNIFFED_CHARACTERS] + "\n"
+        )
     dialect = Detector().detect(sample, delimiters=list(DELIMITERS), method="consistency") if sample else None
     return (dialect and dialect.delimiter) or max(DELIMITERS, key=sample.count)
 
@@ -70,11 +81,14 @@ def _sniff(lines: list[str]) -> str:
 class _Body:
     """The records below the header, each with as many cells as it has."""
 
-    def __init__(self, source: Source, delimiter: str, skipped: int) -> None:
-        self.source, self.delimiter, self.skipped = source, delimiter, skipped
+    def __init__(
+        self, path: Path, form: TextForm, delimiter: str, source: Source, skipped: int, likeness: Likeness
+    ) -> None:
+        self.path, self.form, self.delimiter = path, form, delimiter
+        self.source, self.skipped, self.likeness = source, skipped, likeness
         self.width = len(source.names)
 
-    def batches(self, path: Path, encoding: str) -> Iterator[Columns]:
+    def batches(self) -> Iterator[Columns]:
         ragged: dict[int, str] = {}
 
         def set_aside(row: pyarrow.csv.InvalidRow) -> str:
@@ -82,11 +96,11 @@ class _Body:
             return "skip"
 
         names = [str(place) for place in range(self.width)]
-        with open_bytes(path) as stream:
+        with open_bytes(self.path) as stream:
             reader = pyarrow.csv.open_csv(
                 stream,
                 pyarrow.csv.ReadOptions(
-                    use_threads=False, block_size=BLOCK_BYTES, column_names=names, encoding=encoding
+                    use_threads=False, block_size=BLOCK_BYTES, column_names=names, encoding=self.form.encoding
                 ),
                 pyarrow.csv.ParseOptions(
                     delimiter=self.delimiter,
@@ -105,12 +119,14 @@ class _Body:
             columns = self._restore(text_columns([], self.width), ragged, done)
             yield self._checked([column[max(self.skipped - done, 0) :] for column in columns])
 
-    def padded_batches(self, path: Path, encoding: str) -> Iterator[Columns]:
-        with io.TextIOWrapper(open_bytes(path), encoding, newline="") as stream:
-            records = enumerate(csv.reader(stream, delimiter=self.delimiter, skipinitialspace=True), 1)
-            rows = (self._fitted(cells, number) for number, cells in islice(records, self.skipped, None))
-            while batch := list(islice(rows, 50_000)):
-                yield self._checked(text_columns(batch, self.width))
+    def batches_by_line(self) -> Iterator[Columns]:
+        """Slower, for quoting that Arrow cannot read."""
+        reader = csv.reader(_lines(self.path, self.form), delimiter=self.delimiter, skipinitialspace=True)
+        rows = (
+            self._fitted(cells, number) for number, cells in islice(enumerate(reader, 1), self.skipped, None)
+        )
+        while batch := list(islice(rows, batch_rows(self.width) // 4)):
+            yield self._checked(text_columns(batch, self.width))
 
     def _restore(self, columns: Columns, ragged: dict[int, str], done: int) -> Columns:
         """Puts the rows that Arrow set aside back in their places."""
@@ -129,6 +145,9 @@ class _Body:
         return [pa.concat_arrays(pair).take(order) for pair in zip(columns, restored, strict=True)]
 
     def _fitted(self, cells: list[str], number: int) -> list[str]:
+        for place, cell in enumerate(cells):
+            if "\n" in cell or "\r" in cell:
+                self._check_quote(cell, place)
         if any(cell.strip() for cell in cells[self.width :]):
             raise SegmentryError(
                 f"Line {number:,} has {len(cells)} cells, but the header has {self.width}. "
@@ -140,17 +159,33 @@ class _Body:
         return (cells + [""] * self.width)[: self.width]
 
     def _checked(self, columns: Columns) -> Columns:
-        """A quote that is never closed would silently swallow the rows below it."""
-        mark = re.escape(self.delimiter)
-        whole_row = rf"[\r\n]([^\r\n{mark}]*{mark}){{{min(max(self.width - 1, 2), 100)}}}"
-        for name, column in zip(self.source.names, columns, strict=True):
-            text = column.buffers()[2]
-            if (
-                text
-                and b"\n" in text.to_pybytes()
-                and pc.any(pc.match_substring_regex(column, whole_row)).as_py()
-            ):
-                raise SegmentryError(
-                    f"A quotation mark in column '{name}' is never closed, so whole rows were read as one cell."
-                )
+        """A quote that is not closed would silently swallow the rows below it."""
+        for place, column in enumerate(columns):
+            text = np.frombuffer(column.buffers()[2] or b"", np.uint8)
+            if len(text) and text.min() <= ord("\r"):
+                broken = column.filter(pc.match_substring_regex(column, r"[\r\n]"))
+                longest = pc.array_sort_indices(pc.binary_length(broken), order="descending")[:CHECKED_CELLS]
+                for cell in broken.take(longest).to_pylist():
+                    self._check_quote(cell, place)
         return columns
+
+    def _check_quote(self, cell: str, place: int) -> None:
+        """Stops where the lines of a cell are the rest of its own row, and then rows like the table's."""
+        first, *later = re.split(r"[\r\n]+", cell.rstrip(), maxsplit=HEAD_ROWS)[:HEAD_ROWS]
+        if self.width == 1 or not later or first.count(self.delimiter) < self.width - 1 - place:
+            return
+        rows = [[part.strip() for part in line.split(self.delimiter)] for line in later]
+        # A second stray quote ends the cell part of the way through its line.
+        whole = [row for row in rows[:-1] if len(row) == self.width] + rows[-1:] * (len(rows[-1]) > place)
+        votes = [sum(self.likeness.by_form(row)) for row in whole]
+        alike = sum(
+            vote > 0 or (vote == 0 and len(row) == self.width and (len(whole) > 1 or place == 0))
+            for vote, row in zip(votes, whole, strict=True)
+        )
+        if alike > len(rows) / 2:
+            lines = enumerate(_lines(self.path, self.form), 1)
+            number = next((number for number, line in lines if f'"{first}' in line), self.skipped + 1)
+            raise SegmentryError(
+                f"Line {number:,} has a quotation mark that is never closed, so the rows below it would be "
+                "read as one cell. Remove the mark, or close it."
+            )

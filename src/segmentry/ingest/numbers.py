@@ -1,5 +1,6 @@
 """Numbers as people write them."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -7,12 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from segmentry.common.arrays import Array
+from segmentry.ingest.units import CURRENCY, unit_key
 
-LARGEST = 1e100
-CURRENCY_CODES = (
-    "USD|EUR|GBP|JPY|CNY|RMB|INR|CHF|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|SGD|HKD|AED|TRY|RUB"
-)
-CURRENCY = rf"[A-Z]{{0,2}}\p{{Sc}}|{CURRENCY_CODES}|kr\.?|zł|Kč|Rs\.?|円|元"
+LARGEST = 1e100  # beyond any real amount, yet its square is finite
+# Accounting formats write zero as a currency and a dash.
+ACCOUNTING_ZERO = rf"^(({CURRENCY}) *[-–—]+|[-–—]+ *({CURRENCY}))$"
 _SIGNS = [(r"[.,][-–]$", ""), (r"[−–]", "-"), (r"^\((.*)\)$", r"-\1"), (r"^([^-]+)-$", r"-\1"), (r"^\+", "")]
 
 
@@ -29,16 +29,27 @@ class Numbers(NamedTuple):
     comma: Array
 
 
-def read_numbers(cells: pa.Array) -> Numbers:
-    cells = pc.utf8_normalize(cells, "NFKC")
-    bare = pc.replace_substring_regex(cells, rf" *({CURRENCY}|%) *|^'|^=\"|\"$", "")
+def read_numbers(cells: pa.Array, unit: str = "", dash_is_zero: bool = True) -> Numbers:
+    """Passing over currencies, percent signs and the column's own unit."""
+    sign = rf"(?i:{re.escape(unit_key(unit))}s?\.?)|" if unit else ""
+    # Words and keys are set aside by one quick test, which spares them the many steps below.
+    possible = ~matches(cells, r"^\pL{1,3}[-_]?\d*$|\pL{4}") | matches(cells, rf"{sign}{CURRENCY}")
+    bare = pc.utf8_normalize(cells.filter(possible), "NFKC")
+    if dash_is_zero:
+        bare = pc.replace_substring_regex(bare, ACCOUNTING_ZERO, "0")
+    if unit:
+        bare = pc.replace_substring_regex(
+            bare, rf"^([-+(]?) ?(?:{sign[:-1]}) *| *(?:{sign[:-1]})(\)?)$", r"\1\2"
+        )
+    bare = pc.replace_substring_regex(bare, rf" *({CURRENCY}|%) *|^'|^=\"|\"$", "")
     for pattern, replacement in _SIGNS:
         bare = pc.replace_substring_regex(bare, pattern, replacement)
 
     def read(decimal: str, group: str) -> Array:
         fitting = pc.if_else(matches(bare, _written_with(decimal, group)), bare, None)
         digits = pc.replace_substring_regex(fitting, rf"[{group}'’ ]", "")
-        values: Array = pc.replace_substring(digits, decimal, ".").cast(pa.float64()).to_numpy(False)
+        values = np.full(len(cells), np.nan)
+        values[possible] = pc.replace_substring(digits, decimal, ".").cast(pa.float64()).to_numpy(False)
         return finite(values)
 
     return Numbers(read(".", ","), read(",", "."))
@@ -47,11 +58,6 @@ def read_numbers(cells: pa.Array) -> Numbers:
 def finite(values: Array) -> Array:
     """With blanks for infinity, and for the stand-ins so large that their squares would be."""
     return np.where(np.abs(values) <= LARGEST, values, np.nan)
-
-
-def currencies(cells: pa.Array) -> set[str]:
-    signs = pc.extract_regex(cells, r"(?P<sign>\p{Sc})").drop_null().field("sign")
-    return set(signs.unique().to_pylist())
 
 
 def matches(cells: pa.Array, pattern: str) -> Array:

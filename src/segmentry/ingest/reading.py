@@ -6,8 +6,10 @@ from typing import Literal
 
 import pandas as pd
 
+from segmentry.common.errors import SegmentryError
 from segmentry.common.records import Record
 from segmentry.ingest.notation import Notation
+from segmentry.ingest.units import same_unit
 
 Kind = Literal["number", "date", "text"]
 ATTRIBUTE = "segmentry.reading"
@@ -20,6 +22,7 @@ class Reading(Record):
     notations: dict[str, Notation] = {}  # of the number and date columns
     scales: dict[str, list[str]] = {}  # the levels of ordered pandas categories, lowest first
     labels: dict[str, str] = {}  # the wording that a further header row gives a column, such as a question
+    option_lists: list[str] = []  # text columns whose cells, such as 2,6, list ticked options
     junk: dict[str, int] = {}  # cells per column that were neither empty nor readable, now blanks
     empty: list[str] = []  # columns with no value, whose kind is a guess
     day_first: bool | None = None  # where the dates showed it
@@ -33,15 +36,29 @@ def combine(parts: Sequence[Reading]) -> Reading:
     for part in parts:
         for name, kind in part.kinds.items():
             seen.setdefault(name, set()).update(() if name in part.empty else [kind])
+    kinds = {name: min(found) if len(found) == 1 else "text" for name, found in seen.items()}
+    notations: dict[str, Notation] = {}
+    for part in parts:
+        for name, notation in part.notations.items():
+            first = notations.setdefault(name, notation)
+            if first.unit and notation.unit and not same_unit(first.unit, notation.unit):
+                raise SegmentryError(
+                    f"Column '{name}' is in {first.unit} in one part and in {notation.unit} in another. "
+                    "Convert them to one."
+                )
+            notations[name] = first.replace(
+                unit=first.unit or notation.unit, duration=first.duration or notation.duration
+            )
     return Reading(
         rows=sum(part.rows for part in parts),
         part_rows=[part.rows for part in parts],
-        kinds={name: min(kinds) if len(kinds) == 1 else "text" for name, kinds in seen.items()},
-        notations={name: notation for part in reversed(parts) for name, notation in part.notations.items()},
-        scales=parts[0].scales,
+        kinds=kinds,
+        notations={name: notation for name, notation in notations.items() if kinds[name] != "text"},
+        scales={name: levels for part in reversed(parts) for name, levels in part.scales.items()},
+        option_lists=sorted({name for part in parts for name in part.option_lists}),
         labels=parts[0].labels,
         junk=sum((Counter(part.junk) for part in parts), Counter[str]()),
-        empty=[name for name, kinds in seen.items() if not kinds],
+        empty=[name for name, found in seen.items() if not found],
         day_first=parts[0].day_first,
         notes=list(dict.fromkeys(note for part in parts for note in part.notes)),
         warnings=list(dict.fromkeys(warning for part in parts for warning in part.warnings)),
@@ -70,6 +87,11 @@ def carry_over(earlier: Reading, now: Reading) -> Reading:
     return now.replace(
         notations=now.notations | {name: earlier.notations[name] for name in same if name in earlier.notations},
         labels={name: label for name, label in earlier.labels.items() if name in now.kinds} | now.labels,
+        option_lists=[
+            name
+            for name in now.kinds
+            if name in now.option_lists or (name in same and name in earlier.option_lists)
+        ],
         junk=dict(junk + Counter(now.junk)),
         day_first=earlier.day_first if now.day_first is None else now.day_first,
         notes=joined(earlier.notes, now.notes),

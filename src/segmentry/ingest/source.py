@@ -3,10 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, time
+from decimal import Decimal
 
 import pyarrow as pa
 
 from segmentry.common.errors import SegmentryError
+from segmentry.ingest.layout import Header
 
 MAX_COLUMNS = 2_000
 BATCH_ROWS = 131_072
@@ -19,9 +21,18 @@ Columns = list[pa.Array]
 class Source:
     names: list[str]
     batches: Callable[[], Iterable[Columns]]  # may be called twice; cells are text unless already typed
-    laid_out: bool = False  # by a person, so there may be empty rows and totals
+    header: Header | None = None  # where a person laid the table out, so that it may have totals and footnotes
     semicolons: bool = False  # which hints at decimal commas
+    typed_numbers: bool = False  # its numbers were not text in the file, so they show no decimal mark
+    percent_formats: set[int] = field(default_factory=set)  # columns whose fractions were read as percentages
+    scales: dict[int, list[str]] = field(default_factory=dict)  # by column, the levels of an ordered category
     notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def laid_out(header: Header) -> Source:
+    """With no batches yet."""
+    return Source(header.names, list, header, notes=[*header.notes], warnings=[*header.warnings])
 
 
 def check_width(columns: int) -> None:
@@ -42,11 +53,18 @@ def cell_text(cell: object) -> str | None:
     if isinstance(cell, bool):
         return str(cell).lower()
     if isinstance(cell, float):
-        text = str(int(cell)) if cell.is_integer() else str(cell)
+        text = str(int(cell)) if cell.is_integer() else str(float(cell))
         # With exactly three decimals, the point could pass for a thousands separator.
         return text + "0" if text[-4:-3] == "." and "e" not in text else text
     if isinstance(cell, datetime) and cell.time() == time():
         return str(cell.date())
+    if isinstance(cell, bytes):
+        try:
+            return cell.decode() if cell.decode().isprintable() else cell.hex()
+        except UnicodeDecodeError:
+            return cell.hex()  # such as a UUID's 16 bytes
+    if isinstance(cell, Decimal):
+        return cell_text(float(cell)) if cell != cell.to_integral_value() else f"{cell.to_integral_value():f}"
     return str(cell)
 
 

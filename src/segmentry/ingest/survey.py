@@ -1,16 +1,20 @@
 """What the cells of one column could be, counted over the whole table."""
 
 from collections import Counter
-from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from segmentry.common.arrays import Array
-from segmentry.ingest.dates import Dates, read_dates
-from segmentry.ingest.numbers import Numbers, currencies, finite, matches, read_numbers
+from segmentry.common.vocabulary import DATE, named
+from segmentry.config.study import ColumnType
+from segmentry.ingest.cells import Cells
+from segmentry.ingest.durations import CLOCK
+from segmentry.ingest.notation import Notation
+from segmentry.ingest.numbers import Numbers, matches
+from segmentry.ingest.options import OPTION_LIST
+from segmentry.ingest.units import PROBE, affixes, currencies, find_unit, is_known
 
 # Blank in any column but an identifier's.
 ERRORS = (
@@ -18,59 +22,25 @@ ERRORS = (
 )
 # Blank among numbers and dates, but real values among categories.
 MARKERS = rf"{ERRORS}|n\.?/?a\.?|none|nil|missing|unknown|[$€£¥]? ?[-–—.*]+|[-+]?inf(inity)?|0000-00-00.*"
-FEW_VALUES = 12
-PROBE = 2_000
+FEW_VALUES = 12  # a column with no more could be a category
+INEXACT = 1e15  # from here on, a float cannot hold every whole number
+NO_DAY = [0, 1, 2, 2_958_465, 17_530_101, 99_991_231, 99_999_999]  # the first and last days of systems
+LIKELY_SERIALS = (7_000, 62_000)  # the day numbers of 1919 to 2069
 
 
-class Cells:
-    """One batch of one column, read each way at most once."""
-
-    def __init__(self, column: pa.Array) -> None:
-        self.column = column
-        self.is_text: bool = pa.types.is_string(column.type)
-
-    @cached_property
-    def plain(self) -> Array | None:
-        """The numbers, where every cell is one as a program would write it."""
-        if pa.types.is_timestamp(self.column.type):
-            return None
-        try:
-            self.column[:50].cast(pa.float64())  # a cast that fails is slow
-            values: Array = self.column.cast(pa.float64()).to_numpy(False)
-        except pa.ArrowInvalid:
-            return None
-        return finite(values)
-
-    @cached_property
-    def encoded(self) -> pa.DictionaryArray:
-        return self.column.dictionary_encode()
-
-    @cached_property
-    def distinct(self) -> pa.Array:
-        return self.encoded.dictionary.cast(pa.string())
-
-    @cached_property
-    def counts(self) -> Array:
-        return np.bincount(self.encoded.indices.drop_null().to_numpy(), minlength=len(self.distinct))
-
-    @cached_property
-    def numbers(self) -> Numbers:
-        return read_numbers(self.distinct)
-
-    @cached_property
-    def dates(self) -> Dates:
-        return read_dates(self.distinct)
-
-    def spread(self, per_distinct: Array) -> pa.Array:
-        return pa.array(per_distinct, from_pandas=True).take(self.encoded.indices)
-
-
-@dataclass
 class Survey:
-    tally: Counter[str] = field(default_factory=Counter)
-    signs: set[str] = field(default_factory=set)
-    distinct_share: float = 0
-    most_distinct: int = 0
+    def __init__(self, name: str, given: Notation | None, wanted: ColumnType | None) -> None:
+        self.name, self.given = name, given
+        self.dates_expected = wanted == "date" or named(name, DATE)
+        self.newer_forms = given is None or given.learned
+        self.tally = Counter[str]()
+        self.distinct_share, self.most_distinct = 0.0, 0
+        self.unit: str | None = None  # a word or symbol that the bulk showed; None until a batch could tell
+        self.units: set[str] = set()  # every currency and unit met
+        self.widths: set[int] = set()  # the least and greatest lengths of whole numbers
+        self.options: set[str] | None = set()  # the distinct cells, while all could be lists of options
+        self.years, self.short_years = Counter[int](), Counter[int]()
+        self.seconds = 0.0  # the sum of the durations
 
     def add(self, cells: Cells) -> None:
         tally, column = self.tally, cells.column
@@ -84,69 +54,150 @@ class Survey:
             self.distinct_share = self.most_distinct / len(probe)
         if pa.types.is_timestamp(column.type):
             tally.update(filled=filled, dates=filled)
+            years = pc.year(column.drop_null()).value_counts()
+            self.years.update(dict(zip(*(part.to_pylist() for part in years.flatten()), strict=True)))
+        elif pa.types.is_duration(column.type):
+            tally.update(filled=filled, durations=filled, clocks=filled, timedeltas=filled)
+            self.seconds += float(np.nansum(np.abs(column.to_numpy(False) / np.timedelta64(1, "s"))))
         elif cells.plain is not None:
             self._add_plain(cells, cells.plain, filled)
-        elif tally["filled"] > PROBE and tally["numbers"] + tally["dates"] < tally["filled"] / 100:
-            tally["filled"] += filled
+        elif tally["filled"] > PROBE and self.readable < tally["filled"] / 100 and not self.options:
+            tally["filled"] += filled  # plainly text, so the slow readings are spared
         else:
             self._add_written(cells)
+
+    @property
+    def readable(self) -> int:
+        return self.tally["numbers"] + self.tally["dates"] + self.tally["durations"]
+
+    def numbers(self, cells: Cells) -> Numbers:
+        return cells.numbers(self.unit or "", dash_is_zero=self.newer_forms)
 
     def _add_plain(self, cells: Cells, values: Array, filled: int) -> None:
         tally = self.tally
         present = values[~np.isnan(values)]
         fractions = np.count_nonzero(present != np.rint(present))
+        largest = np.abs(present).max(initial=0)
         tally.update(filled=len(present), numbers=len(present), markers=filled - len(present))
-        tally["fractions"] += int(fractions) + int(np.abs(present).max(initial=0) >= 1e15)
-        tally["eight digits"] += int(np.count_nonzero((present > 19e6) & (present < 21e6)))
+        tally.update(fractions=int(fractions), inexact=int(largest >= INEXACT))
+        self._add_day_numbers(present, np.ones(len(present), np.int8))
         if not cells.is_text:
-            tally["fractions"] += pa.types.is_floating(cells.column.type)
+            tally["floats"] += pa.types.is_floating(cells.column.type)
             return
-        if not fractions:
+        if fractions or largest > 99:
+            self.options = None
+        elif self.options is not None:
+            self.options |= set(np.flatnonzero(np.bincount(np.abs(present).astype(int))).astype(str))
+        if not fractions and len(present):
             # Comparing lengths finds the rare odd spelling much faster than a pattern does.
             lengths = pc.binary_length(cells.column).to_numpy(False)
             digits = np.searchsorted(10.0 ** np.arange(1, 16), np.abs(values), "right") + 1 + (values < 0)
             odd = cells.column.filter((lengths != digits) & ~np.isnan(values) | (digits > 15))
             self._add_spellings(odd, np.ones(len(odd), int))
+            self.widths |= {int(np.nanmin(lengths)), int(np.nanmax(lengths))}
         if (fractions or tally["respelled"]) and not tally["point"]:
-            probe = cells.column[:PROBE]
-            if matches(probe, r"\.(\d\d?|\d{4,})$|^-?0\.").any():
+            if matches(cells.column[:PROBE], r"\.(\d\d?|\d{4,})$|^-?0\.").any():
                 tally["point"] += 1
             else:
                 self._add_marks(cells)
-        tally["bare"] += (
-            0 if fractions else int(np.count_nonzero((np.abs(present) >= 100) & (np.abs(present) < 1000)))
-        )
+        if not fractions:
+            tally["bare"] += int(np.count_nonzero((np.abs(present) >= 100) & (np.abs(present) < 1000)))
 
     def _add_written(self, cells: Cells) -> None:
-        tally, counts = self.tally, cells.counts
-        markers = matches(cells.distinct, f"(?i)^({MARKERS})$")
-        tally.update(filled=int(counts[~markers].sum()), markers=int(counts[markers].sum()))
-        if matches(cells.distinct[:PROBE], r"^[^\pL]*\pL{0,9}[^\pL]*\pN").any():
-            numbers = np.fmax(*cells.numbers)
-            readable = ~np.isnan(numbers)
-            tally["numbers"] += int(counts[readable].sum())
-            tally["fractions"] += int(
-                counts[readable & ((numbers != np.rint(numbers)) | (abs(numbers) >= 1e15))].sum()
-            )
-            tally["lettered"] += int(counts[~readable & matches(cells.distinct, r"\d")].sum())
-            tally["eight digits"] += int(counts[(numbers > 19e6) & (numbers < 21e6)].sum())
-            self.signs |= currencies(cells.distinct)
-            self._add_spellings(cells.distinct.filter(readable), counts[readable])
+        tally, counts, distinct = self.tally, cells.counts, cells.distinct
+        markers = matches(distinct, f"(?i)^({MARKERS})$")
+        self._add_options(distinct.filter(~markers))
+        if not matches(distinct, r"^[^\pL]*\pL{0,9}[^\pL]*\pN|\p{Sc}").any():
+            tally.update(filled=int(counts[~markers].sum()), markers=int(counts[markers].sum()))
+            return
+        if self.unit is None:
+            given, many = self.given.unit if self.given else "", self.most_distinct > FEW_VALUES
+            self.unit = find_unit(self.name, distinct, given, many) if self.newer_forms else ""
+        numbers = np.fmax(*self.numbers(cells))
+        readable = ~np.isnan(numbers)
+        markers &= ~readable
+        for key, chosen in [
+            ("filled", ~markers),
+            ("markers", markers),
+            ("numbers", readable),
+            ("fractions", readable & (numbers != np.rint(numbers))),
+            ("inexact", abs(numbers) >= INEXACT),
+            ("lettered", ~readable & matches(distinct, r"\d")),
+        ]:
+            tally[key] += int(counts[chosen].sum())
+        if readable.any():
+            self._add_day_numbers(numbers, counts)
+            self._add_units(distinct, readable, counts)
+            self._add_spellings(distinct.filter(readable), counts[readable])
+            self.widths |= set(pc.min_max(pc.binary_length(distinct.filter(readable))).as_py().values())
             self._add_marks(cells)
-            if readable.mean() < 0.5:
-                self._add_either("day", "month", "dates", *cells.dates, counts)
+        if readable.mean() < 0.5 or self.dates_expected:
+            self._add_dates(cells, np.where(readable, 0, counts))
+        clocks = matches(distinct, CLOCK)
+        if self.newer_forms and (clocks.any() or (self.given and self.given.duration)):
+            self._add_durations(cells, clocks)
+
+    def _add_options(self, distinct: pa.Array) -> None:
+        if self.options is not None and len(self.options) < PROBE:
+            fitting = matches(distinct, OPTION_LIST).all()
+            self.options = self.options | set(distinct[:PROBE].to_pylist()) if fitting else None
+
+    def _add_day_numbers(self, numbers: Array, counts: Array) -> None:
+        """Numbers that could be dates: 20240131, or a spreadsheet's 45322."""
+        if not self.dates_expected:
+            return
+        for key, chosen in [
+            ("eight digits", (numbers > 19e6) & (numbers < 21e6)),
+            ("serials", (numbers >= LIKELY_SERIALS[0]) & (numbers <= LIKELY_SERIALS[1])),
+            ("no day", np.isin(numbers, NO_DAY)),
+        ]:
+            self.tally[key] += int(counts[chosen].sum())
+
+    def _add_units(self, distinct: pa.Array, readable: Array, counts: Array) -> None:
+        self.units |= currencies(distinct.filter(readable))
+        if self.unit:
+            self.units.add(self.unit)
+            self.tally["no unit"] += int(counts[readable & ~matches(distinct, r"\pL|^0$")].sum())
+        if self.units and self.newer_forms:
+            others = affixes(distinct.filter(~readable))
+            words = {
+                word.strip()
+                for side in ("prefix", "suffix")
+                for word in others.field(side).unique().to_pylist()
+            }
+            self.units |= set(filter(is_known, words))
+
+    def _add_dates(self, cells: Cells, counts: Array) -> None:
+        dates = cells.dates()
+        self._add_either("day", "month", "dates", dates.day_first, dates.month_first, counts)
+        days = np.fmax(dates.day_first, dates.month_first)
+        for years, chosen in [(self.years, ~np.isnat(days)), (self.short_years, ~np.isnat(days) & dates.short)]:
+            per_year = np.bincount(days[chosen].astype("datetime64[Y]").astype(int) + 1970, counts[chosen])
+            years.update({int(year): int(per_year[year]) for year in np.flatnonzero(per_year)})
+
+    def _add_durations(self, cells: Cells, clocks: Array) -> None:
+        seconds, short = cells.durations
+        readable = ~np.isnan(seconds)
+        self.seconds += float(np.abs(seconds[readable]) @ cells.counts[readable])
+        for key, chosen in [
+            ("durations", readable),
+            ("clocks", readable & clocks),
+            ("short clocks", short),
+            ("past 24:00", short & (seconds >= 86_400)),
+        ]:
+            self.tally[key] += int(cells.counts[chosen].sum())
 
     def _add_spellings(self, numbers: pa.Array, counts: Array) -> None:
         """The spellings that a number would lose."""
         for key, pattern in [
             ("respelled", r"[^\d-]|^-?0\d"),
-            ("padded", r"^\W*0\d+\W?$"),
-            ("code", r"^\W*(0\d{3,}|\d{16,})\W?$|^\+\d[\d ]{8,}$"),
+            ("padded", r"^(\W*|\pL+ ?)0\d+\W?$"),
+            ("code", r"^(\W*|\pL+ ?)(0\d{3,}|\d{16,})\W?$|^\+\d[\d ]{8,}$"),
         ]:
             self.tally[key] += int(counts[matches(numbers, pattern)].sum())
 
     def _add_marks(self, cells: Cells) -> None:
-        unsure = self._add_either("point", "comma", "", *cells.numbers, cells.counts)
+        unsure = self._add_either("point", "comma", "", *self.numbers(cells), cells.counts)
         for key, chosen in [
             ("unsure comma", unsure & matches(cells.distinct, ",")),
             ("unsure zero", unsure & matches(cells.distinct, r"0\D*$")),

@@ -20,6 +20,7 @@ from segmentry.common.names import match_column
 from segmentry.common.records import Record
 from segmentry.config.methods import Method
 from segmentry.ingest.layout import unique_names
+from segmentry.ingest.typed_sources import with_index
 from segmentry.model.migrate import migrated
 from segmentry.model.reference import Reference
 from segmentry.scale.recipe import Recipe
@@ -80,6 +81,7 @@ class Model(Record):
     def predict(self, frame: pd.DataFrame, as_of: date | str | None = None) -> pd.DataFrame:
         """A line per row: its number, identifier, segment, name, runner-up, margin and flags."""
         model = self.dated(pd.Timestamp(as_of).date()) if as_of else self
+        frame = with_index(frame)
         frame = frame.set_axis(unique_names(frame.columns), axis=1)
         identifier = match_column(self.identifier or "", frame.columns) if self.identifier else None
         placed = model.place_in_batches(model.recipe.parser.parse(frame))

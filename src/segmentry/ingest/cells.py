@@ -1,0 +1,62 @@
+"""One batch of one column, and the ways to read it."""
+
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+
+from segmentry.common.arrays import Array
+from segmentry.ingest.dates import LAST_YEAR, Dates, read_dates
+from segmentry.ingest.durations import Durations, read_durations
+from segmentry.ingest.numbers import Numbers, finite, read_numbers
+
+
+class Cells:
+    """Each distinct cell is read each way at most once."""
+
+    def __init__(self, column: pa.Array) -> None:
+        self.column = column
+        self.is_text: bool = pa.types.is_string(column.type)
+        self._numbers: dict[tuple[str, bool], Numbers] = {}
+        self._dates: dict[int, Dates] = {}
+
+    @cached_property
+    def plain(self) -> Array | None:
+        """The numbers, where every cell is one as a program would write it."""
+        if pa.types.is_temporal(self.column.type):
+            return None
+        try:
+            self.column[:50].cast(pa.float64())  # a cast that fails is slow
+            values: Array = self.column.cast(pa.float64()).to_numpy(False)
+        except pa.ArrowInvalid:
+            return None
+        return finite(values)
+
+    @cached_property
+    def encoded(self) -> pa.DictionaryArray:
+        return self.column.dictionary_encode()
+
+    @cached_property
+    def distinct(self) -> pa.Array:
+        return self.encoded.dictionary.cast(pa.string())
+
+    @cached_property
+    def counts(self) -> Array:
+        return np.bincount(self.encoded.indices.drop_null().to_numpy(), minlength=len(self.distinct))
+
+    @cached_property
+    def durations(self) -> Durations:
+        return read_durations(self.distinct)
+
+    def numbers(self, unit: str, dash_is_zero: bool) -> Numbers:
+        if (unit, dash_is_zero) not in self._numbers:
+            self._numbers[unit, dash_is_zero] = read_numbers(self.distinct, unit, dash_is_zero)
+        return self._numbers[unit, dash_is_zero]
+
+    def dates(self, last_year: int = LAST_YEAR) -> Dates:
+        if last_year not in self._dates:
+            self._dates[last_year] = read_dates(self.distinct, last_year)
+        return self._dates[last_year]
+
+    def spread(self, per_distinct: Array) -> pa.Array:
+        return pa.array(per_distinct, from_pandas=True).take(self.encoded.indices)

@@ -1,0 +1,128 @@
+"""The currency or unit that stands beside a column's numbers."""
+
+import re
+from collections import Counter
+from collections.abc import Collection
+from itertools import combinations
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from segmentry.common.errors import SegmentryError
+from segmentry.common.vocabulary import MONEY, named
+
+# These count even in a single cell. Any other prefix or suffix must be shown by the bulk of its column.
+CURRENCY_CODES = (
+    "USD|EUR|GBP|JPY|CNY|RMB|INR|CHF|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|SGD|HKD|AED|TRY|RUB"
+)
+CURRENCY = rf"[A-Z]{{0,2}}\p{{Sc}}|{CURRENCY_CODES}|kr\.?|zł|Kč|Rs\.?|円|元"
+
+# Two of these in a column are two units. Two other words, as in "12 North" and "3 South", make it text.
+_KNOWN = re.compile(
+    rf"{CURRENCY_CODES}|ARS|BDT|BGN|BHD|CLP|COP|CRC|DOP|DZD|EGP|ETB|GHS|IDR|ILS|IQD|ISK|JOD|KES|KRW|KWD|KZT|LKR"
+    "|MAD|MYR|NGN|NPR|OMR|PEN|PHP|PKR|QAR|RON|RSD|RWF|SAR|THB|TND|TWD|TZS|UAH|UGX|UYU|VND|XAF|XOF|ZMW"
+    "|(?i:rp|rm|ksh|tl|ft|lei|руб|грн|mg|g|kg|t|oz|lb|mm|cm|m|km|in|mi|mile|ml|l|gal|kb|mb|gb|tb|kwh|mwh|mph|km/h"
+    "|°c|°f|ms|s|sec|second|min|minute|h|hr|hour|day|week|month|yr|year|k|bn)"
+)
+_CODES_OF = {
+    "$": "USD CAD AUD NZD SGD HKD MXN ARS CLP COP TWD BRL",
+    "US$": "USD", "C$": "CAD", "CA$": "CAD", "A$": "AUD", "AU$": "AUD", "NZ$": "NZD", "S$": "SGD",
+    "HK$": "HKD", "MX$": "MXN", "NT$": "TWD", "R$": "BRL", "€": "EUR", "euro": "EUR", "£": "GBP",
+    "¥": "JPY CNY", "円": "JPY", "元": "CNY", "RMB": "CNY", "₹": "INR", "rs": "INR PKR LKR NPR", "₩": "KRW",
+    "₽": "RUB", "руб": "RUB", "₴": "UAH", "грн": "UAH", "₺": "TRY", "tl": "TRY", "₪": "ILS", "₦": "NGN",
+    "₱": "PHP", "฿": "THB", "₫": "VND", "kr": "SEK NOK DKK ISK", "zł": "PLN", "kč": "CZK", "ft": "HUF",
+    "lei": "RON", "r": "ZAR", "rp": "IDR", "rm": "MYR", "ksh": "KES", "fr": "CHF",
+    "s": "second", "sec": "second", "min": "minute", "h": "hour", "hr": "hour", "yr": "year", "mi": "mile",
+}  # fmt: skip
+_MEANINGS = {sign.casefold(): set(codes.casefold().split()) for sign, codes in _CODES_OF.items()}
+
+_FIGURE = r"\d(?:[\d.,'’ ]*\d)?"
+_AFFIXED = (
+    rf"^[-+(]? ?(?:(?P<prefix>\pL{{1,3}}[./]{{0,2}} ?|[\p{{So}}ƒ] ?)(?P<after>{_FIGURE}| -{_FIGURE})"
+    rf"|(?P<before>{_FIGURE})(?P<suffix> ?[\pL\p{{So}}‰][\pL\pM/]{{0,11}}[23²³]?\.?))\)?$"
+)
+_ORDINAL = re.compile("st|nd|rd|th|am|pm", re.IGNORECASE)
+BULK = 0.5  # of the cells with a digit
+FEW_CELLS = 3  # so few cannot show that a word is a unit
+PROBE = 2_000  # distinct cells that are enough to tell a column's form
+
+
+def unit_key(unit: str) -> str:
+    """The same for "Years", "year" and "yr."."""
+    key = unit.strip().rstrip(".").casefold()
+    return key[:-1] if len(key) > 2 and key.endswith("s") and not unit.strip().isupper() else key
+
+
+def same_unit(first: str, second: str) -> bool:
+    """Also for a sign and its code, such as € and EUR."""
+    a, b = (_MEANINGS.get(unit_key(unit), {unit_key(unit)}) for unit in (first, second))
+    return first.casefold() == second.casefold() or bool(a & b)
+
+
+def two_units(units: Collection[str]) -> tuple[str, str] | None:
+    return next((pair for pair in combinations(sorted(units), 2) if not same_unit(*pair)), None)
+
+
+def check_unit(name: str, found: str, given: str) -> None:
+    if found and given and not same_unit(found, given):
+        raise SegmentryError(
+            f"Column '{name}' is in {found}, but the model was fitted on {given}. Convert it to {given}."
+        )
+
+
+def currencies(cells: pa.Array) -> set[str]:
+    """The currencies and percent signs in cells that are numbers."""
+    kinds = pc.replace_substring_regex(cells, r"[\d.,'’ ()+−–-]+", " ").unique()
+    signs = pc.extract_regex(pc.utf8_normalize(kinds, "NFKC"), f"(?P<sign>{CURRENCY}|%)").drop_null()
+    return set(signs.field("sign").unique().to_pylist())
+
+
+def affixes(cells: pa.Array) -> pa.StructArray:
+    """The parts of those cells that are a number with a word or symbol on one side."""
+    cells = pc.utf8_normalize(cells.filter(pc.match_substring_regex(cells, _AFFIXED)), "NFKC")
+    return pc.extract_regex(cells, _AFFIXED).drop_null()
+
+
+def is_known(unit: str) -> bool:
+    # A capital beside a number is more often a seat or a flat than a gram or a litre.
+    lone_capital = len(unit) == 1 and unit.isupper() and unit not in "KM"
+    return not lone_capital and bool(_KNOWN.fullmatch(unit) or _KNOWN.fullmatch(unit_key(unit)))
+
+
+def find_unit(name: str, distinct: pa.Array, given: str, many_values: bool) -> str:
+    """The word or symbol beside most of a column's numbers, if it makes them amounts rather than labels."""
+    probe = distinct.filter(pc.match_substring_regex(distinct, r"\d"))
+    probe = probe[:: len(probe) // PROBE + 1]
+    parts = affixes(probe).to_pylist()
+    written: list[str] = [(part["prefix"] or part["suffix"]).strip() for part in parts]
+    if expected := next((unit for unit in written if given and same_unit(unit, given)), ""):
+        return expected
+    if len(parts) < BULK * len(probe) or not parts:
+        return ""
+    unit = Counter(sorted(written)).most_common(1)[0][0]
+    chosen = [part for part, other in zip(parts, written, strict=True) if same_unit(unit, other)]
+    figures = [part["after"] or part["before"] for part in chosen]
+    if is_known(unit):
+        if any(is_known(other) and not same_unit(unit, other) for other in set(written)):
+            # "1 month" and "2 years" are the levels of a category, but many such values are a fault.
+            return unit if many_values else ""
+        if (chosen[0]["suffix"] or len(unit) > 1) and len(chosen) >= BULK * len(probe):
+            return unit if chosen[0]["suffix"] or _is_currency(unit) else ""
+    if len(chosen) < max(BULK * len(probe), FEW_CELLS + 1) or _ORDINAL.fullmatch(unit):
+        return ""
+    if chosen[0]["suffix"].startswith(" ") or not unit[0].isalpha() or named(name, MONEY):
+        return unit
+    # What is left could be a key, as in C1000 or No. 12. Keys have no cents, and come in runs or in one width.
+    if sum(bool(re.search(r"[.,'’ ]\d{2,3}$", figure)) for figure in figures) > BULK * len(figures):
+        return unit
+    sizes = [int(figure) for figure in figures if figure.isdigit()]
+    scattered = len(set(map(len, figures))) > 1 and max(sizes, default=0) - min(sizes, default=0) > 2 * len(
+        distinct
+    )
+    return unit if scattered and many_values and (chosen[0]["suffix"] or chosen[0]["prefix"][-1] == " ") else ""
+
+
+def _is_currency(unit: str) -> bool:
+    return (len(unit) == 3 and unit.isupper()) or any(
+        map(_KNOWN.fullmatch, _CODES_OF.get(unit_key(unit), "").split())
+    )
