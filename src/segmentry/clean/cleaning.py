@@ -1,18 +1,22 @@
 """The clean step: roles, the sample, and the repairs learned from it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from segmentry.clean.cells import is_text
 from segmentry.clean.column import Column
 from segmentry.clean.hashing import canonical_order, hash_rows
+from segmentry.clean.learn_parser import learn_parser
 from segmentry.clean.ledger import Entry, write_ledger
+from segmentry.clean.left_out import unplaced_answers, unused_numbers
 from segmentry.clean.levels import level_labels, suspected_misspellings
-from segmentry.clean.parse import Parser, learn_parser
+from segmentry.clean.parse import Parser
+from segmentry.clean.placeholders import is_placeholder, learn_placeholders, without_placeholders
 from segmentry.clean.repairs import Repairs, learn_repairs
-from segmentry.clean.roles import infer_columns
+from segmentry.clean.roles import Inherited, infer_columns
 from segmentry.clean.sample import Rows, choose_rows, count_repeated_identifiers, gather
 from segmentry.common.arrays import Array
 from segmentry.common.errors import SegmentryError
@@ -59,7 +63,7 @@ class FrameRows:
 
 
 def clean(
-    rows: Rows, reading: Reading, study: Study, inherited: Mapping[str, Column] | None = None
+    rows: Rows, reading: Reading, study: Study, inherited: Inherited | None = None
 ) -> tuple[pd.DataFrame, Cleaning]:
     """The sample, typed and in canonical order, and what was learned from it."""
     if reading.rows < MIN_ROWS:
@@ -68,17 +72,21 @@ def clean(
         )
     positions, repeats = choose_rows(rows.hashes(), reading.rows, len(reading.kinds))
     sample = gather(rows.batches(), positions)
-    columns = infer_columns(sample, study.columns, inherited)
+    # Columns keep the spelling that the model in force knows them by, but for the identifier.
+    earlier = [name for name, column in inherited.columns.items() if column.role != "id"] if inherited else []
+    known = {name: match_column(name, earlier) or name for name in sample}
+    sample, reading = sample.rename(columns=known), _renamed(reading, known)
+    placeholders = learn_placeholders(sample, inherited.parser.placeholders if inherited else {})
+    real = without_placeholders(sample, placeholders)
+    ordered = [name for name in reading.scales if name in sample and is_text(sample[name])]
+    columns = infer_columns(real, study.columns, inherited, ordered, len(sample) / reading.rows)
     identifier = next((name for name, column in columns.items() if column.role == "id"), None)
-    # Columns keep the spelling that the model in force knows them by.
-    known = {name: match_column(name, inherited or ()) or name for name in columns if name != identifier}
-    sample, columns = sample.rename(columns=known), {known.get(name, name): columns[name] for name in columns}
-    reading = reading.replace(junk={known.get(name, name): cells for name, cells in reading.junk.items()})
     # Without an identifier, equal rows may be different customers.
     duplicates = repeats if identifier and study.clean.duplicates == "drop" else repeats[:0]
     duplicate = np.isin(positions, duplicates)
 
-    parser = learn_parser(sample, columns, study, reading.day_first)
+    parser = learn_parser(real, columns, placeholders, reading, study, inherited.parser if inherited else None)
+    warnings = [*unused_numbers(real, columns, study.columns), *unplaced_answers(real, parser)]
     feature_parser = parser.only(name for name in parser.types if columns[name].role == "feature")
     features = feature_parser.parse(sample)
     # Duplicates go last, so that adding some moves no other row.
@@ -91,11 +99,17 @@ def clean(
     repairs = learn_repairs(features[~duplicate], study.clean)
     unchecked = feature_parser.only(feature_parser.valid).replace(valid={}).parse(sample)
     invalid = {name: (features[name].isna() & unchecked[name].notna()).to_numpy() for name in unchecked}
+    stand_ins = {
+        name: is_placeholder(sample[name], codes)
+        for name, codes in parser.placeholders.items()
+        if not is_text(sample[name])
+    }
     categories = parser.only(name for name, kind in parser.types.items() if kind == "category")
     labels = {name: level_labels(name, sample[name], parser) for name in categories.types}
     misspellings = {
         name: {labels[name][rare]: labels[name][common] for rare, common in found.items()}
         for name, keys in categories.parse(sample).items()
+        if not (columns[name].personal or columns[name].levels_hidden or name in parser.separators)
         if (found := suspected_misspellings(keys))
     }
     repeated = count_repeated_identifiers(rows, identifier) if identifier else 0
@@ -107,7 +121,15 @@ def clean(
         labels=labels,
         duplicates=duplicates,
         sampled_duplicates=duplicate,
-        ledger=write_ledger(features, repairs, duplicate, invalid),
+        ledger=write_ledger(features, repairs, duplicate, invalid, stand_ins),
         repeated_identifiers=max(repeated - len(repeats), 0),
         misspellings=misspellings,
+        warnings=warnings,
+    )
+
+
+def _renamed(reading: Reading, names: dict[str, str]) -> Reading:
+    by_column = {field: getattr(reading, field) for field in ("junk", "notations", "scales", "labels")}
+    return reading.replace(
+        **{field: {names.get(name, name): found[name] for name in found} for field, found in by_column.items()}
     )

@@ -6,11 +6,18 @@ from segmentry.common.records import Record
 from segmentry.config.study import ColumnType
 
 Role = Literal["id", "feature", "describe", "ignored"]
+# A scale is a number written as ordered answers. A tick box and a list of options are categories.
+Form = Literal["plain", "scale", "tick", "options"]
 
 
 class Column(Record):
     role: Role
     type: ColumnType
-    why: str
+    why: str  # never quotes a cell
+    form: Form = "plain"
     personal: bool = False  # its values could single somebody out, so none is ever shown
     levels_hidden: bool = False  # a category whose levels are not shown until the user lists it
+
+    @property
+    def used(self) -> bool:
+        return self.role in ("feature", "describe")

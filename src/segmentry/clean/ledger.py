@@ -1,4 +1,4 @@
-"""What each cleaning rule touched."""
+"""What each repair touched."""
 
 from collections.abc import Mapping
 
@@ -19,9 +19,13 @@ class Entry(Record):
 
 
 def write_ledger(
-    features: pd.DataFrame, repairs: Repairs, duplicate: Array, invalid: Mapping[str, Array]
+    features: pd.DataFrame,
+    repairs: Repairs,
+    duplicate: Array,
+    invalid: Mapping[str, Array],
+    placeholders: Mapping[str, Array],
 ) -> list[Entry]:
-    """An entry per rule, then one for all the rows left out. A row may fall under several repairs."""
+    """An entry per repair, then one for all the rows left out. A row may fall under several repairs."""
     amounts = features[list(repairs.numbers)].fillna(0).abs()
     totals = amounts.sum()
 
@@ -41,9 +45,10 @@ def write_ledger(
 
     dropped = "left out of the fit"
     blank = {name: features[name].isna().to_numpy() for name in features}
-    outside = {name: rule.outside(features[name].to_numpy()) for name, rule in repairs.numbers.items()}
+    outside = {name: repair.outside(features[name].to_numpy()) for name, repair in repairs.numbers.items()}
     return [
         entry("Duplicates", dropped, duplicate, {}),
+        *([column_entry("Placeholders", "made blank", placeholders)] if placeholders else []),
         *([column_entry("Impossible values", "made blank", invalid)] if invalid else []),
         column_entry("Blanks", dropped if repairs.drop_blanks else "filled", blank),
         column_entry("Outliers", dropped if repairs.drop_outliers else "moved to the bound", outside),

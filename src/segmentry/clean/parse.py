@@ -1,34 +1,43 @@
 """The first stage of the recipe: typed columns to plain numbers and level keys."""
 
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from datetime import date
 
 import numpy as np
 import pandas as pd
 
-from segmentry.clean.column import Column
+from segmentry.clean.cells import cell_key, spelling
+from segmentry.clean.placeholders import Placeholders, is_placeholder
+from segmentry.clean.ticks import NOTHING_TICKED, split_options
 from segmentry.common.arrays import Array
 from segmentry.common.errors import SegmentryError
-from segmentry.common.names import match_column, name_key, require_column
+from segmentry.common.names import match_column
 from segmentry.common.records import Record
-from segmentry.config.study import ColumnType, ReadSettings, Study, ValidRange
+from segmentry.config.study import ColumnType, ReadSettings, ValidRange
+from segmentry.ingest.notation import Notation
 from segmentry.ingest.numbers import finite
-from segmentry.ingest.survey import ERRORS
 from segmentry.ingest.table import type_frame
 
-_ERROR, _WHOLE = re.compile(ERRORS, re.IGNORECASE), re.compile(r"^(-?\d+)\.0+$")
+UNTICKED = ("", "0", "no", "false")
 
 
 class Parser(Record):
+    """Every field but `as_of` is by column."""
+
     types: dict[str, ColumnType]
-    read: ReadSettings
-    valid: dict[str, ValidRange]
-    merge: dict[str, dict[str, str]]
-    as_of: date | None
+    notations: dict[str, Notation] = {}
+    valid: dict[str, ValidRange] = {}
+    placeholders: dict[str, Placeholders] = {}
+    merge: dict[str, dict[str, str]] = {}  # level keys to read as another
+    scales: dict[str, list[str]] = {}  # numbers written as answers: their labels, from 1 upwards
+    ticks: dict[str, str] = {}  # tick boxes: the key of the mark
+    separators: dict[str, str] = {}  # lists of options: the character between them
+    coded: list[str] = []  # the categories and scales whose cells are numbers
+    as_of: date | None = None
+    past: list[str] = []  # the date features that did not run beyond the as-of date
 
     def parse(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """Numbers and dates as floats, categories as keys; a blank is missing in both."""
+        """Numbers, scales and dates as floats, categories as keys; a blank is missing in both."""
         typed = self.typed(frame)
         return pd.DataFrame({name: self._values(name, typed[name]) for name in self.types}, copy=False)
 
@@ -36,6 +45,13 @@ class Parser(Record):
         """For an earlier model, which may use columns that the settings have since dropped."""
         absent = [name for name in self.types if not match_column(name, frame.columns)]
         return self.parse(frame.assign(**dict.fromkeys(absent, None)))
+
+    def reading_hints(self) -> tuple[dict[str, ColumnType], dict[str, Notation]]:
+        """The types and notations with which to read a file, so that one row reads as it would among many."""
+        levels: dict[str, ColumnType] = {
+            name: "number" if name in self.coded else "text" for name in self.types if self._has_levels(name)
+        }
+        return self.types | levels, self.notations
 
     def typed(self, frame: pd.DataFrame) -> pd.DataFrame:
         found = {name: match_column(name, frame.columns) for name in self.types}
@@ -49,35 +65,58 @@ class Parser(Record):
         unread = {
             name: kind
             for name, kind in self.types.items()
-            if kind != "category" and not _is_plain(chosen[name], kind)
+            if not self._has_levels(name) and not _is_plain(chosen[name], kind)
         }
         if not unread:
             return chosen
-        read = type_frame(chosen[list(unread)].reset_index(drop=True), self.read, unread)[0].set_axis(
-            list(unread), axis=1
-        )
-        return pd.concat([chosen.drop(columns=list(unread)), read.set_axis(chosen.index)], axis=1)
+        read = type_frame(chosen[list(unread)], ReadSettings(), unread, self.notations)[0]
+        read = read.set_axis(list(unread), axis=1).set_axis(chosen.index)
+        return pd.concat([chosen.drop(columns=list(unread)), read], axis=1)
 
     def only(self, names: Iterable[str]) -> "Parser":
         types = {name: self.types[name] for name in names}
-        valid = {name: self.valid[name] for name in self.valid if name in types}
-        merge = {name: self.merge[name] for name in self.merge if name in types}
-        return self.replace(types=types, valid=valid, merge=merge)
+        kept = {
+            field: [name for name in value if name in types]
+            if isinstance(value, list)
+            else {name: value[name] for name in value if name in types}
+            for field, value in self
+            if field != "as_of"
+        }
+        return self.replace(**kept | {"types": types})
 
     def level_key(self, name: str, cell: object) -> str:
-        text = spelling(cell).strip()
-        # A code is the same level whether it arrives as a number or as text.
-        key = "" if _ERROR.fullmatch(text) else name_key(_WHOLE.sub(r"\1", text)) or text
-        return self.merge.get(name, {}).get(key, key)
+        """Empty for a blank."""
+        key, merge = cell_key(cell), self.merge.get(name, {})
+        if separator := self.separators.get(name):
+            options = map(cell_key, split_options(spelling(cell), separator) if key else [])
+            return separator.join(sorted({merge.get(o, o) for o in options if o})) or NOTHING_TICKED
+        if key in map(spelling, self.placeholders.get(name, ())):
+            return ""
+        key = merge.get(key, key)
+        if name in self.ticks:
+            return "yes" if key == self.ticks[name] else "no" if key in UNTICKED else key
+        return key
+
+    def step(self, name: str, cell: object) -> float:
+        """An answer's place on its scale. Any other text, such as "Don't know", is a blank."""
+        key, keys = self.level_key(name, cell), [cell_key(label) for label in self.scales[name]]
+        return keys.index(key) + 1 if key and key in keys else np.nan
+
+    def _has_levels(self, name: str) -> bool:
+        return self.types[name] == "category" or name in self.scales
 
     def _values(self, name: str, column: pd.Series) -> Array | pd.Categorical:
-        if self.types[name] == "category":
-            codes, cells = pd.factorize(column)
-            keys = pd.Categorical([self.level_key(name, cell) or None for cell in cells] + [None])
-            return keys[codes]
-        if self.types[name] == "date":
-            column = (pd.Timestamp(self.as_of) - column.dt.normalize()).dt.days
-        values = finite(column.to_numpy(np.float64, na_value=np.nan))
+        if self._has_levels(name):
+            codes, cells = pd.factorize(column)  # a blank's code is -1, which finds the last entry
+            if name not in self.scales:
+                return pd.Categorical([self.level_key(name, cell) or None for cell in [*cells, ""]])[codes]
+            values = np.array([self.step(name, cell) for cell in [*cells, ""]], np.float64)[codes]
+        else:
+            if placeholders := self.placeholders.get(name):
+                column = column.mask(is_placeholder(column, placeholders))
+            if self.types[name] == "date":
+                column = (pd.Timestamp(self.as_of) - column.dt.normalize()).dt.days
+            values = finite(column.to_numpy(np.float64, na_value=np.nan))
         if valid := self.valid.get(name):
             low = -np.inf if valid.min is None else valid.min
             high = np.inf if valid.max is None else valid.max
@@ -87,50 +126,3 @@ class Parser(Record):
 
 def _is_plain(column: pd.Series, kind: ColumnType) -> bool:
     return isinstance(column.dtype, np.dtype) and column.dtype.kind in ("fiu" if kind == "number" else "M")
-
-
-def spelling(cell: object) -> str:
-    """A level as text. A code reads the same whether a blank made its column float or not."""
-    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
-
-
-def learn_parser(
-    frame: pd.DataFrame, columns: Mapping[str, Column], study: Study, day_first: bool | None
-) -> Parser:
-    types = {
-        name: column.type
-        for name, column in columns.items()
-        if column.role in ("feature", "describe") and column.type != "text"
-    }
-    parser = Parser(
-        types=types,
-        read=ReadSettings(
-            decimal=study.read.decimal, day_first=study.read.day_first if day_first is None else day_first
-        ),
-        valid={
-            require_column(name, columns, "columns.valid"): rule for name, rule in study.columns.valid.items()
-        },
-        merge={
-            require_column(name, columns, "columns.merge"): {name_key(a): name_key(b) for a, b in pairs.items()}
-            for name, pairs in study.columns.merge.items()
-        },
-        as_of=study.clean.as_of,
-    )
-    dates = [name for name, kind in types.items() if kind == "date"]
-    if parser.as_of or not dates:
-        return parser
-    features = [name for name in dates if columns[name].role == "feature"]
-    return parser.replace(as_of=_latest_date(parser.only(features or dates).typed(frame)))
-
-
-def _latest_date(dates: pd.DataFrame) -> date:
-    """The latest date, passing over typing slips and stand-ins such as 9999-12-31."""
-    latest = []
-    for _, column in dates.items():
-        days = column.dropna().to_numpy("datetime64[D]").astype(np.int64)
-        days = days[days < np.datetime64("2200-01-01").astype(np.int64)]
-        if len(days):
-            early, late = np.quantile(days, [0.05, 0.98], method="lower")
-            latest.append(days[days <= late + max(31, (late - early) / 4)].max())
-    as_of: date = np.datetime64(int(max(latest, default=0)), "D").item()
-    return as_of

@@ -1,43 +1,57 @@
 """Every column's role: as the settings say, else as the previous drop had it, else as guessed."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
+from segmentry.clean.cells import is_text
 from segmentry.clean.column import Column, Role
-from segmentry.clean.guess import guess_column
+from segmentry.clean.parse import Parser
+from segmentry.clean.table_guess import guess_columns
+from segmentry.common import vocabulary as names
 from segmentry.common.errors import SegmentryError
 from segmentry.common.names import match_column, name_key, require_column
-from segmentry.config.study import ColumnSettings
+from segmentry.config.study import ColumnSettings, ColumnType
 
 MAX_LEVELS = 1_000
-RESTATED = 0.9999  # the correlation of a column with itself in other units
+
+
+class Inherited(NamedTuple):
+    """What the model in force knows about the columns."""
+
+    columns: Mapping[str, Column]
+    parser: Parser
+    pinned: bool = False
 
 
 def infer_columns(
-    frame: pd.DataFrame, settings: ColumnSettings, inherited: Mapping[str, Column] | None = None
+    frame: pd.DataFrame,
+    settings: ColumnSettings,
+    inherited: Inherited | None = None,
+    ordered: Collection[str] = (),
+    sampled: float = 1,
 ) -> dict[str, Column]:
-    guesses = {name: guess_column(name, frame[name]) for name in frame}
-    columns = {name: guess.column for name, guess in guesses.items()}
-    chosen = _chosen_roles(settings, list(frame), inherited or {})
-    if inherited:
-        columns = _inherit(columns, inherited)
-    else:
-        columns |= _restated(frame, [name for name in columns if name not in chosen], columns)
+    """The file says that the `ordered` columns are scales. The frame is a `sampled` share of the table."""
+    earlier = inherited.columns if inherited else {}
+    chosen = _chosen_roles(settings, list(frame), earlier)
+    listed = [found for name in settings.order if (found := _find(name, list(frame), "columns.order", earlier))]
+    given = [name for name, (role, _) in chosen.items() if role == "id"]
+    given += [match_column(name, frame.columns) or "" for name, old in earlier.items() if old.role == "id"]
+    guesses = guess_columns(frame, {*ordered, *listed}, chosen, next(iter(given), None), sampled)
+    guessed = {name: guess.column for name, guess in guesses.items()}
+    columns = _inherit(guessed, inherited, chosen) if inherited else dict(guessed)
     for name, kind in settings.types.items():
-        if found := _find(name, list(frame), "columns.types", inherited or {}):
-            role = "ignored" if kind == "text" else columns[found].role
-            if kind != "text" and role in ("id", "ignored") and frame[found].nunique() > 1:
-                role = "feature"
-            columns[found] = Column(role=role, type=kind, why="Its type is set in columns.types.")
+        if found := _find(name, list(frame), "columns.types", earlier):
+            columns[found] = _typed(columns[found], kind, frame[found])
+    for name in listed:
+        columns[name] = columns[name].replace(type="number", form="scale")
+    for name in filter(None, (match_column(name, columns) for name in settings.weights)):
+        if columns[name].levels_hidden and name not in chosen and settings.features is None:
+            chosen[name] = "feature", "columns.weights"
     for name, column in columns.items():
         if name in chosen:
-            role, setting = chosen[name]
-            kind = column.type
-            if kind == "text" and role in ("feature", "describe"):
-                kind = "number" if frame[name].dtype.kind in "fiu" else "category"
-            columns[name] = Column(role=role, type=kind, why=f"Set in {setting}.")
+            columns[name] = _with_role(column, *chosen[name], frame[name])
         elif settings.features is not None and column.role == "feature":
             columns[name] = column.replace(role="describe", why="It is not in columns.features.")
     keys = [name for name in sorted(columns, key=name_key) if columns[name].role == "id"]
@@ -45,19 +59,24 @@ def infer_columns(
     for name in keys:
         if name != best:
             columns[name] = columns[name].replace(role="ignored", why=f"Another identifier; '{best}' is used.")
+    for name, column in columns.items():
+        # A number that merely looks like a key is a measurement once the user says so.
+        key = guessed[name].role == "id" and names.named(name, names.PERSON_KEY)
+        if name == best or key:
+            columns[name] = column.replace(personal=True)
     _check(frame, columns)
     return columns
 
 
-def _find(name: str, present: list[str], setting: str, inherited: Mapping[str, Column]) -> str | None:
+def _find(name: str, present: list[str], setting: str, earlier: Mapping[str, Column]) -> str | None:
     """A column that an earlier drop had is no typing slip, and its absence is judged elsewhere."""
     return (
-        match_column(name, present) if match_column(name, inherited) else require_column(name, present, setting)
+        match_column(name, present) if match_column(name, earlier) else require_column(name, present, setting)
     )
 
 
 def _chosen_roles(
-    settings: ColumnSettings, present: list[str], inherited: Mapping[str, Column]
+    settings: ColumnSettings, present: list[str], earlier: Mapping[str, Column]
 ) -> dict[str, tuple[Role, str]]:
     lists: list[tuple[Role, str, list[str]]] = [
         ("id", "columns.id", [settings.id] if settings.id else []),
@@ -66,56 +85,63 @@ def _chosen_roles(
         ("ignored", "columns.ignore", settings.ignore),
     ]
     chosen: dict[str, tuple[Role, str]] = {}
-    for role, setting, names in lists:
-        for name in filter(None, (_find(name, present, setting, inherited) for name in names)):
+    for role, setting, listed in lists:
+        for name in filter(None, (_find(name, present, setting, earlier) for name in listed)):
             if chosen.setdefault(name, (role, setting))[0] != role:
                 raise SegmentryError(f"'{name}' is in both {chosen[name][1]} and {setting}. Keep one.")
     return chosen
 
 
-def _inherit(guessed: dict[str, Column], inherited: Mapping[str, Column]) -> dict[str, Column]:
-    earlier = {name_key(name): column for name, column in inherited.items()}
-    lost = [
-        name for name, old in inherited.items() if old.role == "feature" and not match_column(name, guessed)
-    ]
-    if lost:
+def _typed(column: Column, kind: ColumnType, cells: pd.Series) -> Column:
+    """Giving a left-out column a type brings it in, unless it is personal."""
+    role = "ignored" if kind == "text" else column.role
+    if kind != "text" and not column.used and not column.personal and cells.nunique() > 1:
+        role = "feature"
+    why = column.why if column.personal else "Its type is set in columns.types."
+    form = "tick" if (column.form, kind) == ("tick", "category") else "plain"
+    return column.replace(role=role, type=kind, form=form, why=why)
+
+
+def _with_role(column: Column, role: Role, setting: str, cells: pd.Series) -> Column:
+    column = column.replace(role=role, why=f"Set in {setting}.")
+    if not column.used:
+        return column
+    kind = column.type if column.type != "text" else "category" if is_text(cells) else "number"
+    return column.replace(type=kind, levels_hidden=False)
+
+
+def _inherit(guessed: dict[str, Column], inherited: Inherited, chosen: Collection[str]) -> dict[str, Column]:
+    earlier = {name_key(name): column for name, column in inherited.columns.items()}
+    features = [name for name, old in inherited.columns.items() if old.role == "feature"]
+    if lost := [name for name in features if not match_column(name, guessed)]:
         raise SegmentryError(
             f"This drop lacks {', '.join(map(repr, lost))}, which the segments are built on. "
             "Restore the column, or name the features that remain in columns.features."
         )
     has_key = any(earlier[key].role == "id" for key in map(name_key, guessed) if key in earlier)
     newcomer: dict[Role, Role] = {"feature": "describe", "id": "ignored" if has_key else "id"}
-    return {
-        name: earlier.get(name_key(name))
-        or column.replace(role=newcomer.get(column.role, column.role), why="It is new in this drop.")
-        for name, column in guessed.items()
-    }
-
-
-def _restated(frame: pd.DataFrame, names: list[str], columns: Mapping[str, Column]) -> dict[str, Column]:
-    """Number features that repeat another in other units, and would count it twice."""
-    numbers = sorted(
-        (n for n in names if (columns[n].role, columns[n].type) == ("feature", "number")), key=name_key
-    )
-    if len(numbers) < 3 or len(frame) < 30:
-        return {}
-    values = frame[numbers].to_numpy(np.float64)
-    centred = np.nan_to_num(values - np.nanmean(values, axis=0))
-    centred /= np.maximum(np.linalg.norm(centred, axis=0), 1e-300)
-    same = np.triu(np.abs(centred.T @ centred) > RESTATED, 1)
-    # One shared outlier also gives a correlation near 1, so the ranks must agree too.
-    return {
-        numbers[later]: columns[numbers[later]].replace(role="describe", why=f"It restates '{numbers[first]}'.")
-        for later in np.flatnonzero(same.any(axis=0))
-        for first in [same[:, later].argmax()]
-        if abs(frame[numbers[first]].rank().corr(frame[numbers[later]].rank())) > 0.999
-    }
+    columns = {}
+    for name, now in guessed.items():
+        if (old := earlier.get(name_key(name))) is None:
+            why = now.why if now.personal or now.levels_hidden else "It is new in this drop."
+            columns[name] = now.replace(role=newcomer.get(now.role, now.role), why=why)
+        elif (
+            now.personal
+            and old.used
+            and name not in chosen
+            and not (inherited.pinned and old.role == "feature")
+        ):
+            columns[name] = now.replace(role="ignored")
+        else:
+            hidden = old.levels_hidden or (now.levels_hidden and old.form == "plain")
+            columns[name] = old.replace(personal=old.personal or now.personal, levels_hidden=hidden)
+    return columns
 
 
 def _check(frame: pd.DataFrame, columns: Mapping[str, Column]) -> None:
     for name, column in columns.items():
-        used = column.type == "category" and column.role in ("feature", "describe")
-        if used and (levels := frame[name].nunique()) > MAX_LEVELS:
+        plain_category = (column.type, column.form) == ("category", "plain")
+        if column.used and plain_category and (levels := frame[name].nunique()) > MAX_LEVELS:
             raise SegmentryError(
                 f"'{name}' has {levels:,} levels; the limit for a category is {MAX_LEVELS:,}. "
                 "Add it to columns.ignore."

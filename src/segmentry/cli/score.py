@@ -30,10 +30,9 @@ def score_file(model: Model, path: Path, out: Path, read: ReadSettings, as_of: d
         )
     model, threads = model.dated(as_of), available_threads()
     parser = model.recipe.parser
-    read = parser.read.model_copy(update=read.model_dump(exclude_none=True))
     # The model's types hold however few rows the file has, and its other columns cannot be ambiguous.
-    types: dict[str, ColumnType] = {name: parser.types.get(name, "text") for name in model.columns}
-    types |= {name: "number" if axes.numeric else "text" for name, axes in model.recipe.categories.items()}
+    used, notations = parser.reading_hints()
+    types: dict[str, ColumnType] = {name: used.get(name, "text") for name in model.columns}
 
     def score(table: pa.Table) -> pa.RecordBatch:
         frame = table.to_pandas(use_threads=False)
@@ -50,7 +49,7 @@ def score_file(model: Model, path: Path, out: Path, read: ReadSettings, as_of: d
     with TemporaryDirectory(dir=out.parent, prefix=".scoring") as scratch:
         folders = [f"{scratch}/{place}" for place in range(len(files))]
         readings = [
-            read_file(file, read, types, partial(spool, f), threads)[1]
+            read_file(file, read, types, partial(spool, f), threads, notations)[1]
             for file, f in zip(files, folders, strict=True)
         ]
         write_assignments(assignment_tables(model, folders), Path(scratch, f"scored{out.suffix}"))

@@ -8,7 +8,8 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 
-from segmentry.clean.roles import infer_columns
+from segmentry.clean.cleaning import FrameRows, clean
+from segmentry.clean.guess import HIDDEN
 from segmentry.clean.sample import SAMPLE_ROWS
 from segmentry.cli.launcher import study_name
 from segmentry.common.errors import SegmentryError
@@ -59,7 +60,9 @@ def write_starter(path: Path, out: Path, overrides: list[str]) -> None:
     )
     if not reading.rows:
         raise SegmentryError(f"{path.name} has a header, but no rows.")
-    columns = infer_columns(frame, study.columns)
+    columns = clean(FrameRows(frame), reading.replace(rows=len(frame)), study)[1].columns
+    # Listing such a column would show its levels, which is for the user to decide.
+    hidden = [name for name, column in columns.items() if column.used and column.levels_hidden]
     lines = [
         "# Settings that are left out keep their defaults; docs/configuration.md lists them all.",
         "studies:",
@@ -68,13 +71,18 @@ def write_starter(path: Path, out: Path, overrides: list[str]) -> None:
         "    columns:  # move a column to another list to change its role",
     ]
     for role, key in [("id", "id"), ("feature", "features"), ("describe", "describe"), ("ignored", "ignore")]:
-        entries = [f"{_quoted(n)}  # {c.type}. {c.why}" for n, c in columns.items() if c.role == role]
+        entries = [
+            f"{_quoted(n)}  # {c.type}. {c.why}"
+            for n, c in columns.items()
+            if c.role == role and n not in hidden
+        ]
         if entries:
             lines += (
                 [f"      id: {entries[0]}"]
                 if role == "id"
                 else [f"      {key}:", *(f"        - {e}" for e in entries)]
             )
+    lines += [f"      # {_quoted(name)} is in no list. {HIDDEN}" for name in hidden]
     given = settings.pop("columns", {})
     lines += [
         f"      {key}: {_quoted(given[key])}"

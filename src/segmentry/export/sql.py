@@ -1,9 +1,12 @@
 """The recipe and a centre-based model as one SELECT, of CASE and arithmetic only."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
 
 import numpy as np
 
+from segmentry.clean.parse import Parser
 from segmentry.clean.tails import compress
 from segmentry.cluster.assigner import CentreAssigner
 from segmentry.cluster.distances import Distance
@@ -13,10 +16,12 @@ from segmentry.common.names import name_key
 from segmentry.config.study import ValidRange
 from segmentry.ingest.numbers import LARGEST
 from segmentry.model.model import Model
+from segmentry.scale.categories import CategoryAxes
 from segmentry.scale.recipe import Recipe
 
 NO_SQL = "Only a centre-based model (kmeans or ward) can be written as SQL; use `segmentry score` for {}."
 _PLUS = "\n      + "
+_NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]?\d+)?")
 _GROUP = 12  # terms between brackets, so that a wide model does not nest deeply
 
 
@@ -97,10 +102,7 @@ def _linear(recipe: Recipe, weights: Array, constant: float) -> str:
 
 def _number(recipe: Recipe, name: str, weight: float) -> str:
     parser, axis = recipe.parser, recipe.numbers[name]
-    value = f"c.{_name(name)}"
-    if parser.types[name] == "date":
-        value = f"CAST('{parser.as_of}' AS DATE) - CAST({value} AS DATE)"
-    value = f"CAST({value} AS DOUBLE)"
+    value = _value(recipe, name)
     valid = parser.valid.get(name, ValidRange())
     # NULL, NaN and infinity fall in no range, and so reach the fill.
     least, most = (LARGEST * sign if at is None else at for sign, at in [(-1, valid.min), (1, valid.max)])
@@ -119,19 +121,62 @@ def _number(recipe: Recipe, name: str, weight: float) -> str:
     )
 
 
-def _category(recipe: Recipe, name: str, weights: Array) -> str:
-    category, column = recipe.categories[name], f"c.{_name(name)}"
-    value = f"CAST({column} AS DOUBLE)" if category.numeric else f"LOWER(TRIM(CAST({column} AS TEXT)))"
-    scores = dict(zip([*category.levels, None, None], category.codes @ weights, strict=True))
-    spellings: dict[float, list[str]] = {}
-    for text, level in category.spellings.items():
-        if scores.get(level, scores[None]) != scores[None]:
-            literal = _double(float(text)) if category.numeric else f"LOWER({_text(text)})"
-            spellings.setdefault(scores[level], []).append(literal)
+def _value(recipe: Recipe, name: str) -> str:
+    """A number, a date or an ordered answer as the parser reads it, with NULL for a placeholder."""
+    parser, value = recipe.parser, f"c.{_name(name)}"
+    placeholders = parser.placeholders.get(name, [])
+    if name in parser.scales:
+        return f"({_lookup(parser, name, recipe.numbers[name].spellings, 'CAST(NULL AS DOUBLE)')})"
+    if parser.types[name] == "date":
+        value = f"CAST({value} AS DATE)"
+        codes = [f"CAST('{day}' AS DATE)" for day in placeholders]
+        number = f"CAST(CAST('{parser.as_of}' AS DATE) - {value} AS DOUBLE)"
+    else:
+        number = value = f"CAST({value} AS DOUBLE)"
+        codes = [_double(code) for code in placeholders if not isinstance(code, date)]
+    return f"(CASE WHEN {value} NOT IN ({', '.join(codes)}) THEN {number} END)" if codes else number
+
+
+def _lookup(parser: Parser, name: str, scores: Mapping[str, float], otherwise: str) -> str:
+    """The score of a cell, by its spelling."""
+    column, coded = f"c.{_name(name)}", name in parser.coded
+    value = f"CAST({column} AS DOUBLE)" if coded else f"LOWER(TRIM(CAST({column} AS TEXT)))"
+    if name in parser.ticks:
+        value = f"COALESCE({value}, {'0e0' if coded else _text('')})"
+    literals: dict[float, list[str]] = {}
+    for text, score in scores.items():
+        if not coded:
+            literals.setdefault(score, []).append(f"LOWER({_text(text)})")
+        elif _NUMBER.fullmatch(text):
+            literals.setdefault(score, []).append(_double(float(text)))
     cases = " ".join(
-        f"WHEN {value} IN ({', '.join(texts)}) THEN {_double(score)}" for score, texts in spellings.items()
+        f"WHEN {value} IN ({', '.join(texts)}) THEN {_double(score)}" for score, texts in literals.items()
     )
-    return f"CASE {cases} ELSE {_double(scores[None])} END" if cases else _double(scores[None])
+    return f"CASE {cases} ELSE {otherwise} END" if cases else otherwise
+
+
+def _category(recipe: Recipe, name: str, weights: Array) -> str:
+    category = recipe.categories[name]
+    *own, _, unseen = category.codes @ weights
+    scores = dict(zip(category.levels, own, strict=True))
+    if category.separator:
+        return _sum(
+            f"CASE WHEN {_lists(name, category, option)} THEN {_double(score)} ELSE 0e0 END"
+            for option, score in scores.items()
+            if score
+        )
+    telling = {
+        text: scores[key] for text, key in category.spellings.items() if scores.get(key, unseen) != unseen
+    }
+    return _lookup(recipe.parser, name, telling, _double(unseen))
+
+
+def _lists(name: str, category: CategoryAxes, option: str) -> str:
+    """Whether the cell lists the option. Separators on both sides keep "1" from matching "12"."""
+    mark = category.separator
+    cell = f"{_text(mark)} || REPLACE(LOWER(CAST(c.{_name(name)} AS TEXT)), ' ', '') || {_text(mark)}"
+    texts = sorted({text.replace(" ", "") for text, key in category.spellings.items() if key == option})
+    return " OR ".join(f"STRPOS({cell}, LOWER({_text(mark + text + mark)})) > 0" for text in texts)
 
 
 def _distance(coordinates: list[str], centre: Array, distance: Distance) -> str:

@@ -1,9 +1,8 @@
 """What a version inherits."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
-from segmentry.clean.column import Column
+from segmentry.clean.roles import Inherited
 from segmentry.config.study import Study
 from segmentry.model.model import Model
 
@@ -28,7 +27,9 @@ class Lineage:
         """The number of segments to stand by where the evidence is close."""
         return self.in_force.assigner.k if self.in_force.shaping == study.shaping() else None
 
-    def roles(self, study: Study) -> Mapping[str, Column] | None:
-        """The columns' roles carry over until their settings change."""
+    def roles(self, study: Study) -> Inherited | None:
+        """The columns' roles, and what was learned about them, carry over until their settings change."""
         model = self.in_force
-        return model.columns if self.pinned or model.shaping["columns"] == study.shaping()["columns"] else None
+        if self.pinned or model.shaping["columns"] == study.shaping()["columns"]:
+            return Inherited(model.columns, model.recipe.parser, pinned=self.pinned is not None)
+        return None

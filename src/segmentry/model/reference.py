@@ -26,10 +26,7 @@ class Reference(Record):
 
 def count_in_bins(recipe: Recipe, name: str, values: pd.Series, edges: list[float]) -> Array:
     if name in recipe.categories:
-        # After the levels come the unseen ones, then the blanks.
-        levels = len(recipe.categories[name].levels)
-        rows = recipe.categories[name].rows(values)
-        return np.bincount(np.where(rows < 0, levels - 1 - rows, rows), minlength=levels + 2)
+        return recipe.categories[name].counts(values)
     numbers = values.to_numpy()
     slots = np.where(np.isnan(numbers), len(edges) + 1, np.searchsorted(edges, numbers, "right"))
     return np.bincount(slots, minlength=len(edges) + 2)

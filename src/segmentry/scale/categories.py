@@ -1,8 +1,11 @@
 """One-hot codes for category columns."""
 
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 
+from segmentry.clean.ticks import NOTHING_TICKED
 from segmentry.common.arrays import Array, Listed
 from segmentry.common.records import Record
 
@@ -14,10 +17,43 @@ class CategoryAxes(Record):
     levels: list[str]
     codes: Listed  # a row per level, then one for a blank and one for an unseen level
     spellings: dict[str, str]  # each cell seen in training and its level, for SQL
-    numeric: bool  # the levels are stored as numbers
     weight: float
+    separator: str = ""  # where a cell lists options. These are the levels, and their codes add up
 
-    def rows(self, keys: pd.Series) -> Array:
+    def encode(self, keys: pd.Series) -> Array:
+        """A line per axis, and a column per cell."""
+        if not self.separator:
+            return self.codes.T[:, self._rows(keys)]
+        encoded: Array = (self._listed(keys) @ self.codes).T[:, keys.cat.codes.to_numpy()]
+        return encoded
+
+    def unseen(self, keys: pd.Series) -> Array:
+        found: Array = (
+            self._listed(keys)[keys.cat.codes.to_numpy(), UNSEEN] > 0
+            if self.separator
+            else self._rows(keys) == UNSEEN
+        )
+        return found
+
+    def counts(self, keys: pd.Series) -> Array:
+        """The rows at each level, then at unseen ones, then the blanks."""
+        levels = len(self.levels)
+        if self.separator:
+            counts = self._listed(keys)[keys.cat.codes.to_numpy()].sum(axis=0).astype(np.int64)
+        else:
+            counts = np.bincount(self._rows(keys) % (levels + 2), minlength=levels + 2)
+        ordered: Array = counts[[*range(levels), UNSEEN, BLANK]]
+        return ordered
+
+    def _listed(self, keys: pd.Series) -> Array:
+        """For each different cell, a 1 at the row of `codes` of each option that it lists."""
+        places = {level: place for place, level in enumerate(self.levels)} | {NOTHING_TICKED: BLANK}
+        listed = np.zeros((len(keys.cat.categories), len(self.codes)))
+        for line, cell in enumerate(keys.cat.categories):
+            listed[line, [places.get(option, UNSEEN) for option in cell.split(self.separator)]] = 1
+        return listed
+
+    def _rows(self, keys: pd.Series) -> Array:
         """The row of `codes` for each cell."""
         known = pd.Index(self.levels).get_indexer(keys.cat.categories)
         found: Array = np.append(known, BLANK)[keys.cat.codes.to_numpy()]
@@ -44,6 +80,16 @@ def learn_codes(keys: pd.DataFrame, rare_share: float, binary: bool) -> dict[str
         stated.update(marks.values())
         learned[name] = levels, _codes(levels, counts.to_numpy(), rare, repeated, binary)
     return {name: learned[name] for name in keys}
+
+
+def learn_option_codes(keys: pd.Series, separator: str, rare_share: float) -> tuple[list[str], Array]:
+    """An axis for each option. Rare ones get none, since they are mostly what people wrote in."""
+    mentions: Counter[str] = Counter()
+    for cell, rows in keys.value_counts().items():
+        mentions.update(dict.fromkeys(str(cell).split(separator), rows))
+    del mentions[NOTHING_TICKED]
+    options = sorted(option for option, rows in mentions.items() if rows >= max(rare_share * len(keys), 2))
+    return options, np.eye(len(options) + 2, len(options))
 
 
 def _codes(levels: list[str], counts: Array, rare: Array, repeated: Array, binary: bool) -> Array:

@@ -8,7 +8,7 @@ from segmentry.clean.repairs import Flag, Repairs
 from segmentry.clean.tails import compress
 from segmentry.common.arrays import Array, Listed
 from segmentry.common.records import Record
-from segmentry.scale.categories import UNSEEN, CategoryAxes
+from segmentry.scale.categories import CategoryAxes
 from segmentry.scale.space import Space
 
 
@@ -17,6 +17,7 @@ class NumberAxis(Record):
     centre: float
     spread: float
     weight: float
+    spellings: dict[str, float] = {}  # of an ordered scale: each answer as written and its step, for SQL
 
 
 class Projection(Record):
@@ -56,7 +57,7 @@ class Recipe(Record):
         start = len(self.numbers)
         for name, category in self.categories.items():
             width = category.codes.shape[1]
-            axes[start : start + width] = category.codes.T[:, category.rows(values[name])]
+            axes[start : start + width] = category.encode(values[name])
             start += width
         return np.ascontiguousarray(axes.T)
 
@@ -67,7 +68,7 @@ class Recipe(Record):
     def flags(self, values: pd.DataFrame) -> Array:
         flags = self.repairs.flags(values[self.features])
         for name, category in self.categories.items():
-            flags[category.rows(values[name]) == UNSEEN] |= Flag.UNSEEN_LEVEL.value
+            flags[category.unseen(values[name])] |= Flag.UNSEEN_LEVEL.value
         return flags
 
     def fitted(self, values: pd.DataFrame, duplicate: Array) -> Array:

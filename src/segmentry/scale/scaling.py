@@ -1,16 +1,21 @@
 """The scale step: learn the rest of the recipe, and place the fitted rows with it."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
+from segmentry.clean.cells import spelling
 from segmentry.clean.cleaning import MIN_ROWS, Cleaning
-from segmentry.clean.parse import spelling
+from segmentry.clean.parse import UNTICKED, Parser
+from segmentry.clean.personal import E_MAIL
 from segmentry.clean.tails import compress, learn_tail, sparse_spread
+from segmentry.clean.ticks import split_options
 from segmentry.common.arrays import Array
 from segmentry.common.errors import SegmentryError
 from segmentry.common.names import name_key, require_column
 from segmentry.config.study import MATCHING_DISTANCES, ScaleSettings, Study
-from segmentry.scale.categories import CategoryAxes, learn_codes
+from segmentry.scale.categories import CategoryAxes, learn_codes, learn_option_codes
 from segmentry.scale.recipe import NumberAxis, Recipe, principal_components
 from segmentry.scale.space import Space
 
@@ -43,24 +48,35 @@ def scale(sample: pd.DataFrame, cleaning: Cleaning, study: Study) -> tuple[Recip
         centre, spread = _centre_and_spread(compressed, settings)
         if tamed and settings.method == "zscore":
             spread = max(spread, sparse_spread(compressed))
-        numbers[name] = NumberAxis(tail=tail, centre=centre, spread=spread, weight=weights.get(name, 1))
+        numbers[name] = NumberAxis(
+            tail=tail,
+            centre=centre,
+            spread=spread,
+            weight=weights.get(name, 1),
+            spellings=_answers(name, sample[name], parser),
+        )
         spreads.append(compressed.std() / spread)
 
     step = settings.category_weight * (float(np.median(spreads)) if any(spreads) else 1) or 1
-    keys = values[[name for name in names if name not in numbers]]
-    codes = learn_codes(keys, settings.rare_share, binary=study.fit.distance in MATCHING_DISTANCES)
+    keys = {
+        name: values[name] if cleaning.columns[name].personal else _without_stray_addresses(values[name])
+        for name in names
+        if name not in numbers
+    }
+    single = pd.DataFrame({name: keys[name] for name in keys if name not in parser.separators})
+    codes = learn_codes(single, settings.rare_share, binary=study.fit.distance in MATCHING_DISTANCES)
+    for name, separator in parser.separators.items():
+        codes[name] = learn_option_codes(keys[name], separator, settings.rare_share)
     categories = {
         name: CategoryAxes(
             levels=levels,
             codes=one_hot * step * weights.get(name, 1),
-            spellings={
-                text: parser.level_key(name, text)
-                for text in sorted(map(spelling, sample[name].dropna().unique()))
-            },
-            numeric=sample[name].dtype.kind in "fiu",
+            spellings=_spellings(name, sample[name], parser, levels),
             weight=weights.get(name, 1),
+            separator=parser.separators.get(name, ""),
         )
-        for name, (levels, one_hot) in codes.items()
+        for name in keys
+        for levels, one_hot in [codes[name]]
     }
     recipe = recipe.replace(numbers=numbers, categories=categories)
     if len(recipe.sources) > MAX_AXES:
@@ -76,6 +92,28 @@ def scale(sample: pd.DataFrame, cleaning: Cleaning, study: Study) -> tuple[Recip
         recipe = recipe.replace(projection=projection)
         space = space.replace(components=projection.apply(space.axes))
     return recipe, space
+
+
+def _without_stray_addresses(keys: pd.Series) -> pd.Series:
+    """An e-mail address that slipped into another column must not be stored as one of its levels."""
+    return keys.cat.remove_categories([key for key in keys.cat.categories if re.search(E_MAIL, key)])
+
+
+def _spellings(name: str, cells: pd.Series, parser: Parser, levels: list[str]) -> dict[str, str]:
+    texts = set(map(spelling, cells.dropna().unique()))
+    if separator := parser.separators.get(name):
+        texts = {option for text in texts for option in split_options(text, separator)}
+    if name in parser.ticks:
+        texts |= {"0"} if name in parser.coded else set(UNTICKED)
+    keys, known = {text: parser.level_key(name, text) for text in sorted(texts)}, set(levels)
+    return {text: key for text, key in keys.items() if key in known}
+
+
+def _answers(name: str, cells: pd.Series, parser: Parser) -> dict[str, float]:
+    if name not in parser.scales:
+        return {}
+    texts = {*map(spelling, cells.dropna().unique()), *parser.scales[name], *parser.merge.get(name, {})}
+    return {text: step for text in sorted(texts) if not np.isnan(step := parser.step(name, text))}
 
 
 def _centre_and_spread(values: Array, settings: ScaleSettings) -> tuple[float, float]:

@@ -10,9 +10,16 @@ MAJOR_PSI = 0.25
 
 
 def decide(
-    settings: TrackSettings, changed_settings: list[str], drift: Drift, refit: Refit, natural: bool
+    settings: TrackSettings,
+    changed_settings: list[str],
+    personal: list[str],
+    drift: Drift,
+    refit: Refit,
+    natural: bool,
 ) -> tuple[bool, str]:
     """Whether to refit."""
+    if personal:
+        return True, f"The model was built on personal data ({listed(personal)}), which is now left out."
     if changed_settings and not settings.pin:
         return True, f"The settings that shape the model have changed ({listed(changed_settings)})."
     advised, finding = _advise(drift, refit, natural)

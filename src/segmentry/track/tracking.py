@@ -1,11 +1,13 @@
 """The track step: compare the candidate with the model in force, and publish one of them."""
 
+from datetime import date
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from segmentry.clean.cleaning import Cleaning
+from segmentry.clean.parse import Parser
 from segmentry.common.arrays import Array
 from segmentry.common.errors import SegmentryError
 from segmentry.common.names import match_column
@@ -39,7 +41,9 @@ def track(
     study: Study,
     threads: int,
 ) -> Tracked:
-    old = lineage.in_force.dated(cleaning.parser.as_of)
+    old = _without_private_names(lineage.in_force.dated(cleaning.parser.as_of), cleaning)
+    if not lineage.pinned:
+        old = _with_new_placeholders(old, cleaning.parser)
     if lineage.pinned and (
         unused := [name for name in old.recipe.features if name not in cleaning.parser.types]
     ):
@@ -67,11 +71,15 @@ def track(
         events=matching.events,
     )
     changed = [name for name, value in study.shaping().items() if old.shaping.get(name, value) != value]
-    replace, reason = decide(study.track, changed, drift, refit, fit.assessment.verdict == "natural")
+    left_out = [
+        name for name, column in cleaning.columns.items() if column.personal and column.role != "feature"
+    ]
+    personal = [name for name in old.recipe.features if match_column(name, left_out)]
+    replace, reason = decide(study.track, changed, personal, drift, refit, fit.assessment.verdict == "natural")
     tracking = Tracking(
         previous=lineage.version,
         previous_drop=lineage.drop,
-        previous_names={segment.id: segment.name for segment in old.segments},
+        previous_names={segment.id: segment.name or f"Segment {segment.id}" for segment in old.segments},
         decision="refit" if replace else "keep",
         reason=reason,
         added_columns=[name for name in cleaning.columns if not match_column(name, lineage.previous.columns)],
@@ -90,6 +98,34 @@ def track(
         fit.replace(assigner=old.assigner, params=old.params, assessment=assessment, agreement=None),
         tracking,
     )
+
+
+def _without_private_names(model: Model, cleaning: Cleaning) -> Model:
+    """An earlier release may have named a segment after a value that is no longer shown."""
+    private = [name for name, column in cleaning.columns.items() if column.personal or column.levels_hidden]
+    segments = [
+        segment.replace(name=segment.persona or "", named_for=[])
+        if any(match_column(part.column, private) for part in segment.named_for)
+        else segment
+        for segment in model.segments
+    ]
+    return model.replace(segments=segments)
+
+
+def _with_new_placeholders(model: Model, drop: Parser) -> Model:
+    """A code that first appears in this drop is a blank for the model too, if beyond its bounds."""
+    recipe = model.recipe
+    parser, placeholders = recipe.parser, dict(recipe.parser.placeholders)
+    for name in (name for name in drop.placeholders if name in recipe.numbers and name not in parser.scales):
+        codes, today = drop.placeholders[name], parser.as_of or date.min
+        values = np.array([(today - code).days if isinstance(code, date) else code for code in codes])
+        known = [code in placeholders.get(name, []) for code in codes]
+        if (
+            parser.types[name] == drop.types[name]
+            and (recipe.repairs.numbers[name].outside(values) | known).all()
+        ):
+            placeholders[name] = codes
+    return model.replace(recipe=recipe.replace(parser=parser.replace(placeholders=placeholders)))
 
 
 def _gain(old: Model, values: pd.DataFrame, labels: Array, rival: Array) -> float:

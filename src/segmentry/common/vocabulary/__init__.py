@@ -4,7 +4,7 @@ A file lists each topic's terms, with commas between them. `en.toml` explains th
 """
 
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from segmentry.common.vocabulary.languages import entries, languages, split_compound, terms
 from segmentry.common.vocabulary.spelling import plain, readable, words
@@ -13,21 +13,30 @@ __all__ = ["is_key_name", "is_term", "is_year", "month_names", "named", "plain",
 
 KEY, PERSON_KEY, ROW_NUMBER, ENTITY = "key", "person_key", "row_number", "entity"
 DATE, BIRTH, YEAR, DURATION, CALENDAR = "date", "birth", "year", "duration", "calendar"
+FUTURE, LAST, ACTIVITY = "future", "last", "activity"
 PERSON_NAME, ADDRESS, PHONE, POSTCODE = "person_name", "address", "phone", "postcode"
 PERSONAL_NUMBER, CONTACT, REFERRER, FREE_TEXT = "personal_number", "contact", "referrer", "free_text"
 PROTECTED, OUTCOME, VAGUE_OUTCOME, SEGMENT_LABEL = "protected", "outcome", "vague_outcome", "segment_label"
 SURVEY_WEIGHT, WEIGHT, SURVEY_TOOL, SURVEY_RECORD = "survey_weight", "weight", "survey_tool", "survey_record"
-CODE, KIND, PLACE, PRODUCT, OPTIONS = "code", "kind", "place", "product", "options"
+RESPONDENT = "respondent"
+CODE, KIND, PLACE, PRODUCT = "code", "kind", "place", "product"
 MONEY, COUNT, NOT_A_TOTAL, AGE, BODY = "money", "count", "not_a_total", "age", "body"
 # These are said of cells.
 TOTAL, YES, NO, TICKED, NO_ANSWER = "total", "yes", "no", "ticked", "no_answer"
-STREET, COMMON_NAME, KNOWN_PLACE = "street", "common_name", "known_place"
+STREET, KNOWN_PLACE = "street", "known_place"
+COMMON_NAME, FAMILY_NAME, NOT_A_PERSON = "common_name", "family_names", "not_a_person"
 
 
 def named(name: str, *topics: str) -> bool:
     """Whether a term of any of the topics is among the name's words."""
     readings = _readings(name)
     return any(term in readings for topic in topics for term in terms(topic))
+
+
+def mentions(text: str, topic: str) -> bool:
+    """As `named`, for a cell: its words are not taken apart, and it is not remembered."""
+    reading = f" ^ {plain(text)} $ "
+    return any(term in reading for term in terms(topic))
 
 
 def is_term(text: str, topic: str) -> bool:
@@ -48,9 +57,12 @@ def protected_levels(levels: Iterable[str]) -> bool:
     """Whether the levels include a pair, such as male and female, that shows a protected characteristic."""
     found = set(map(plain, levels))
     pairs = (pair for language in languages() for pair in entries(language["cells"]["protected_levels"]))
-    return any(found.issuperset(map(plain, pair.split("/"))) for pair in pairs)
+    # Two single letters also turn up among grades and sizes, so they need to be nearly all there is.
+    telling = (pair for pair in pairs if len(pair) > 3 or len(found) <= 3 or not pair.isascii())
+    return any(found.issuperset(map(plain, pair.split("/"))) for pair in telling)
 
 
+@cache
 def month_names() -> dict[str, int]:
     """Each month's number, by its names and abbreviations as `plain` spells them."""
     return {

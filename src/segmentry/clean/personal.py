@@ -1,0 +1,165 @@
+"""Columns whose values could single somebody out, judged by their values as well as their names."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from segmentry.clean.cells import some_levels
+from segmentry.clean.scales import is_no_answer
+from segmentry.common import vocabulary as names
+from segmentry.common.arrays import Array
+from segmentry.common.vocabulary import is_term, mentions, named, plain
+
+MANY_LEVELS = 10  # a list of answers is seldom longer, and a list of people seldom shorter
+SHOWN_ROWS = 5  # a level with as many rows passes the report's default gate
+LONG_NUMBER = 9  # digits: the shortest national and phone numbers
+CARD_NUMBER = 13  # digits: no measurement is this exact
+NAMED_NUMBER = 6  # digits that suffice when the column's name says what it is
+LONG_IDENTIFIER = 10_000  # ages, counts and years all lie below
+NAME_SHARE = 0.3  # of the levels; the vocabulary lists only the commonest names
+
+E_MAIL = r"[^\s@,;]+@[^\s@,;]+\.[^\s@,;.\d]{2,}"
+_PATTERNS = {
+    "IP addresses": r"(\d{1,3}\.){3}\d{1,3}(:\d+)?|[0-9a-f]{0,4}(:[0-9a-f]{0,4}){3,7}|[0-9a-f:]+::[0-9a-f:]*",
+    "bank account numbers": r"[a-z]{2}\d\d( ?[a-z0-9]{4}){2} ?\d{3}[a-z0-9 ]{0,24}",
+    "national numbers": "|".join(
+        [
+            r"[x*]{3}-[x*]{2}-\d{4}",  # a masked US number; whole ones are long numbers
+            r"[a-z]{2}( ?\d\d){3} ?[a-d]",  # UK
+            r"[xyz\d]\d{7}-?[a-z]|\d\d?\.\d{3}\.\d{3}-[\dk]",  # Spain, Chile
+            r"[a-z]{6}\d\d[a-z]\d\d[a-z]\d{3}[a-z]",  # Italy
+            r"[a-z]{4}\d{6}[a-z0-9]{3}([a-z0-9]{5})?",  # Mexico
+            r"[a-z]{5}\d{4}[a-z]",  # India
+            r"\d{17}x|[stfg]\d{7}[a-z]|\d{6}[-+a]\d{3}[\da-z]",  # China, Singapore, Finland
+        ]
+    ),
+    "card numbers": r"[\dx*•]{4}([ -]?[x*•]{4}){1,2}[ -]?\d{4}",
+}
+_NOT_ABOUT_PEOPLE = (names.MONEY, names.DATE, names.DURATION, names.PRODUCT, names.POSTCODE)
+_DIGITS_AND_MARKS = r"\+?[\d\s()./-]+( ?(x|ext\.?) ?\d+)?"
+_AMOUNT_RANGE_OR_DATE = (
+    r"[\d ]+\.\d+|\d{1,3}([. ]000)+|.*00 ?- ?[\d .]*(00|99)|(19|20)\d\d ?[-/] ?(19|20)\d\d.*"
+)
+
+
+def personal_text(name: str, counts: pd.Series) -> str | None:
+    """What the column holds, if that is personal."""
+    if not len(counts):
+        return None
+    mails = counts[counts.index.str.contains(E_MAIL)]
+    if mails.sum() >= min(max(2, counts.sum() / 100), counts.sum() / 2) or mails.max() >= SHOWN_ROWS:
+        return "e-mail addresses"
+    levels = some_levels(counts)
+    if len(levels) <= 3 * MANY_LEVELS:
+        levels = levels[[not _is_stock_answer(level) for level in levels]]
+    if not len(levels):
+        return None
+    lower = levels.str.lower()
+    if not named(name, names.PRODUCT):
+        for what, pattern in _PATTERNS.items():
+            if lower.str.fullmatch(pattern).mean() >= 0.5:
+                return what
+    digits = lower.str.count(r"\d")
+    numbers = lower.str.fullmatch(_DIGITS_AND_MARKS) & ~lower.str.fullmatch(_AMOUNT_RANGE_OR_DATE)
+    if named(name, names.PHONE, names.PERSONAL_NUMBER) and (digits >= NAMED_NUMBER).mean() >= 0.5:
+        return "personal numbers"
+    if (numbers & (digits >= LONG_NUMBER)).mean() >= 0.5 and not named(name, *_NOT_ABOUT_PEOPLE):
+        return "long numbers, such as phone or account numbers"
+    return _names_or_addresses(name, list(levels[:: len(levels) // 100 + 1]))
+
+
+def personal_numbers(name: str, levels: Array) -> str | None:
+    """A plain number needs evidence beyond its size: its name, or one length in every row."""
+    levels = levels[levels > 0]
+    if not len(levels) or (levels != np.rint(levels)).any() or named(name, names.MONEY):
+        return None
+    digits = np.floor(np.log10(levels)) + 1
+    usual = np.median(digits)
+    if named(name, names.PHONE, names.PERSONAL_NUMBER) and usual >= NAMED_NUMBER:
+        # A leading zero or a country code changes the length a little; a quantity's varies more.
+        return (
+            "personal numbers" if np.mean(np.abs(digits - usual) <= 2) >= 0.9 and not _rounded(levels) else None
+        )
+    timestamps = any(levels[0] >= 0.9 * unit and levels[-1] < 2.2 * unit for unit in (1e9, 1e12, 1e15, 1e18))
+    alike = usual >= CARD_NUMBER or (
+        usual >= LONG_NUMBER and np.mean(digits == usual) >= 0.85 and len(levels) > 2
+    )
+    if alike and not (timestamps or _rounded(levels) or named(name, *_NOT_ABOUT_PEOPLE, names.NOT_A_TOTAL)):
+        return "long numbers, such as phone or account numbers"
+    return None
+
+
+def holds_identifiers(name: str, counts: pd.Series, identifiers: pd.Series, sampled: float) -> bool:
+    """Whether the levels are other rows' identifiers. `sampled` is the share of the table that was seen."""
+    levels = some_levels(counts)
+    levels = levels[[not _is_stock_answer(level) for level in levels]] if len(levels) <= MANY_LEVELS else levels
+    if not len(levels) or not len(identifiers):
+        return False
+    if not levels.str.fullmatch(r"-?[\d.]+").all():
+        shapes = [
+            text.str.lower().str.replace(r"\d", "0", regex=True) for text in (levels, identifiers[:1_000])
+        ]
+        # "CU10250" has the shape of an identifier even if that customer is not in the table.
+        alike = shapes[0].isin(shapes[1]) & shapes[0].str.contains("000") & shapes[0].str.contains("[a-z]")
+        return bool(alike.mean() >= 0.5 or levels.isin(identifiers).mean() >= 0.5 * sampled)
+    values = pd.to_numeric(levels, errors="coerce").loc[lambda values: values > 0]
+    says_so = named(name, names.REFERRER, names.PERSON_KEY)
+    if len(values) < 2 or not (says_so or values.min() >= LONG_IDENTIFIER):
+        return False
+    known = pd.to_numeric(identifiers[identifiers.str.fullmatch(r"[\d.]+")], errors="coerce")
+    # Every age is among the ids 1 to 200, but no measurement keeps to a band of ids far from zero.
+    unlikely = known.min() >= LONG_IDENTIFIER and (
+        known.max() < 2 * known.min() or len(known) < known.max() / 100
+    )
+    return bool((says_so or unlikely) and values.isin(known).mean() >= 0.8 * sampled)
+
+
+def hides_levels(name: str, counts: pd.Series) -> bool:
+    """Many levels may be people's names, unless they are plainly places, products or kinds of something."""
+    if len(counts) <= MANY_LEVELS or len(set(map(plain, counts.index[:100]))) <= MANY_LEVELS:
+        return False
+    if named(name, names.PLACE, names.PRODUCT, names.KIND, names.CALENDAR, names.POSTCODE):
+        return named(name, names.FREE_TEXT, names.REFERRER)
+    levels = list(counts.index[:100])
+    months = np.mean([plain(level) in names.month_names() for level in levels])
+    return bool(months < 0.8 and np.mean([is_term(level, names.KNOWN_PLACE) for level in levels]) < 0.2)
+
+
+def _is_stock_answer(level: str) -> bool:
+    stock = plain(level) in ("0", "1", "none", "other") or is_no_answer(level)
+    return stock or is_term(level, names.YES) or is_term(level, names.NO)
+
+
+def _rounded(levels: Array) -> bool:
+    return bool(np.mean(levels % 1_000 == 0) > 0.5)
+
+
+def _names_or_addresses(name: str, levels: list[str]) -> str | None:
+    def share(topic: str, longest: int = 1_000) -> float:
+        return float(np.mean([len(level) <= longest and mentions(level, topic) for level in levels]))
+
+    if np.mean([_is_street_address(level) for level in levels]) >= 0.5:
+        return "addresses"
+    if not any(character.isalpha() for level in levels for character in level):
+        return None
+    # "Address type" and "customer name length" are about an address or a name, and hold none.
+    about = named(name, names.CODE) or share(names.NOT_A_PERSON) >= 1 / 3
+    if named(name, names.PERSON_NAME) or (named(name, names.REFERRER) and not about):
+        return "people's names"
+    if named(name, names.ADDRESS) and not about:
+        return "addresses"
+    if named(name, names.CONTACT) and len(levels) > MANY_LEVELS and not (about or named(name, names.KIND)):
+        return "contact details"
+    # Towns and brands are often named after people.
+    needed = 0.8 if named(name, names.PLACE, names.PRODUCT) else NAME_SHARE
+    common = max(share(names.COMMON_NAME, 40), share(names.FAMILY_NAME, 6))
+    if common >= needed and common * len(levels) > 1.5 and share(names.KNOWN_PLACE) < common / 2:
+        return "people's names"
+    return None
+
+
+def _is_street_address(level: str) -> bool:
+    text = re.sub(r"(?i)(?<=\d)(st|nd|rd|th)\b", " th", level)  # "1st" is no street
+    numbered = re.search(r"\d", text) is not None and len(names.words(text)) >= 2
+    return numbered and not re.fullmatch(r"\d+\W*(th )?\W*\w+", text, re.ASCII) and mentions(text, names.STREET)
