@@ -37,7 +37,7 @@ def pick(*levels):
         ("response_time", RANDOM.random(ROWS), "feature", "number"),
         ("Region", pick(1, 2, 3), "feature", "category"),
         ("has_card", pick(0, 1), "feature", "category"),
-        ("dependants", pick("0", "1", "2", "3+"), "feature", "category"),
+        ("dependants", pick("0", "1", "2", "3+"), "feature", "number"),
         ("spend in cents", customers()["spend"] * 100, "describe", "number"),
     ],
 )

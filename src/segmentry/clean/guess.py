@@ -7,7 +7,7 @@ import pandas as pd
 
 from segmentry.clean.cells import some_levels
 from segmentry.clean.column import Column, Form, Role
-from segmentry.clean.personal import hides_levels, personal_numbers, personal_text
+from segmentry.clean.personal import E_MAILS, LONG_NUMBERS, NAMES, hides_levels, personal_numbers, personal_text
 from segmentry.clean.scales import find_scale
 from segmentry.clean.ticks import find_separator
 from segmentry.common import vocabulary as names
@@ -23,9 +23,7 @@ FEWEST_FILLED = 0.3  # below this share, a feature would be mostly its fill
 
 ROW_NUMBER = "It numbers the rows."
 SCALE = "Ordered answers, counted 1, 2, 3 and so on from the lowest."
-HIDDEN = (
-    "Its many levels could be names. List it in columns.describe or columns.features to see them."
-)
+HIDDEN = "Its many levels could be names. List it in columns.describe or columns.features to see them."
 
 
 class Guess(NamedTuple):
@@ -61,8 +59,11 @@ def guess_column(name: str, cells: pd.Series, counts: pd.Series | None, form: Fo
         guess = _guess_text(name, counts, levels)
     column = guess.column
     if holds:
-        if column.role == "id":  # the identifier of last resort
-            return Guess(column.replace(personal=True), guess.key_rank - 0.5 * (guess.key_rank <= 1))
+        # Assignments may name people, but should not spread a national or card number unasked.
+        if column.role == "id" and names.is_key_name(name):
+            return Guess(column.replace(personal=True), guess.key_rank - 0.05)
+        if column.role == "id" and holds in (E_MAILS, NAMES, LONG_NUMBERS):
+            return Guess(column.replace(personal=True), guess.key_rank - 0.5)
         return Guess(personal_column(holds))
     guess = _describing(name, guess, cells, levels, list(texts[:FEATURE_LEVELS]))
     if counts is not None and column.form == "plain" and hides_levels(name, counts):

@@ -19,6 +19,9 @@ NAMED_NUMBER = 6  # digits that suffice when the column's name says what it is
 LONG_IDENTIFIER = 10_000  # ages, counts and years all lie below
 NAME_SHARE = 0.3  # of the levels; the vocabulary lists only the commonest names
 
+E_MAILS, NAMES = "e-mail addresses", "people's names"
+LONG_NUMBERS = "long numbers, such as phone or account numbers"
+
 E_MAIL = r"[^\s@,;]+@[^\s@,;]+\.[^\s@,;.\d]{2,}"
 _PATTERNS = {
     "IP addresses": r"(\d{1,3}\.){3}\d{1,3}(:\d+)?|[0-9a-f]{0,4}(:[0-9a-f]{0,4}){3,7}|[0-9a-f:]+::[0-9a-f:]*",
@@ -49,7 +52,7 @@ def personal_text(name: str, counts: pd.Series) -> str | None:
         return None
     mails = counts[counts.index.str.contains(E_MAIL)]
     if mails.sum() >= min(max(2, counts.sum() / 100), counts.sum() / 2) or mails.max() >= SHOWN_ROWS:
-        return "e-mail addresses"
+        return E_MAILS
     levels = some_levels(counts)
     if len(levels) <= 3 * MANY_LEVELS:
         levels = levels[[not _is_stock_answer(level) for level in levels]]
@@ -65,7 +68,7 @@ def personal_text(name: str, counts: pd.Series) -> str | None:
     if named(name, names.PHONE, names.PERSONAL_NUMBER) and (digits >= NAMED_NUMBER).mean() >= 0.5:
         return "personal numbers"
     if (numbers & (digits >= LONG_NUMBER)).mean() >= 0.5 and not named(name, *_NOT_ABOUT_PEOPLE):
-        return "long numbers, such as phone or account numbers"
+        return LONG_NUMBERS
     return _names_or_addresses(name, list(levels[:: len(levels) // 100 + 1]))
 
 
@@ -86,7 +89,7 @@ def personal_numbers(name: str, levels: Array) -> str | None:
         usual >= LONG_NUMBER and np.mean(digits == usual) >= 0.85 and len(levels) > 2
     )
     if alike and not (timestamps or _rounded(levels) or named(name, *_NOT_ABOUT_PEOPLE, names.NOT_A_TOTAL)):
-        return "long numbers, such as phone or account numbers"
+        return LONG_NUMBERS
     return None
 
 
@@ -146,7 +149,7 @@ def _names_or_addresses(name: str, levels: list[str]) -> str | None:
     # "Address type" and "customer name length" are about an address or a name, and hold none.
     about = named(name, names.CODE) or share(names.NOT_A_PERSON) >= 1 / 3
     if named(name, names.PERSON_NAME) or (named(name, names.REFERRER) and not about):
-        return "people's names"
+        return NAMES
     if named(name, names.ADDRESS) and not about:
         return "addresses"
     if named(name, names.CONTACT) and len(levels) > MANY_LEVELS and not (about or named(name, names.KIND)):
@@ -155,7 +158,7 @@ def _names_or_addresses(name: str, levels: list[str]) -> str | None:
     needed = 0.8 if named(name, names.PLACE, names.PRODUCT) else NAME_SHARE
     common = max(share(names.COMMON_NAME, 40), share(names.FAMILY_NAME, 6))
     if common >= needed and common * len(levels) > 1.5 and share(names.KNOWN_PLACE) < common / 2:
-        return "people's names"
+        return NAMES
     return None
 
 
