@@ -3,6 +3,8 @@
 #   customers:
 #     data: data/customers
 
+# The papers' data are public, so their studies withhold nothing (report.min_rows: 1).
+
 studies:
   bank:
     title: Branding of banks
@@ -13,6 +15,7 @@ studies:
       url: https://raw.githubusercontent.com/Harinithidevi/PGPDSBA/59a737f61e1a86f7c5c2da372a938816a3fe9936/Data%20Mining/Clustering/bank.csv
       sha256: ddaaf2a22d6a51497fd194e887fee1bb1d334176e1c45a6b8ef03fff55bf6fe3
     published: published/bank.yaml
+    report: {min_rows: 1}
     columns: {id: Bank}
     clean:
       outliers: {method: none}
@@ -54,6 +57,7 @@ studies:
       url: https://raw.githubusercontent.com/ViniciusNalaSantos/ML_ClusterAlgoritm/457e608087ef50f272db190e235943a82b99e48d/CC%20GENERAL.csv
       sha256: 29eea6389837c40fd760c927b5782563edeff55a37824598489716bdb3563be1
     published: published/credit_card.yaml
+    report: {min_rows: 1}
     columns: {id: CUST_ID}
     clean:
       blanks: drop
@@ -106,6 +110,7 @@ studies:
       url: https://raw.githubusercontent.com/ageron/handson-ml2/1e2115277b50f6c584cd668fa30e3af309a5b136/datasets/housing/housing.csv
       sha256: 8a3727f4cf54ac1a327f69b1d5b4db54c5834ea81c6e4efc0d163300022a685e
     published: published/housing.yaml
+    report: {min_rows: 1}
     columns:
       features: [longitude, latitude, median_income]
     clean:
@@ -127,6 +132,7 @@ studies:
     data: data/blobs
     simulate: blobs
     published: published/blobs.yaml
+    report: {min_rows: 1}
     clean:
       outliers: {method: none}
     scale: {method: zscore, transform: none}

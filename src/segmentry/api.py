@@ -69,7 +69,9 @@ def segment(
     identifiers = frame.set_axis(unique_names(frame.columns), axis=1)[identifier] if identifier else None
     order = list(cleaning.columns)
     return Result(
-        summary=Findings(study, cleaning, sweeps, fit, model, found, tracking).summary(),
+        summary=Findings(
+            study, cleaning, sweeps, fit, model, found, tracking, sample=sample, recipe=recipe
+        ).summary(),
         assignments=model.frame(placed, identifiers, frame.index),
         sweep=sweep_table(sweeps),
         profile=profile_table(found, order),

@@ -55,7 +55,7 @@ def test_a_single_deciding_column_is_reported(result):
 def test_rules_hold_on_fresh_rows_as_they_claim(result):
     fresh = customers(3_000, seed=1)
     segments = result.model.predict(fresh)["segment"]
-    for rule in find_rules_of_thumb(*prepared(FRAME)[:2], result.model, 1).rules:
+    for rule in find_rules_of_thumb(*prepared(FRAME)[:2], result.model, 1, 5).rules:
         assert 1 <= len(rule.conditions) <= 3
         met = fresh.eval(
             " and ".join(f"{c.column} {c.test.replace('≤', '<=')} {c.value}" for c in rule.conditions)

@@ -50,7 +50,15 @@ rule export:
     """The tables, the model and the workbook."""
     input:
         JOBS.inputs(
-            "export", "clean", "sweep", "fit", "track", "assign", "rules", "profile"
+            "export",
+            "clean",
+            "scale",
+            "sweep",
+            "fit",
+            "track",
+            "assign",
+            "rules",
+            "profile",
         ),
     output:
         directory("_steps/export/{key}"),
@@ -67,9 +75,7 @@ rule export:
 rule report:
     """The notebook, run by papermill, and its page."""
     input:
-        JOBS.inputs(
-            "report", "clean", "scale", "sweep", "fit", "track", "rules", "profile"
-        ),
+        JOBS.inputs("report", "export"),
     output:
         directory("_steps/report/{key}"),
     threads: JOBS.need("report", "threads", CORES)

@@ -7,7 +7,9 @@ from segmentry.runner.stored import Stored
 
 def main(job: Job) -> None:
     stored = Stored(job.order)
-    find_rules_of_thumb(stored.sample, stored.cleaning, stored.model, job.threads).save(job.out / "rules.json")
+    min_rows = job.study.report.min_rows
+    found = find_rules_of_thumb(stored.sample, stored.cleaning, stored.model, job.threads, min_rows)
+    found.save(job.out / "rules.json")
 
 
 if __name__ == "__main__":

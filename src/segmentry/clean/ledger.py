@@ -16,6 +16,7 @@ class Entry(Record):
     rows: int
     columns: dict[str, int]  # rows touched because of each column
     shares: dict[str, float]  # of each amount's total, held by those rows
+    holders: dict[str, int] = {}  # how many of those rows hold some of each amount
 
 
 def write_ledger(
@@ -36,6 +37,7 @@ def write_ledger(
             rows=int(touched.sum()),
             columns={name: int(rows.sum()) for name, rows in by_column.items() if rows.any()},
             shares=(amounts[touched].sum() / totals).dropna().to_dict(),
+            holders=(amounts[touched] > 0).sum().to_dict(),
         )
 
     def column_entry(rule: str, action: str, by_column: Mapping[str, Array]) -> Entry:

@@ -1,7 +1,9 @@
 """Numbers and lists in running text."""
 
 import math
-from collections.abc import Iterable
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
 
 
 def listed(items: Iterable[object], most: int = 8, last: str = "and") -> str:
@@ -20,6 +22,19 @@ def percent(share: float) -> str:
     if 0 < share < 0.0005:
         return "<0.1%"
     return f"{share:.1%}" if 0 < share < 0.0095 or 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def percent_range(least: float, most: float) -> str:
+    """A share that is only known to lie between two ends."""
+    if math.isnan(least):
+        return "–"
+    if least == most:
+        return percent(least)
+    if not least:
+        return f"≤{math.ceil(100 * most - 1e-9)}%"
+    if most >= 1:
+        return f"≥{math.floor(100 * least + 1e-9)}%"
+    return percent((least + most) / 2) if most - least < 0.01 else f"{100 * least:.0f}–{most:.0%}"
 
 
 def number(value: float | None, digits: int = 3) -> str:
@@ -42,3 +57,34 @@ def ellipsised(text: str, most: int) -> str:
         if len(text) <= most
         else f"{text[: most - most // 3 - 1].rstrip()}…{text[-(most // 3) :].lstrip()}"
     )
+
+
+def shortened(labels: Mapping[str, str], most: int) -> dict[str, str]:
+    """Each label in about `most` letters. Labels that are much alike keep the words that differ."""
+    # A script without spaces is taken a letter at a time, and an endless word in pieces.
+    words = {key: re.findall(r"[^\s\u2e80-\ud7ff]{1,16}\s*|\S\s*", text) for key, text in labels.items()}
+    uses = Counter(word for own in words.values() for word in {word.strip() for word in own})
+    short = {}
+    for key, text in labels.items():
+        alike = 2 * sum(uses[word.strip()] > 1 for word in words[key]) >= len(words[key])
+        short[key] = _rarest(words[key], uses, most) if len(text) > most and alike else ellipsised(text, most)
+    repeats, seen = Counter(short.values()), Counter[str]()
+    for key, text in short.items():
+        if repeats[text] > 1:
+            seen[text] += 1
+            short[key] = f"{text} #{seen[text]}"
+    return short
+
+
+def _rarest(words: list[str], uses: Counter[str], most: int) -> str:
+    """As many of the words as fit, the rarest and then the longest first, in their own order."""
+
+    def spelled(kept: set[int]) -> str:
+        text = "".join(word if place in kept else "\0" for place, word in enumerate(words))
+        return re.sub(r"\s*\0+", "…", text).strip()
+
+    kept: set[int] = set()
+    for place in sorted(range(len(words)), key=lambda at: (uses[words[at].strip()], -len(words[at].strip()))):
+        if len(spelled(kept | {place})) <= most:
+            kept.add(place)
+    return spelled(kept)

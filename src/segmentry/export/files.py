@@ -12,6 +12,8 @@ from segmentry.common.threads import map_threads
 from segmentry.config.methods import METHODS
 from segmentry.export.assignments import write_assignments
 from segmentry.export.findings import Findings
+from segmentry.export.gather import gather_report
+from segmentry.export.report_data import REPORT_DATA
 from segmentry.export.spreadsheet_text import write_frame
 from segmentry.export.sql import model_sql
 from segmentry.export.tables import profile_table
@@ -23,7 +25,8 @@ from segmentry.sweep.tables import grid_table, sweep_table
 def write_version(
     folder: Path, findings: Findings, rulebook: Rulebook, assignments: Callable[[], Iterator[pa.Table]]
 ) -> None:
-    order = list(findings.cleaning.columns)
+    report, order = gather_report(findings, rulebook), list(findings.cleaning.columns)
+    report.save(folder / REPORT_DATA)
     write_frame(profile_table(findings.profile, order), folder / "profile.csv")
     write_frame(profile_table(findings.profile, order, fitted=True), folder / "centres.csv")
     write_frame(sweep_table(findings.sweeps), folder / "sweep.csv")
@@ -46,9 +49,7 @@ def write_version(
     for name, text in texts.items():
         (folder / name).write_text(text, encoding="utf-8")
     small = findings.profile.assigned <= ASSIGNMENT_ROWS
-    write_workbook(
-        folder / "segments.xlsx", findings, rulebook, pa.concat_tables(assignments()) if small else None
-    )
+    write_workbook(folder / "segments.xlsx", report, pa.concat_tables(assignments()) if small else None)
     map_threads(
         lambda name: write_assignments(assignments(), folder / name),
         ["assignments.csv", "assignments.parquet"],

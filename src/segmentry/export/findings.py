@@ -1,15 +1,21 @@
 """Everything that the steps learned about one drop. The exports and the report are views of it."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
+
+import pandas as pd
 
 from segmentry.clean.cleaning import Cleaning
 from segmentry.common.format_number import FORMAT
 from segmentry.config.study import Study
+from segmentry.export.report_data import Provenance
 from segmentry.fit.judgement import Fit
 from segmentry.model.model import Model
+from segmentry.profile.disclosed import disclosed_migration, rows_in_model
+from segmentry.profile.disclosure import Gate
 from segmentry.profile.portraits import Profile
 from segmentry.reproduce.paper import Comparison
+from segmentry.scale.recipe import Recipe
 from segmentry.sweep.evidence import Sweep
 from segmentry.track.changes import Tracking
 
@@ -27,6 +33,14 @@ class Findings:
     name: str | None = None
     drop: str | None = None
     version: str | None = None
+    _: KW_ONLY
+    sample: pd.DataFrame
+    recipe: Recipe  # learned on this drop, and used by the sweeps; a kept model has its own
+    provenance: Provenance | None = None
+
+    @property
+    def gate(self) -> Gate:
+        return Gate(self.study.report.min_rows)
 
     def summary(self) -> dict[str, Any]:
         profile, assessment = self.profile, self.fit.assessment
@@ -64,6 +78,10 @@ class Findings:
             "noise": sum(segment.size for segment in profile.segments if not segment.id),
             "flags": profile.flags,
             "warnings": profile.warnings,
+            "notes": self.cleaning.reading.notes,
+            "min_rows": self.gate.min_rows,
+            "withheld_segments": [segment.id for segment in profile.segments if segment.withheld],
+            "rows_in_model": rows_in_model(self.model, self.gate),
             "tracking": self._tracking(),
             "published": self.comparison and self.comparison.model_dump(),
         }
@@ -71,7 +89,7 @@ class Findings:
     def _tracking(self) -> dict[str, Any] | None:
         if not (tracking := self.tracking):
             return None
-        migration = self.profile.migration
+        migration = disclosed_migration(self.gate, self.profile.migration)
         return {
             "previous": tracking.previous,
             "decision": tracking.decision,

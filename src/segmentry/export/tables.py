@@ -1,9 +1,8 @@
-"""The published tables, as frames."""
+"""The profile as a frame. What is withheld is blank."""
 
 import numpy as np
 import pandas as pd
 
-from segmentry.profile.columns import yes_level
 from segmentry.profile.portraits import Profile
 
 
@@ -19,7 +18,9 @@ def profile_table(profile: Profile, order: list[str], fitted: bool = False) -> p
             headings.append(f"{column.name} (mean)" if column.name in headings[:2] else column.name)
             columns.append(column.number.fitted_means if fitted else column.number.means)
         elif category := column.category:
-            shares, yes = np.array(category.fitted_shares if fitted else category.shares), yes_level(category)
+            least, most = np.moveaxis(np.array(category.shares), -1, 0)
+            shares = np.array(category.fitted_shares) if fitted else np.where(least == most, least, np.nan)
+            yes = category.yes
             for place, level in enumerate(category.levels):
                 if yes in (None, place):
                     plain = yes is not None and column.name not in headings[:2]

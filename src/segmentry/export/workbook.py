@@ -8,19 +8,17 @@ from pathlib import Path
 import pyarrow as pa
 import xlsxwriter
 
-from segmentry.export.findings import Findings
+from segmentry.export.report_data import ReportData
 from segmentry.export.tables import profile_table
-from segmentry.profile.rules_of_thumb import Rulebook
 
 ASSIGNMENT_ROWS = 50_000
 
 
-def write_workbook(path: Path, findings: Findings, rulebook: Rulebook, assignments: pa.Table | None) -> None:
+def write_workbook(path: Path, report: ReportData, assignments: pa.Table | None) -> None:
     """`assignments` is None past ASSIGNMENT_ROWS."""
-    profile = findings.profile
+    profile = report.profile
     names = {segment.id: segment.name for segment in profile.segments}
-    labels = {column.name: column.label for column in profile.columns}
-    means = profile_table(profile, list(findings.cleaning.columns))
+    means = profile_table(profile, list(report.roles))
     means.insert(1, "name", list(names.values()), allow_duplicates=True)
     with xlsxwriter.Workbook(path, {"in_memory": True}) as book:
         book.set_properties({"created": datetime(2000, 1, 1)})  # so that equal results are equal files
@@ -66,14 +64,8 @@ def write_workbook(path: Path, findings: Findings, rulebook: Rulebook, assignmen
             "Rules",
             ["segment", "name", "rule", "precision", "coverage"],
             [
-                [
-                    r.segment,
-                    names[r.segment],
-                    " and ".join(c.text(labels) for c in r.conditions),
-                    r.precision,
-                    r.coverage,
-                ]
-                for r in rulebook.rules
+                [r.segment, names[r.segment], " and ".join(r.conditions), r.precision, r.coverage]
+                for r in report.rules_of_thumb
             ],
             "   %%",
         )
@@ -81,19 +73,23 @@ def write_workbook(path: Path, findings: Findings, rulebook: Rulebook, assignmen
             add_sheet(
                 "Assignments", assignments.column_names, zip(*assignments.to_pydict().values(), strict=True)
             )
-        add_sheet("About", ["item", "value"], _about(findings, assignments is not None))
+        add_sheet("About", ["item", "value"], _about(report, assignments is not None))
 
 
-def _about(findings: Findings, has_assignments: bool) -> list[Sequence[object]]:
-    assessment = findings.fit.assessment
+def _about(report: ReportData, has_assignments: bool) -> list[Sequence[object]]:
     too_many = f"This drop has over {ASSIGNMENT_ROWS:,} rows, so they are in assignments.csv only."
+    withheld = f"Figures that would describe fewer than {report.min_rows} rows are blank (report.min_rows)."
     return [
-        ("study", findings.name),
-        ("drop", findings.drop),
-        ("version", findings.version),
-        *([("data", "Simulated")] if findings.study.simulate else []),
-        ("method", findings.model.method),
-        ("verdict", f"{assessment.verdict}: {assessment.verdict_reason}"),
-        *(("warning", warning) for warning in findings.profile.warnings),
-        *([] if has_assignments else [("assignments", too_many)]),
+        ("study", report.study),
+        ("drop", report.drop),
+        ("version", report.version),
+        *([("data", "Simulated")] if report.simulated else []),
+        ("method", report.method),
+        ("verdict", f"{report.verdict}: {report.verdict_reason}"),
+        *(("warning", warning) for warning in report.profile.warnings),
+        *([("withheld", withheld)] if report.min_rows > 1 else []),
+        (
+            "assignments",
+            "That sheet has a line per row: remove it before sharing." if has_assignments else too_many,
+        ),
     ]

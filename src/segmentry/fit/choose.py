@@ -1,4 +1,4 @@
-"""The rule that recommends a candidate, and its reasons."""
+"""Which candidate to recommend, and why."""
 
 from typing import NamedTuple
 
@@ -43,6 +43,10 @@ class Option(NamedTuple):
         return self.evidence.smallest_share < min(max(HANDFUL / len(self.clustering.labels), TINY), SMALLEST)
 
     @property
+    def smallest_rows(self) -> int:
+        return round(self.evidence.smallest_share * len(self.clustering.labels))
+
+    @property
     def stability(self) -> float:
         return self.evidence.stability or 0
 
@@ -58,6 +62,10 @@ def choose(
     if not allowed:
         raise SegmentryError(f"Too few different rows for {k_min} segments.")
     fewest, most = _counted_groups(space, options[1:], gaps)
+    min_rows = study.report.min_rows
+    describable = [option for option in allowed if option.smallest_rows >= min_rows] or allowed
+    passed_over = [option.k for option in allowed if option.k not in {kept.k for kept in describable}]
+    allowed = describable
     ranked, reason = _by_gaps(allowed, gaps, fewest, most) if fewest > 1 and most >= k_min else ([], "")
     if ranked and ranked[0].evidence.largest_share <= LARGEST:
         plausible = [option for option in ranked if fewest <= option.k <= most]
@@ -71,6 +79,8 @@ def choose(
         )
         ranked.sort(key=lambda option: option.k != incumbent_k)
     best = ranked[0]
+    if telling := [k for k in passed_over if fewest <= k <= most]:
+        reason += f" With {telling[0]}, a segment would have fewer than {min_rows} rows (report.min_rows)."
     return best.clustering, Choice(
         recommended_k=best.k,
         runner_up_k=ranked[1].k if len(ranked) > 1 else None,
@@ -121,7 +131,10 @@ def _by_gaps(options: list[Option], gaps: Gaps, fewest: int, most: int) -> tuple
     ranked = sorted(options, key=merit, reverse=True)
     if not fewest <= ranked[0].k <= most:
         found = f"at least {fewest}" if ranked[0].k < fewest else fewest
-        return ranked, f"Gaps in the data separate {found} groups; {ranked[0].k} is the nearest that was tried."
+        return (
+            ranked,
+            f"Gaps in the data separate {found} groups; {ranked[0].k} is the nearest that is allowed.",
+        )
     if fewest == most:
         return ranked, f"Gaps in the data separate {fewest} groups."
     return ranked, (
@@ -180,7 +193,7 @@ def _choose_cell(options: list[Option], gaps: Gaps, study: Study) -> tuple[Clust
         placed = float(np.mean(option.clustering.labels >= 0))
         # The silhouette is no guide to shapes such as rings, so coverage and lasting counts come first.
         lasting = sum(other.k == option.k for other in options) / len(options)
-        sized = option.evidence.smallest_share >= TINY
+        sized = option.evidence.smallest_share >= TINY and option.smallest_rows >= study.report.min_rows
         matches = option.k == groups.max() + 1 and adjusted_rand(option.clustering.labels, groups) >= MATCHES
         return option.k > 1, option.k > 0 and sized, matches, placed + 0.25 * (lasting + option.silhouette)
 

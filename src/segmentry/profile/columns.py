@@ -1,12 +1,14 @@
 """Each column, segment by segment, in its own units."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
 from segmentry.clean.cleaning import Cleaning
 from segmentry.clean.tails import compress
 from segmentry.common.arrays import Array
-from segmentry.common.vocabulary import readable
+from segmentry.profile.disclosure import Gate, shows_values
 from segmentry.profile.portraits import CategoryProfile, ColumnProfile, NumberProfile
 from segmentry.profile.totals import Totals
 from segmentry.scale.categories import YES_NO
@@ -14,52 +16,63 @@ from segmentry.scale.recipe import Recipe
 
 QUANTILES = [0.05, 0.25, 0.5, 0.75, 0.95]
 OTHER, BLANK = "(other)", "(blank)"
+_COUNT, _SUM, _SQUARES, _NOT_ZERO = range(4)  # the columns of `Totals.numbers`
+
+
+class Segmented(NamedTuple):
+    values: pd.DataFrame  # the sample, which gives the quantiles
+    segment: Array  # of its rows
+    ids: list[int]
+    totals: Totals  # over all rows, which give the rest
+    fitted: Totals
 
 
 def profile_columns(
-    values: pd.DataFrame,
-    segment: Array,
-    ids: list[int],
-    totals: Totals,
-    fitted: Totals,
-    cleaning: Cleaning,
-    recipe: Recipe,
-    labels: dict[str, str],
+    rows: Segmented, cleaning: Cleaning, recipe: Recipe, labels: dict[str, str], gate: Gate
 ) -> list[ColumnProfile]:
-    """`values` and `segment` are the sample's, which give the quantiles; the totals give the rest."""
-    members = [np.flatnonzero(segment == number) for number in ids]
+    ids, totals = rows.ids, rows.totals
+    members = [np.flatnonzero(rows.segment == number) for number in ids]
+    described = ~gate.too_few(totals.sizes[ids])[:, None]
     profiles = []
     for name, kind in cleaning.parser.types.items():
         number = category = None
         if kind == "category":
-            category = _category(
-                totals.levels[name], fitted.levels[name], ids, list(cleaning.labels[name].values())
-            )
-            separation, standing = _category_separation(category, totals.sizes[ids]), _yes_standing(category)
+            counts, fitted = (sums.levels[name][ids] * described for sums in (totals, rows.fitted))
+            category = _category(counts, fitted, list(cleaning.labels[name].values()), gate)
+            separation, standing = _category_separation(counts), _yes_standing(category, len(ids))
         else:
-            column = values[name].to_numpy()
-            number = _number(column, members, totals.numbers[name], fitted.numbers[name], ids)
+            sums, fitted = (sums.numbers[name][ids] * described for sums in (totals, rows.fitted))
+            blanks = int(totals.sizes[ids] @ described[:, 0] - sums[:, _COUNT].sum())
+            number, column = _number(rows.values[name].to_numpy(), members, sums, fitted, blanks, gate)
             if name in recipe.numbers:
-                column = np.where(
-                    np.isnan(column),
-                    np.nan,
-                    compress(recipe.repairs.apply(name, column), recipe.numbers[name].tail),
-                )
+                clustered = compress(recipe.repairs.apply(name, column), recipe.numbers[name].tail)
+                column = np.where(np.isnan(column), np.nan, clustered)
             separation, standing = _number_separation(column, members)
-        label = labels.get(name) or readable(name)
+        shown = shows_values(cleaning.columns[name])
         profiles.append(
             ColumnProfile(
                 name=name,
-                label=f"days since {label}" if kind == "date" and name not in labels else label,
+                label=labels[name],
                 type=kind,
                 is_feature=name in recipe.features,
                 separation=separation,
-                standing=standing,
-                number=number,
-                category=category,
+                standing=standing if shown else [0.0] * len(ids),
+                number=number if shown else None,
+                category=category if shown else None,
             )
         )
-    return sorted(profiles, key=lambda profile: (-round(profile.separation, 9), profile.name))
+    profiles.sort(key=lambda profile: (-round(profile.separation, 9), profile.name))
+    # With all its digits, a separation could be solved for a count that is withheld.
+    return [profile.replace(separation=round(profile.separation, 3)) for profile in profiles]
+
+
+def without_withheld(column: Array, members: list[Array], means: list[float], nearly_zero: list[bool]) -> Array:
+    """The column, blank wherever a value would add to a mean that is withheld."""
+    shown = column.copy()
+    for rows, mean, zeros_stay in zip(members, means, nearly_zero, strict=True):
+        if np.isnan(mean):
+            shown[rows[column[rows] != 0] if zeros_stay else rows] = np.nan
+    return shown
 
 
 def _ratio(top: Array, bottom: Array) -> Array:
@@ -67,23 +80,40 @@ def _ratio(top: Array, bottom: Array) -> Array:
     return ratio
 
 
-def _quantiles(values: Array) -> list[float]:
-    present = values[~np.isnan(values)]
-    return np.quantile(present, QUANTILES).tolist() if len(present) else [np.nan] * len(QUANTILES)
+def _number(
+    column: Array, members: list[Array], sums: Array, fitted: Array, blanks: int, gate: Gate
+) -> tuple[NumberProfile, Array]:
+    """Also returns the sample's values that may be shown."""
 
+    def from_few(sums: Array) -> Array:
+        # Among zeros, a mean tells the sum of the few other values.
+        few: Array = gate.too_few(sums[:, _COUNT]) | gate.too_few(sums[:, _NOT_ZERO])
+        return few
 
-def _number(column: Array, members: list[Array], sums: Array, fitted: Array, ids: list[int]) -> NumberProfile:
-    count, total, squares = sums.sum(axis=0)
+    withheld, zeros = from_few(sums), sums[:, _COUNT] - sums[:, _NOT_ZERO]
+    nearly_zero = withheld & (zeros >= gate.min_rows)
+    kept = sums * ~withheld[:, None]
+    means = _ratio(kept[:, _SUM], kept[:, _COUNT])
+    count, total = kept[:, _COUNT].sum() + zeros[nearly_zero].sum(), kept[:, _SUM].sum()
     mean = total / count if count else np.nan
+    spread = np.sqrt(np.maximum(kept[:, _SQUARES].sum() / max(count, 1) - mean**2, 0))
+    fitted = fitted * ~(withheld | from_few(fitted) | from_few(sums - fitted))[:, None]
+    column = without_withheld(column, members, means.tolist(), nearly_zero.tolist())
+    rounder = gate.rounder(column)
+    low, *quantiles, high = gate.quantiles(column, [0, *QUANTILES, 1], rounder)
     return NumberProfile(
-        means=_ratio(sums[ids, 1], sums[ids, 0]).tolist(),
+        means=means.tolist(),
+        nearly_zero=nearly_zero.tolist(),
         overall=mean,
-        spread=np.sqrt(max(squares / max(count, 1) - mean**2, 0)),
-        shares=_ratio(sums[ids, 1], total).tolist(),
-        quantiles=[_quantiles(column[rows]) for rows in members],
-        overall_quantiles=_quantiles(column),
-        fitted_means=_ratio(fitted[ids, 1], fitted[ids, 0]).tolist(),
-    )
+        # One extreme row can make up nearly all of a standard deviation.
+        spread=spread if gate.is_open else float(f"{spread:.2g}"),
+        blanks=blanks,
+        shares=np.where(withheld, np.nan, _ratio(kept[:, _SUM], total)).tolist(),
+        quantiles=[gate.quantiles(column[rows], QUANTILES, rounder) for rows in members],
+        overall_quantiles=quantiles,
+        ends=(low, high),
+        fitted_means=_ratio(fitted[:, _SUM], fitted[:, _COUNT]).tolist(),
+    ), column
 
 
 def _number_separation(column: Array, members: list[Array]) -> tuple[float, list[float]]:
@@ -96,33 +126,47 @@ def _number_separation(column: Array, members: list[Array]) -> tuple[float, list
     return float(counts @ standing**2 / counts.sum()), standing.tolist()
 
 
-def _category(counts: Array, fitted: Array, ids: list[int], levels: list[str]) -> CategoryProfile:
+def _category(counts: Array, fitted: Array, levels: list[str], gate: Gate) -> CategoryProfile | None:
+    """The counts have a column per level, then one for other levels and one for blanks."""
+    rare = np.flatnonzero(gate.too_few(counts[:, :-2].sum(axis=0)))
+    counts, fitted = counts.copy(), fitted.copy()
+    for table in (counts, fitted):
+        table[:, -2] += table[:, rare].sum(axis=1)
+        table[:, rare] = 0
     used = counts.sum(axis=0) > 0
-    counts, fitted = counts[ids][:, used], fitted[ids][:, used]
+    if not used.any():
+        return None
+    counts, fitted, sizes = counts[:, used], fitted[:, used], counts.sum(axis=1)[:, None, None]
+    levels = [level for level, kept in zip([*levels, OTHER, BLANK], used, strict=True) if kept]
+    bounds = gate.bounds(counts)
+    tables = bounds, gate.bounds(fitted), gate.bounds(counts - fitted)
+    exact = ~np.any([np.ptp(table, axis=-1) for table in tables], axis=0)
     return CategoryProfile(
-        levels=[level for level, kept in zip([*levels, OTHER, BLANK], used, strict=True) if kept],
-        shares=(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)).tolist(),
-        overall=(counts.sum(axis=0) / counts.sum()).tolist(),
-        fitted_shares=(fitted / np.maximum(fitted.sum(axis=1, keepdims=True), 1)).tolist(),
+        levels=levels,
+        shares=_ratio(bounds, sizes).tolist(),
+        # From the ranges, so that the overall share less the exact ones tells nothing new.
+        overall=(bounds.sum(axis=0) / sizes.sum()).tolist(),
+        fitted_shares=np.where(exact, _ratio(fitted, fitted.sum(axis=1, keepdims=True)), np.nan).tolist(),
+        yes=_yes_level(levels),
     )
 
 
-def _category_separation(category: CategoryProfile, sizes: Array) -> float:
+def _category_separation(counts: Array) -> float:
     """Goodman and Kruskal's tau, which is the same measure as a number's on the one-hot levels."""
-    overall = np.array(category.overall)
-    between = sizes @ ((category.shares - overall) ** 2).sum(axis=1) / sizes.sum()
+    sizes, rows = counts.sum(axis=1), max(counts.sum(), 1)
+    overall = counts.sum(axis=0) / rows
+    between = sizes @ ((counts / np.maximum(sizes, 1)[:, None] - overall) ** 2).sum(axis=1) / rows
     return float(between / max(1 - overall @ overall, 1e-12))
 
 
-def yes_level(category: CategoryProfile) -> int | None:
-    """The place of "yes", in a yes/no column."""
-    keys = [level.casefold() for level in category.levels]
+def _yes_level(levels: list[str]) -> int | None:
+    keys = [level.casefold() for level in levels]
     pair = next((pair for pair in YES_NO if set(pair) == set(keys) - {BLANK}), None)
     return keys.index(pair[1]) if pair else None
 
 
-def _yes_standing(category: CategoryProfile) -> list[float]:
-    if (yes := yes_level(category)) is None:
-        return [0.0] * len(category.shares)
-    overall = category.overall[yes]
-    return [(shares[yes] - overall) / (overall * (1 - overall)) ** 0.5 for shares in category.shares]
+def _yes_standing(category: CategoryProfile | None, segments: int) -> list[float]:
+    if not category or (yes := category.yes) is None:
+        return [0.0] * segments
+    overall, shares = np.mean(category.overall[yes]), np.mean(category.shares, axis=-1)[:, yes]
+    return list(np.nan_to_num((shares - overall) / (overall * (1 - overall)) ** 0.5))

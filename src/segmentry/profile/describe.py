@@ -1,5 +1,7 @@
 """The profile step: describe and name the segments."""
 
+from collections import Counter
+
 import pandas as pd
 
 from segmentry.clean.cleaning import Cleaning
@@ -7,9 +9,10 @@ from segmentry.common import vocabulary
 from segmentry.common.names import require_column
 from segmentry.config.study import Study
 from segmentry.fit.judgement import Fit
-from segmentry.model.model import NOISE_NAME, Model
+from segmentry.model.model import NOISE_NAME, Model, Segment
 from segmentry.profile.assignment import model_values
-from segmentry.profile.columns import profile_columns
+from segmentry.profile.columns import Segmented, profile_columns
+from segmentry.profile.disclosure import Gate
 from segmentry.profile.naming import name_segments
 from segmentry.profile.portraits import ColumnProfile, Profile, SegmentProfile
 from segmentry.profile.totals import Totals
@@ -39,12 +42,17 @@ def profile(
     fitted = Totals.of(values[used], placed.segment[used], placed.flags[used], model.next_id, cleaning.labels)
     ordered = sorted(model.segments, key=lambda segment: segment.id)
     ids = [segment.id for segment in ordered] + [0] * bool(totals.sizes[0])
-    labels = _labels(study, cleaning, tracking)
-    columns = profile_columns(values, placed.segment, ids, totals, fitted, cleaning, model.recipe, labels)
+    gate = Gate(study.report.min_rows)
+    withheld = {number for number in ids if gate.too_few(totals.sizes[number])}
+    # Beside the means of all rows, those of the fitted ones would describe the few that were left out.
+    fitted = fitted.taking(totals, gate.too_few(totals.sizes - fitted.sizes))
+    rows = Segmented(values, placed.segment, ids, totals, fitted)
+    columns = profile_columns(rows, cleaning, model.recipe, _labels(study, cleaning, tracking), gate)
+    ordered = [_without_secrets(segment, columns, cleaning) for segment in ordered]
 
     features = [column for column in columns if column.is_feature]
     traits = [traits_of(place, features) for place in range(len(ids))]
-    named, personas = name_segments(ordered, traits[: len(ordered)], columns, study.profile.personas)
+    named, personas = name_segments(ordered, traits[: len(ordered)], columns, study.profile.personas, withheld)
     by_id = {segment.id: segment for segment in named}
     stability = dict(zip(model.ids.tolist(), fit.assessment.stability, strict=False))
     amounts = _amounts(columns, study)
@@ -56,9 +64,10 @@ def profile(
             size=totals.sizes[number],
             share=totals.sizes[number] / totals.sizes.sum(),
             fitted=fitted.sizes[number],
+            withheld=number in withheld,
             stability=stability.get(number),
             traits=[trait.text for trait in traits[place][:SHOWN_TRAITS]],
-            amounts={column.label: column.number.shares[place] for column in amounts if column.number},
+            amounts={c.label: c.number.shares[place] for c in amounts if c.number and number not in withheld},
             action=personas[number].action if number in personas else "",
             note=personas[number].note if number in personas else "",
         )
@@ -75,8 +84,19 @@ def profile(
             persona.name for persona in study.profile.personas if persona not in personas.values()
         ],
     )
-    warnings = find_warnings(found, values, placed.segment, cleaning, fit, tracking)
+    warnings = find_warnings(found, values, placed.segment, cleaning, fit, tracking, gate)
     return found.replace(warnings=warnings), model.replace(segments=[by_id[s.id] for s in model.segments])
+
+
+def _without_secrets(segment: Segment, columns: list[ColumnProfile], cleaning: Cleaning) -> Segment:
+    """An inherited name is given up where it speaks of a column or a level that is now withheld."""
+    by_name = {column.name: column for column in columns}
+    for part in segment.named_for:
+        if (column := by_name.get(part.column)) and not column.number:
+            occurs = part.level in cleaning.labels.get(part.column, {}).values()
+            if not column.category or (occurs and part.level not in column.category.levels):
+                return segment.replace(named_for=[])
+    return segment
 
 
 def _labels(study: Study, cleaning: Cleaning, tracking: Tracking | None) -> dict[str, str]:
@@ -85,8 +105,16 @@ def _labels(study: Study, cleaning: Cleaning, tracking: Tracking | None) -> dict
         if name := getattr(study.profile, setting):
             numbers = [name for name, kind in cleaning.parser.types.items() if kind == "number"]
             require_column(name, numbers, f"profile.{setting}")
-    return {
-        require_column(name, known, "profile.labels"): label for name, label in study.profile.labels.items()
+    uses = Counter(cleaning.reading.labels.values())
+    wordings = {name: wording for name, wording in cleaning.reading.labels.items() if uses[wording] == 1}
+    labels = {}
+    for name, kind in cleaning.parser.types.items():
+        label = wordings.get(name) or vocabulary.readable(name)
+        labels[name] = f"days since {label}" if kind == "date" else label
+    return labels | {
+        require_column(name, known, "profile.labels"): label
+        for name, label in study.profile.labels.items()
+        if label
     }
 
 

@@ -42,6 +42,8 @@ def measure_migration(before: Iterable[pd.DataFrame], after: Iterable[pd.DataFra
         counts=counts[np.ix_(sources, targets)].tolist(),
         joiners=(new_sizes - counts.sum(axis=0))[targets].tolist(),
         leavers=(old_sizes - counts.sum(axis=1))[sources].tolist(),
+        joined=int(new_sizes.sum() - counts.sum()),
+        left=int(old_sizes.sum() - counts.sum()),
         stayed=stayed,
         customer_changed=by_customer,
         model_changed=int(counts.sum()) - stayed - by_customer,

@@ -7,31 +7,46 @@ from itertools import combinations
 import numpy as np
 
 from segmentry.common.names import require_column
-from segmentry.common.wording import ellipsised
+from segmentry.common.wording import ellipsised, shortened
 from segmentry.config.study import Persona
 from segmentry.model.model import NamePart, Segment
 from segmentry.profile.portraits import ColumnProfile
 from segmentry.profile.traits import Trait
 
 CLEARLY = 0.1  # standard deviations above or below the average
-SHORT_NAME = 56
+SHORT_NAME, SHORT_LABEL = 56, 36  # letters: two lines on a card, and one
+UNDESCRIBED = "Too few to describe"
 
 
 def name_segments(
-    segments: list[Segment], traits: list[list[Trait]], columns: list[ColumnProfile], personas: list[Persona]
+    segments: list[Segment],
+    traits: list[list[Trait]],
+    columns: list[ColumnProfile],
+    personas: list[Persona],
+    withheld: set[int],
 ) -> tuple[list[Segment], dict[int, Persona]]:
     """`segments` and `traits` follow the columns' lists. Also returns the persona of each segment number."""
     matched = _match_personas(segments, columns, personas)
-    labels = {column.name: column.label for column in columns}
+    labels = _short_labels(columns)
     taken = [segment.named_for for segment in segments if segment.named_for]
     named = []
     for segment, own in zip(segments, traits, strict=True):
         parts = segment.named_for or _distinct_parts([trait.part for trait in own], taken, labels)
         taken.append(parts)
         persona = matched[segment.id].name if segment.id in matched else None
-        named.append(segment.replace(name=persona or _spell(parts, labels), named_for=parts, persona=persona))
+        own_name = UNDESCRIBED if segment.id in withheld and not parts else _spell(parts, labels)
+        named.append(segment.replace(name=persona or own_name, named_for=parts, persona=persona))
     uses = Counter(segment.name for segment in named)
     return [s.replace(name=f"{s.name} ({s.id})") if uses[s.name] > 1 else s for s in named], matched
+
+
+def _short_labels(columns: list[ColumnProfile]) -> dict[str, str]:
+    """A name needs no unit, unless that is all that tells two columns apart."""
+    bare = {column.name: re.sub(r"(?<=\w) ?\([^()]*\)$", "", column.label) for column in columns}
+    uses = Counter(bare.values())
+    return shortened(
+        {c.name: c.label if uses[bare[c.name]] > 1 else bare[c.name] for c in columns}, SHORT_LABEL
+    )
 
 
 def _distinct_parts(
@@ -47,7 +62,6 @@ def _distinct_parts(
 def _spell(parts: list[NamePart], labels: dict[str, str]) -> str:
     def words(part: NamePart) -> str:
         label = labels.get(part.column, part.column)
-        label = ellipsised(re.sub(r"(?<=\w) ?\([^()]*\)$", "", label), 36)  # a name needs no unit
         if part.level is None:
             many, few = ("many", "few") if label.startswith("days since") else ("high", "low")
             return f"{many if part.high else few} {label}"
@@ -77,7 +91,8 @@ def _match_personas(
         if not column.number:
             return column.standing
         overall, spread = column.number.overall, column.number.spread or 1
-        return [(mean - overall) / spread if mean == mean else 0 for mean in column.number.means]
+        centres = np.array([column.number.centre(place) for place in range(len(ids))])
+        return list(np.nan_to_num((centres - overall) / spread))
 
     fits = np.zeros((len(free), len(ids)))
     for line, persona in enumerate(free):

@@ -1,31 +1,50 @@
-"""What the profile step finds. Lists run over `Profile.segments`."""
+"""What the profile step finds, having passed the gate. Lists run over `Profile.segments`."""
 
 import math
+from typing import Annotated
+
+from pydantic import BeforeValidator
 
 from segmentry.common.records import Record
 from segmentry.common.vocabulary import is_year
 from segmentry.common.wording import number
 from segmentry.config.study import ColumnType
 
+# NaN where it is withheld or there are no rows. Plain JSON has null for that.
+Amount = Annotated[float, BeforeValidator(lambda value: math.nan if value is None else value)]
+Share = tuple[Amount, Amount]  # the least and the most that it may be; equal where it is exact
+
 
 class NumberProfile(Record):
-    means: list[float]
-    overall: float
-    spread: float  # the standard deviation over all rows
-    shares: list[float]  # of the column's total
-    quantiles: list[list[float]]  # 5, 25, 50, 75 and 95%
-    overall_quantiles: list[float]
-    fitted_means: list[float]
+    """Values that are withheld take no part in the overall figures, so subtraction does not find them."""
+
+    means: list[Amount]
+    nearly_zero: list[bool]  # the mean is withheld because all but a few values are zero
+    overall: Amount
+    spread: Amount  # the standard deviation over all rows
+    blanks: int
+    shares: list[Amount]  # of the column's total
+    quantiles: list[list[Amount]]  # 5, 25, 50, 75 and 95%
+    overall_quantiles: list[Amount]
+    ends: tuple[Amount, Amount]
+    fitted_means: list[Amount]
+
+    def centre(self, place: int) -> float:
+        """A segment's mean, for comparing it with others."""
+        return 0.0 if self.nearly_zero[place] else self.means[place]
 
 
 class CategoryProfile(Record):
     levels: list[str]
-    shares: list[list[float]]  # per segment, of each level
-    overall: list[float]
-    fitted_shares: list[list[float]]
+    shares: list[list[Share]]  # per segment, of each level
+    overall: list[Share]
+    fitted_shares: list[list[Amount]]
+    yes: int | None  # the place of "yes", in a yes/no column
 
 
 class ColumnProfile(Record):
+    """It has neither `number` nor `category` where its values are not shown."""
+
     name: str
     label: str
     type: ColumnType
@@ -52,25 +71,32 @@ class SegmentProfile(Record):
     colour: int | None  # noise has none
     size: int
     share: float
-    fitted: int
+    fitted: int  # the rows behind the fitted means: all of them, where too few were left out of the fit
+    withheld: bool  # it has too few rows to describe
     stability: float | None
     traits: list[str]
-    amounts: dict[str, float]  # per label, the segment's share of the total
+    amounts: dict[str, Amount]  # per label, the segment's share of the total
     action: str = ""
     note: str = ""
 
 
 class Migration(Record):
-    """Between the previous version and this one, over the identifiers that each holds once."""
+    """Between the previous version and this one, over the identifiers that each holds once.
+
+    A count is None where it is withheld.
+    """
 
     sources: list[int]
     targets: list[int]
-    counts: list[list[int]]
-    joiners: list[int]  # per target
-    leavers: list[int]  # per source
-    stayed: int
-    customer_changed: int  # the previous model would also have moved them
-    model_changed: int  # the previous model would have left them where they were
+    counts: list[list[int | None]]
+    joiners: list[int | None]  # per target
+    leavers: list[int | None]  # per source
+    joined: int | None
+    left: int | None
+    stayed: int | None
+    customer_changed: int | None  # the previous model would also have moved them
+    model_changed: int | None  # the previous model would have left them where they were
+    rounded: bool = False  # to multiples of report.min_rows
 
 
 class Profile(Record):
@@ -82,7 +108,7 @@ class Profile(Record):
     amount_columns: list[str]
     unmatched_personas: list[str]
     warnings: list[str] = []
-    migration: Migration | None = None
+    migration: Migration | None = None  # exact, until the export passes it through the gate
 
     def column(self, name: str) -> ColumnProfile:
         return next(column for column in self.columns if column.name == name)

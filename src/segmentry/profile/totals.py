@@ -15,7 +15,7 @@ class Totals(Record):
     """Every array has a line per segment number, noise first."""
 
     sizes: Array
-    numbers: dict[str, Array]  # the count, sum and sum of squares of the values that are not blank
+    numbers: dict[str, Array]  # of the values that are not blank: count, sum, sum of squares, count but zeros
     levels: dict[str, Array]  # the count of each known level, then of others and of blanks
     flags: Array  # the count of each flag
 
@@ -41,7 +41,8 @@ class Totals(Record):
             else:
                 present = column.notna().to_numpy()
                 filled = np.where(present, column.to_numpy(), 0)
-                sums = [np.bincount(segment, term, lines) for term in (present, filled, filled * filled)]
+                terms = present, filled, filled * filled, filled != 0
+                sums = [np.bincount(segment, term, lines) for term in terms]
                 numbers[name] = np.column_stack(sums)
         patterns = np.arange(2 ** len(Flag))
         bits = (patterns[:, None] >> np.arange(len(Flag))) & 1
@@ -58,6 +59,18 @@ class Totals(Record):
             numbers={name: sums + other.numbers[name] for name, sums in self.numbers.items()},
             levels={name: counts + other.levels[name] for name, counts in self.levels.items()},
             flags=self.flags + other.flags,
+        )
+
+    def taking(self, other: Self, lines: Array) -> Self:
+        """With the other's sums in the lines that are marked."""
+
+        def mixed(own: dict[str, Array], others: dict[str, Array]) -> dict[str, Array]:
+            return {name: np.where(lines[:, None], others[name], sums) for name, sums in own.items()}
+
+        return self.replace(
+            sizes=np.where(lines, other.sizes, self.sizes),
+            numbers=mixed(self.numbers, other.numbers),
+            levels=mixed(self.levels, other.levels),
         )
 
     def flagged(self) -> dict[str, int]:

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from segmentry.common.wording import percent
+from segmentry.common.wording import percent_range
 from segmentry.model.model import NamePart
-from segmentry.profile.columns import BLANK, OTHER, yes_level
+from segmentry.profile.columns import BLANK, OTHER
 from segmentry.profile.portraits import ColumnProfile
 
 NOTABLE = 0.25  # standard deviations from the average
@@ -20,13 +20,17 @@ class Trait(NamedTuple):
 
 def traits_of(place: int, features: list[ColumnProfile]) -> list[Trait]:
     """The segment's notable traits, the strongest first."""
-    traits = [(_number_trait if column.number else _category_trait)(place, column) for column in features]
+    traits = [
+        (_number_trait if column.number else _category_trait)(place, column)
+        for column in features
+        if column.number or column.category
+    ]
     return sorted((t for t in traits if t and t.strength >= NOTABLE), key=lambda trait: -trait.strength)
 
 
 def _number_trait(place: int, column: ColumnProfile) -> Trait | None:
     assert column.number
-    mean, overall, standing = column.number.means[place], column.number.overall, column.standing[place]
+    mean, overall, standing = column.number.centre(place), column.number.overall, column.standing[place]
     amount = column.number.overall_quantiles[0] >= 0 and overall > 0
     # With a heavy tail the typical row can stand out where the mean does not, and the card shows means.
     shows = abs(mean - overall) > NOTABLE * min(column.number.spread, overall if amount else np.inf)
@@ -39,25 +43,26 @@ def _number_trait(place: int, column: ColumnProfile) -> Trait | None:
     strength = abs(standing) * (1.15 if standing > 0 else 1)
     part = NamePart(column=column.name, high=standing > 0)
     label = column.label if column.label[-1].isalpha() else f"{column.label}:"
-    return Trait(strength, part, f"{label} {column.text(mean)}{comparison}")
+    value = "0 for nearly all" if column.number.nearly_zero[place] else column.text(mean)
+    return Trait(strength, part, f"{label} {value}{comparison}")
 
 
 def _category_trait(place: int, column: ColumnProfile) -> Trait | None:
     assert column.category
-    levels, shares, overall = (
-        column.category.levels,
-        np.array(column.category.shares[place]),
-        np.array(column.category.overall),
-    )
+    category, levels = column.category, column.category.levels
+    # The least that each share may be, so that a level of too few rows is never a trait.
+    shares = np.nan_to_num(np.array(category.shares[place])[:, 0])
+    overall = np.mean(category.overall, axis=1)
     lifts = (shares - overall) / np.sqrt(np.maximum(overall * (1 - overall), 0.05))
     best = int(np.argmax(lifts * (shares >= 0.3) * [level not in (BLANK, OTHER) for level in levels]))
     if shares[best] < 0.3 or levels[best] in (BLANK, OTHER):
         return None
     part = NamePart(column=column.name, level=levels[best])
     said, shown = f"{column.label} is “{levels[best]}”", best
-    if (yes := yes_level(column.category)) is not None:
+    if (yes := category.yes) is not None:
         part = NamePart(column=column.name, level="", high=best == yes)
         said, shown = f"{column.label}: yes", yes
-    text = f"{said} for {percent(shares[shown])} (overall {percent(overall[shown])})"
+    own, usual = percent_range(*category.shares[place][shown]), percent_range(*category.overall[shown])
+    text = f"{said} for {own} (overall {usual})"
     # A level that only a minority holds may describe a segment but should not name it.
     return Trait(float(lifts[best]) * (0.8 if shares[best] >= 0.6 else 0.5), part, text)

@@ -8,6 +8,8 @@ from segmentry.clean.cleaning import Cleaning
 from segmentry.common.arrays import Array
 from segmentry.common.wording import counted, listed, number, percent
 from segmentry.fit.judgement import Fit
+from segmentry.profile.disclosed import disclosed_ledger, misspelling_advice
+from segmentry.profile.disclosure import Gate
 from segmentry.profile.portraits import Profile
 from segmentry.sweep.agreement import purity
 from segmentry.track.changes import Tracking
@@ -25,11 +27,13 @@ def find_warnings(
     cleaning: Cleaning,
     fit: Fit,
     tracking: Tracking | None,
+    gate: Gate,
 ) -> list[str]:
     return [
         *(_unit_changes(tracking) if tracking else ()),
+        *_about_withheld(profile, gate),
         *_about_segments(profile, values, segment, fit),
-        *_about_data(profile, cleaning),
+        *_about_data(profile, cleaning, gate),
         *(f"The persona '{name}' fits no segment, so it names none." for name in profile.unmatched_personas),
     ]
 
@@ -45,6 +49,15 @@ def _unit_changes(tracking: Tracking) -> Iterator[str]:
         )
 
 
+def _about_withheld(profile: Profile, gate: Gate) -> Iterator[str]:
+    if small := [found.id for found in profile.segments if found.withheld and found.id]:
+        subject = f"Segments {listed(small)} each have" if len(small) > 1 else f"Segment {small[0]} has"
+        yield (
+            f"{subject} fewer than {gate.min_rows} rows (report.min_rows). Those rows are assigned, "
+            "but not described, and they count in no average or total."
+        )
+
+
 def _about_segments(profile: Profile, values: pd.DataFrame, segment: Array, fit: Fit) -> Iterator[str]:
     if fit.better_method:
         yield fit.better_method
@@ -52,7 +65,11 @@ def _about_segments(profile: Profile, values: pd.DataFrame, segment: Array, fit:
     if others and first.separation > LEADS * others[0].separation and len(profile.segments) > 1:
         column = values[first.name]
         bins = min(100, len(column) // 10 + 1)
-        groups = column.cat.codes if first.category else (column.rank(pct=True) * bins).fillna(-1).astype(int)
+        groups = (
+            column.cat.codes
+            if first.type == "category"
+            else (column.rank(pct=True) * bins).fillna(-1).astype(int)
+        )
         told, guessed = purity(groups.to_numpy(), segment), max(found.share for found in profile.segments)
         if told >= DECIDES and 1 - told < (1 - guessed) / 4:
             yield (
@@ -67,7 +84,7 @@ def _about_segments(profile: Profile, values: pd.DataFrame, segment: Array, fit:
         )
     if fit.agreement is not None and fit.agreement < LOW_AGREEMENT:
         yield (
-            "The rule that assigns rows agrees with the method's own clusters "
+            "The model that assigns rows agrees with the method's own clusters "
             f"on only {percent(fit.agreement)} of them."
         )
     for found in profile.segments:
@@ -81,7 +98,7 @@ def _about_segments(profile: Profile, values: pd.DataFrame, segment: Array, fit:
             yield f"{percent(found.share)} of the rows are noise, and belong to no segment."
 
 
-def _about_data(profile: Profile, cleaning: Cleaning) -> Iterator[str]:
+def _about_data(profile: Profile, cleaning: Cleaning, gate: Gate) -> Iterator[str]:
     yield from [*cleaning.reading.warnings, *cleaning.warnings]
     labels, rows = {column.name: column.label for column in profile.features}, cleaning.reading.rows
     for name, cells in cleaning.reading.junk.items():
@@ -90,7 +107,7 @@ def _about_data(profile: Profile, cleaning: Cleaning) -> Iterator[str]:
                 f"{counted(cells, 'cell')} of {labels[name]} ({percent(cells / rows)}) "
                 "held no value and count as blank."
             )
-    left_out, sampled = cleaning.ledger[-1], len(cleaning.sampled_duplicates)
+    left_out, sampled = disclosed_ledger(gate, cleaning)[-1], len(cleaning.sampled_duplicates)
     if left_out.rows > MUCH_LEFT_OUT * sampled and left_out.shares:
         amounts = [name for name in profile.amount_columns if name in left_out.shares]
         most = max(amounts or left_out.shares, key=lambda name: left_out.shares[name])
@@ -103,6 +120,5 @@ def _about_data(profile: Profile, cleaning: Cleaning) -> Iterator[str]:
             f"{counted(cleaning.repeated_identifiers, 'row')} with other values repeat an earlier identifier "
             f"({cleaning.identifier}). Each is treated as a customer of its own."
         )
-    misspelt = {name: found for name, found in cleaning.misspellings.items() if name in labels}
-    if pairs := [f"'{a}' for '{b}' in {name}" for name, found in misspelt.items() for a, b in found.items()]:
+    if pairs := [f"{pair} in {c.name}" for c in profile.features for pair in misspelling_advice(cleaning, c)]:
         yield f"Possible misspellings: {listed(pairs, most=4)}. Join them with columns.merge."

@@ -1,6 +1,5 @@
 """Templates. Everything that goes into one is escaped, so text from the data stays text."""
 
-import re
 from functools import cache
 from pathlib import Path
 
@@ -12,6 +11,10 @@ from segmentry.config.methods import METHODS
 from segmentry.report import palette
 
 TEMPLATES = Path(__file__).parent / "templates"
+NAMED_UP_TO = 7  # segments: past that, a table's headings have room for their numbers only
+# In a notebook, this key of an output's metadata marks it as Segmentry's, and says how the page places it.
+OURS, NOTEBOOK_ONLY = "segmentry", {"page": False}
+SCOPE = '<div class="segmentry">', "</div>"  # keeps the stylesheet from restyling Jupyter itself
 VERDICTS = {
     "natural": "natural groups",
     "reproducible": "reproducible cuts",
@@ -25,6 +28,7 @@ def _environment() -> Environment:
         loader=FileSystemLoader(TEMPLATES),
         autoescape=True,
         undefined=StrictUndefined,
+        auto_reload=False,
     )
     environment.filters |= {
         "number": wording.number,
@@ -38,14 +42,25 @@ def _environment() -> Environment:
         "text_on": palette.text_on,
         "heat": palette.heat,
     }
-    environment.globals |= {"zip": zip, "VERDICTS": VERDICTS, "METHODS": METHODS}
+    environment.globals |= {"NAMED_UP_TO": NAMED_UP_TO, "VERDICTS": VERDICTS, "METHODS": METHODS}
     return environment
 
 
 def render(template: str, **values: object) -> Markup:
     page = _environment().get_template(f"{template}.html.j2").render(values)
-    return Markup(re.sub(r"\n\s+", "\n", page).lstrip())
+    return Markup(page.lstrip())
 
 
-def stylesheet() -> Markup:
-    return Markup("<style>{}</style>").format(Markup((TEMPLATES / "style.css").read_text(encoding="utf-8")))
+def macro(name: str, *arguments: object) -> Markup:
+    """One of those in parts.html.j2."""
+    return Markup(getattr(_environment().get_template("parts.html.j2").module, name)(*arguments))
+
+
+def compile_templates() -> None:
+    for path in TEMPLATES.glob("*.j2"):
+        _environment().get_template(path.name)
+
+
+def stylesheet(scoped: bool = False) -> Markup:
+    css = (TEMPLATES / "style.css").read_text(encoding="utf-8")
+    return Markup(f"<style>@scope (.segmentry) {{{css}}}</style>" if scoped else f"<style>{css}</style>")

@@ -1,7 +1,6 @@
-"""Running a notebook with papermill, and turning its prose and outputs into one page."""
+"""Running a notebook with papermill."""
 
 import os
-import re
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -10,15 +9,9 @@ import nbformat
 import papermill
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
-from markdown_it import MarkdownIt
-from markupsafe import Markup
-
-from segmentry.report.markup import render
-
-CONTENTS = "<!--contents-->"
 
 
-def execute(source: Path, target: Path, parameters: dict[str, Any]) -> Any:
+def execute(source: Path, target: Path, parameters: dict[str, Any], cwd: Path | None = None) -> Any:
     # A socket's path has at most 107 characters, which a user's own temporary folder may exceed.
     with tempfile.TemporaryDirectory(dir="/tmp") as sockets:
 
@@ -34,6 +27,7 @@ def execute(source: Path, target: Path, parameters: dict[str, Any]) -> Any:
             source,
             None,
             parameters,
+            cwd=cwd,
             kernel_name="python3",
             progress_bar=False,
             request_save_on_cell_execute=False,
@@ -44,23 +38,3 @@ def execute(source: Path, target: Path, parameters: dict[str, Any]) -> Any:
     notebook.metadata.papermill |= {"input_path": source.name, "output_path": target.name}
     nbformat.write(notebook, target)
     return notebook
-
-
-def notebook_page(notebook: Any, title: str) -> str:
-    """Prose and HTML outputs only: no code, and nothing that loads from elsewhere."""
-    markdown, pieces = MarkdownIt(), []
-    for cell in notebook.cells:
-        if cell.cell_type == "markdown":
-            pieces.append(markdown.render(cell.source))
-        else:
-            pieces += [
-                output.data["text/html"] for output in cell.outputs if "text/html" in output.get("data", ())
-            ]
-    body = "\n".join(pieces)
-    # Text from the data is escaped by now, so these can only be our own headings.
-    headings = {re.sub(r"\W+", "-", text.lower()): text for text in re.findall(r"<h2>([^<]+)</h2>", body)}
-    for anchor, text in headings.items():
-        body = body.replace(f"<h2>{text}</h2>", f'<h2 id="{anchor}">{text}</h2>')
-    return render(
-        "page", title=title, body=Markup(body.replace(CONTENTS, render("contents", headings=headings)))
-    )

@@ -5,6 +5,7 @@ SEGMENTS = [
     *("#882255", "#44aa99", "#999933", "#aa4499", "#117733", "#661100", "#f0e442", "#222222"),
 ]
 NOISE, INK, MUTED, LINE = "#b4b9c0", "#1d2530", "#5b6675", "#dde1e6"
+AXIS, BEFORE, AFTER = "#b9c0c9", "#a9b3c1", "#4a5566"  # the last two: before and after cleaning
 _ABOVE, _BELOW = (233, 150, 90), (130, 150, 205)
 
 

@@ -67,7 +67,7 @@ def step_folders(manifest: Manifest, study: Study, published: object) -> dict[st
     scale = add("scale", clean, settings["scale"], of("fit", "distance"))
     searching = of("sweep", "k_max", "eps", "min_samples"), {**settings["fit"], "k": None, "method": None}
     sweeps = [add("sweep", scale, method, searching) for method in study.methods]
-    model = add("fit", sweeps, settings["fit"], settings["sweep"])
+    model = add("fit", sweeps, settings["fit"], settings["sweep"], of("report", "min_rows"))
     if manifest.parent or manifest.pinned:
         model = add("track", model, settings["track"], manifest.first_free)
     for part in parts:

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from segmentry.clean.cleaning import Cleaning
 from segmentry.export.findings import Findings
+from segmentry.export.report_data import Provenance
 from segmentry.fit.judgement import Fit
 from segmentry.model.lineage import Lineage
 from segmentry.model.model import Model, load_model
@@ -98,4 +99,13 @@ class Stored:
             name=manifest.study,
             drop=manifest.drop,
             version=manifest.version,
+            sample=self.sample,
+            recipe=self.recipe,
+            provenance=Provenance(
+                inputs={part.file: part.sha256 for part in manifest.inputs},
+                command=order.command,
+                release=manifest.code["version"],
+                code_hash=manifest.code["sha256"],
+                libraries=manifest.libraries,
+            ),
         )

@@ -6,9 +6,9 @@ from segmentry.common.wording import counted, listed
 from segmentry.config.methods import METHODS
 from segmentry.config.study import Study
 from segmentry.export.findings import Findings
+from segmentry.profile.disclosed import AVERAGED_CENTRES
 from segmentry.scale.recipe import Recipe
 
-_CENTRES = {"cityblock": "k-medians", "hamming": "k-modes", "cosine": "spherical k-means"}
 _SCALES = {
     "zscore": "standardised to z-scores",
     "minmax": "scaled to the range 0 to 1",
@@ -22,7 +22,7 @@ def methods_paragraph(findings: Findings) -> str:
     study, recipe, distance = Study.model_validate(model.shaping), model.recipe, model.assigner.distance
     method = METHODS[model.method].title
     if METHODS[model.method].family == "centres" and not distance.is_euclidean:
-        method = _CENTRES.get(distance.metric, "k-medoids")
+        method = AVERAGED_CENTRES.get(distance.metric, "k-medoids")
     how = (
         "was set by the analyst"
         if study.fit.k != "auto"

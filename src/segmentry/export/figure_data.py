@@ -1,0 +1,175 @@
+"""What the report's figures need from the rows, taken through the gate."""
+
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from segmentry.cluster.clustering import Candidates
+from segmentry.common.arrays import Array
+from segmentry.common.names import require_column
+from segmentry.export.findings import Findings
+from segmentry.export.report_data import Candidate, Correlations, Distribution, Feature, Scatter, Split
+from segmentry.profile.assignment import model_values
+from segmentry.profile.columns import without_withheld
+from segmentry.profile.outlines import bars, dots
+from segmentry.sweep.agreement import cross_table
+
+# More would not be read. Each limit keeps the features that separate most.
+DRAWN_FEATURES, COMPARED_FEATURES, COMPARED_LEVELS = 36, 20, 3
+MOST_ROWS = 20_000  # behind a scatter plot or a correlation; more would change neither
+MOST_DOTS = 4_000  # more would hide one another, except on a map
+
+
+class FigureData:
+    def __init__(self, findings: Findings) -> None:
+        self.findings, self.gate, self.profile = findings, findings.gate, findings.profile
+        sample, cleaning, model = findings.sample, findings.cleaning, findings.model
+        self.values = cleaning.parser.parse(sample)
+        self.model_values = model_values(sample, self.values, cleaning, model)
+        self.segment = model.place_in_batches(self.model_values).segment
+        self.swept = findings.recipe.fitted(self.values, cleaning.sampled_duplicates)
+        self.described = ~np.isin(self.segment, [found.id for found in self.profile.segments if found.withheld])
+        self.members = [np.flatnonzero(self.segment == found.id) for found in self.profile.segments]
+
+    @cached_property
+    def numbers(self) -> dict[str, Array]:
+        """The number features to draw, the most separating first, blank where they are withheld."""
+        drawn = [c.name for c in self.profile.features if c.number and c.name in self.findings.recipe.numbers]
+        return {name: self._shown(name) for name in drawn[:DRAWN_FEATURES]}
+
+    @cached_property
+    def cleaned(self) -> dict[str, Array]:
+        """The same over the swept rows, filled and bounded."""
+        cleaned = {}
+        for name, shown in self.numbers.items():
+            withheld = ~self.described | (np.isnan(shown) & self.values[name].notna().to_numpy())
+            cleaned[name] = np.where(withheld, np.nan, self.findings.recipe.repairs.apply(name, shown))[
+                self.swept
+            ]
+        return cleaned
+
+    def _shown(self, name: str) -> Array:
+        if not (number := self.profile.column(name).number):
+            return np.full(len(self.values), np.nan)
+        return without_withheld(self.values[name].to_numpy(), self.members, number.means, number.nearly_zero)
+
+    def features(self) -> dict[str, Feature]:
+        changed = any(not np.array_equal(self.numbers[n], c, equal_nan=True) for n, c in self.cleaned.items())
+        return {
+            name: Feature(
+                before=before,
+                after=self._distribution(self.cleaned[name]) if changed else None,
+                skewed=bool(pd.Series(self.numbers[name]).skew() > 1),
+            )
+            for name in self.values
+            if name in self.numbers and (before := self._distribution(self.numbers[name]))
+        }
+
+    def _distribution(self, values: Array) -> Distribution | None:
+        box = self.gate.quantiles(values, [0, 0.25, 0.5, 0.75, 1])
+        return (
+            None if np.isnan(box[0]) else Distribution(box=box, bars=bars(self.gate, values, box[0], box[-1]))
+        )
+
+    def correlations(self) -> Correlations | None:
+        compared = list(self.cleaned)[:COMPARED_FEATURES]
+        values = pd.DataFrame({n: self.cleaned[n][:MOST_ROWS] for n in self.values if n in compared})
+        values = values.loc[:, values.min() < values.max()].dropna(how="all")
+        matrix = values.corr(min_periods=2 * self.gate.depth + 1).round(2)
+        if np.isnan(matrix.to_numpy()[np.triu_indices(len(matrix), 1)]).all():
+            return None
+        return Correlations(names=list(values), matrix=matrix.to_numpy().tolist(), rows=len(values))
+
+    def scatters(self) -> list[Scatter]:
+        recipe, settings = self.findings.model.recipe, self.findings.study.profile
+        rows = np.flatnonzero(self.swept & self.described)[:MOST_ROWS]
+        plotted, found = rows[: MOST_DOTS * self.gate.min_rows], []
+
+        def add(kind: str, names: list[str], points: Array, rows: Array, **more: list[float]) -> None:
+            drawn, centres = dots(self.gate, points, self.segment[rows])
+            if drawn:
+                fields = {"kind": kind, "columns": names, "dots": drawn, "centres": centres, "rows": len(rows)}
+                found.append(Scatter.model_validate(fields | more))
+
+        def add_columns(kind: str, names: list[str], rows: Array) -> None:
+            add(kind, names, np.column_stack([self._shown(name)[rows] for name in names]), rows)
+
+        if settings.longitude and settings.latitude:
+            names = [require_column(n, self.values, "profile") for n in (settings.longitude, settings.latitude)]
+            add_columns("geography", names, rows)
+        if len(recipe.numbers) == 2 == len(recipe.features):
+            add_columns("features", [name for name in recipe.features if name in self.values], plotted)
+        elif len(recipe.sources) > 1 and len(rows) > 2:
+            from sklearn.decomposition import PCA
+
+            axes = recipe.axes(self.model_values.iloc[rows])
+            if np.ptp(axes, axis=0).any():
+                pca = PCA(2, random_state=0).fit(axes)
+                leaders = [recipe.sources[place] for place in np.abs(pca.components_).argmax(axis=1)]
+                variance = pca.explained_variance_ratio_.round(3).tolist()
+                add("components", leaders, pca.transform(axes[: len(plotted)]), plotted, variance=variance)
+        return found
+
+    def splits(self, candidates: Candidates) -> list[Split]:
+        splits = []
+        for coarser, found in pairwise([*candidates.clusterings[:1], *candidates.clusterings]):
+            flows, rows = cross_table(coarser.labels, found.labels)[1:, 1:], len(found.labels)
+            splits.append(
+                Split(
+                    k=found.k,
+                    sizes=(flows.sum(axis=0) / rows).round(4).tolist(),
+                    segments=cross_table(found.labels, self.segment[self.swept])[1:, 1:]
+                    .argmax(axis=1)
+                    .tolist(),
+                    flows=(flows * ~self.gate.too_few(flows) / rows).round(4).tolist(),
+                )
+            )
+        return splits
+
+    def candidates(self, candidates: Candidates) -> dict[int, Candidate | None]:
+        """Clusters for two k may differ by one row, so their figures are coarser than the segments'."""
+        numbers, levels = {}, {}
+        for column in self.profile.features[:COMPARED_FEATURES]:
+            if column.name in self.numbers:
+                values = self.numbers[column.name][self.swept]
+                numbers[column.name] = values, self.gate.rounder(values)
+            elif column.category:
+                spelled, cells = self.findings.cleaning.labels[column.name], self.values[column.name]
+                keys = [key for key, label in spelled.items() if label in column.category.levels]
+                levels[column.name] = {
+                    spelled[key]: ((cells == key).to_numpy() & self.described)[self.swept]
+                    for key in keys[: 1 if len(spelled) == 2 else COMPARED_LEVELS]
+                }
+
+        def candidate(labels: Array) -> Candidate | None:
+            order = np.argsort(-np.bincount(labels), kind="stable")
+
+            def sums(weights: Array) -> Array:
+                each = np.bincount(labels, weights[: len(labels)])[order]
+                return np.append(each, each.sum())
+
+            def means(values: Array) -> Array:
+                filled = np.nan_to_num(values)
+                counts, others = sums(~np.isnan(values)), sums(filled != 0)
+                enough = (counts >= self.gate.min_rows) & ~self.gate.too_few(others)
+                found: Array = sums(filled) / np.where(enough, counts, np.nan)
+                return found
+
+            sizes = sums(self.described[self.swept])
+            if (sizes < self.gate.min_rows).any():
+                return None
+            return Candidate(
+                sizes=(sums(np.ones(len(labels))) / len(labels)).round(4).tolist(),
+                means={name: list(map(rounder, means(values))) for name, (values, rounder) in numbers.items()},
+                shares={
+                    name: {
+                        level: (self.gate.bands(sums(held), sizes) / sizes[:, None]).round(4).tolist()
+                        for level, held in own.items()
+                    }
+                    for name, own in levels.items()
+                },
+            )
+
+        return {found.k: candidate(found.labels) for found in candidates.clusterings[1:]}

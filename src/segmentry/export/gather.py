@@ -1,0 +1,129 @@
+"""The findings as the report's data."""
+
+from segmentry.config.methods import METHODS
+from segmentry.export.figure_data import FigureData
+from segmentry.export.findings import Findings
+from segmentry.export.methods_text import methods_paragraph
+from segmentry.export.report_data import LedgerLine, ReportData, Role, ShownRule, Swept, Tree
+from segmentry.profile.disclosed import (
+    disclosed_ledger,
+    disclosed_migration,
+    disclosed_tracking,
+    misspelling_advice,
+    rows_in_model,
+)
+from segmentry.profile.disclosure import Gate, shows_values
+from segmentry.profile.outlines import pruned
+from segmentry.profile.rules_of_thumb import Rulebook
+from segmentry.sweep.evidence import Sweep
+from segmentry.sweep.indices import elbow, gap_statistic_choice
+from segmentry.sweep.tables import grid_table
+
+
+def gather_report(findings: Findings, rulebook: Rulebook) -> ReportData:
+    study, model, profile, cleaning = findings.study, findings.model, findings.profile, findings.cleaning
+    gate, assessment, figures = findings.gate, findings.fit.assessment, FigureData(findings)
+    by_k = [sweep.candidates for sweep in findings.sweeps if not METHODS[sweep.candidates.method].finds_k]
+    labels, ids = {column.name: column.label for column in profile.columns}, model.ids.tolist()
+    sizes = {segment.id: segment.fitted for segment in profile.segments if not segment.withheld}
+    notes = [note for sweep in findings.sweeps for note in (sweep.candidates.note, *sweep.notes) if note]
+    return ReportData(
+        study=findings.name,
+        drop=findings.drop,
+        version=findings.version,
+        title=study.title or findings.name or "Segments",
+        source=study.source,
+        simulated=study.simulate is not None,
+        min_rows=gate.min_rows,
+        rows_in_model=rows_in_model(model, gate),
+        provenance=findings.provenance,
+        methods=methods_paragraph(findings),
+        profile=profile.replace(migration=disclosed_migration(gate, profile.migration)),
+        rules_of_thumb=[
+            ShownRule(**{**rule.model_dump(), "conditions": [test.text(labels) for test in rule.conditions]})
+            for rule in rulebook.rules
+        ],
+        held_out=rulebook.held_out,
+        scatters=figures.scatters(),
+        tracking=disclosed_tracking(findings.tracking, cleaning),
+        comparison=findings.comparison,
+        method=model.method,
+        fitted_on=model.fitted_on,
+        k_is_set=study.fit.k != "auto",
+        choice=findings.fit.choice,
+        verdict=assessment.verdict,
+        verdict_reason=assessment.verdict_reason,
+        agreement=findings.fit.agreement,
+        silhouette=assessment.silhouette,
+        silhouette_interval=assessment.silhouette_interval,
+        silhouette_curves={
+            number: trimmed
+            for number, curve in zip(ids, assessment.silhouette_curves, strict=False)
+            if (trimmed := gate.trimmed(curve, sizes.get(number, 0)))
+        },
+        pairs=[
+            pair.replace(first=ids[pair.first], second=ids[pair.second], distance=round(pair.distance, 1))
+            for pair in assessment.pairs
+            if ids[pair.first] in sizes and ids[pair.second] in sizes
+        ],
+        sweeps=[_swept(sweep, gate) for sweep in findings.sweeps],
+        splits=figures.splits(by_k[0]) if by_k else [],
+        candidates=figures.candidates(by_k[0]) if by_k else {},
+        sample_notes=list(dict.fromkeys([*notes, *assessment.notes])),
+        rows_read=cleaning.reading.rows,
+        sampled=len(findings.sample),
+        notes=cleaning.reading.notes,
+        as_of=model.recipe.parser.as_of,
+        roles=_roles(findings),
+        ledger=[
+            LedgerLine(repair=line.rule, **line.model_dump(include={"action", "rows", "columns", "shares"}))
+            for line in disclosed_ledger(gate, cleaning)
+        ],
+        features=figures.features(),
+        correlations=figures.correlations(),
+    )
+
+
+def _roles(findings: Findings) -> dict[str, Role]:
+    cleaning, numbers = findings.cleaning, findings.model.recipe.numbers
+    profiles = {column.name: column for column in findings.profile.columns}
+    return {
+        name: Role(
+            column=column,
+            shown=shows_values(column),
+            compressed=name in numbers and numbers[name].tail is not None,
+            unreadable=cleaning.reading.junk.get(name, 0),
+            misspellings=misspelling_advice(cleaning, profiles[name]) if name in profiles else [],
+            scale=[],
+        )
+        for name, column in cleaning.columns.items()
+    }
+
+
+def _swept(sweep: Sweep, gate: Gate) -> Swept:
+    candidates, evidence = sweep.candidates, sweep.evidence
+    if METHODS[candidates.method].finds_k:
+        rows = len(candidates.clusterings[0].labels)
+        return Swept(
+            method=candidates.method,
+            evidence=[],
+            grid=grid_table(sweep).to_dict("records"),
+            neighbour_distances=gate.trimmed(candidates.neighbour_distances, rows),
+        )
+    tree = None
+    if candidates.dendrogram:
+        linkage, sizes = pruned(gate, candidates.dendrogram)
+        if len(linkage) > 1:
+            tree = Tree(
+                linkage=linkage, leaf_sizes=sizes, left_out=sum(candidates.dendrogram.leaf_sizes) - sum(sizes)
+            )
+    return Swept(
+        method=candidates.method,
+        evidence=evidence,
+        grid=[],
+        elbow=elbow(evidence),
+        gap_statistic_k=gap_statistic_choice(evidence)
+        if any(row.gap is not None for row in evidence)
+        else None,
+        tree=tree,
+    )

@@ -1,0 +1,179 @@
+"""report.json: all that the report shows, having passed the gate. It holds no row and no path.
+
+The report's kernel imports this, so it stays clear of the reader and the numeric core.
+"""
+
+from datetime import date
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from pydantic_core import to_json
+
+from segmentry.clean.column import Column
+from segmentry.common.format_number import FORMAT
+from segmentry.common.records import Record
+from segmentry.config.methods import Method
+from segmentry.fit.judgement import Choice, Pair, Verdict
+from segmentry.profile.portraits import Amount, Profile, SegmentProfile, Share
+from segmentry.reproduce.paper import Comparison
+from segmentry.sweep.evidence import Evidence
+from segmentry.track.changes import Tracking
+
+REPORT_DATA = "report.json"
+
+
+class Provenance(Record):
+    inputs: dict[str, str]  # each file's name, without its folder, and its SHA-256
+    command: str
+    release: str  # of Segmentry
+    code_hash: str
+    libraries: dict[str, str]
+
+
+class Role(Record):
+    column: Column
+    shown: bool  # whether its values may be
+    compressed: bool  # its tail
+    unreadable: int  # cells
+    misspellings: list[str]
+    scale: list[str]  # the answers of an ordered scale, lowest first
+
+
+class LedgerLine(Record):
+    repair: str
+    action: str
+    rows: int
+    columns: dict[str, int]  # rows touched because of each column
+    shares: dict[str, float]  # of each amount's total, where they may be shown
+
+
+class ShownRule(Record):
+    segment: int
+    conditions: list[str]
+    precision: float | None
+    coverage: float | None
+
+
+class Distribution(Record):
+    box: list[Amount]  # the low end, the quartiles and the high end
+    bars: list[float]  # evenly spaced between the ends, as shares of the tallest
+
+
+class Feature(Record):
+    before: Distribution
+    after: Distribution | None  # cleaning; None where it changed no feature
+    skewed: bool
+
+
+class Correlations(Record):
+    names: list[str]
+    matrix: list[list[Amount]]
+    rows: int
+
+
+class Scatter(Record):
+    kind: Literal["geography", "features", "components"]
+    columns: list[str]  # across and up; for components, the column that leads each
+    variance: list[float] = []  # the share that each component holds
+    dots: list[tuple[float, float, int, int]]  # x, y, segment and the rows that it stands for
+    centres: dict[int, tuple[float, float]]
+    rows: int  # that the dots were made from
+
+
+class Tree(Record):
+    linkage: list[list[float]]  # SciPy's format
+    leaf_sizes: list[int]
+    left_out: int  # rows, in branches too small to draw
+
+
+class Split(Record):
+    """The clusters at one k."""
+
+    k: int
+    sizes: list[float]  # shares of the rows
+    segments: list[int]  # the segment that holds most of each cluster
+    flows: list[list[float]]  # the share of the rows that comes from each cluster of the k before
+
+
+class Candidate(Record):
+    """A clustering for another k. Lists run over its clusters from the largest, and end with all rows."""
+
+    sizes: list[float]
+    means: dict[str, list[Amount]]
+    shares: dict[str, dict[str, list[Share]]]  # by column and level
+
+
+class Swept(Record):
+    method: Method
+    evidence: list[Evidence]  # per k
+    grid: list[dict[str, int | Amount | str]]  # or per setting of a density method
+    elbow: int | None = None
+    gap_statistic_k: int | None = None
+    tree: Tree | None = None
+    neighbour_distances: list[float] = []
+
+
+class ReportData(Record):
+    format: int = FORMAT
+    study: str | None
+    drop: str | None
+    version: str | None
+    title: str
+    source: str
+    simulated: bool
+    min_rows: int
+    rows_in_model: str | None
+    provenance: Provenance | None
+    methods: str  # a paragraph
+
+    profile: Profile
+    rules_of_thumb: list[ShownRule]
+    held_out: int
+    scatters: list[Scatter]
+    tracking: Tracking | None
+    comparison: Comparison | None
+
+    method: Method
+    fitted_on: str
+    k_is_set: bool
+    choice: Choice
+    verdict: Verdict
+    verdict_reason: str
+    agreement: float | None
+    silhouette: float | None
+    silhouette_interval: tuple[float, float] | None
+    silhouette_curves: dict[int, list[float]]  # by segment
+    pairs: list[Pair]  # of segments, by their numbers
+    sweeps: list[Swept]
+    splits: list[Split]
+    candidates: dict[int, Candidate | None]  # None where a cluster has too few rows
+    sample_notes: list[str]
+
+    rows_read: int
+    sampled: int
+    notes: list[str]  # the reader's
+    as_of: date | None
+    roles: dict[str, Role]
+    ledger: list[LedgerLine]
+    features: dict[str, Feature]
+    correlations: Correlations | None
+
+    @cached_property
+    def segments(self) -> dict[int, SegmentProfile]:
+        return {segment.id: segment for segment in self.profile.segments}
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        return {column.name: column.label for column in self.profile.columns}
+
+    @property
+    def k(self) -> int:
+        return sum(map(bool, self.segments))
+
+    @property
+    def is_sampled(self) -> bool:
+        return self.sampled < self.profile.assigned
+
+    def save(self, path: Path) -> None:
+        path.write_bytes(to_json(self.model_dump(), inf_nan_mode="null"))

@@ -1,0 +1,42 @@
+"""The passages of the report whose words depend on the version. Each is None where it has nothing to say."""
+
+from markupsafe import Markup
+
+from segmentry.export.report_data import ReportData
+from segmentry.report.markup import macro, render
+
+
+def overview(report: ReportData) -> Markup:
+    """The first screen: the verdict, the warnings and a card per segment."""
+    return render("overview", report=report)
+
+
+def changes(report: ReportData) -> Markup | None:
+    return render("changes", report=report) if report.tracking else None
+
+
+def legend(report: ReportData) -> Markup:
+    return macro("table_legend", report.profile.segments)
+
+
+def recommendation(report: ReportData) -> Markup:
+    return render("recommendation", report=report)
+
+
+def samples(report: ReportData) -> Markup | None:
+    """Which figures come from samples."""
+    return render("samples", report=report) if report.sample_notes or report.is_sampled else None
+
+
+def paper(report: ReportData) -> Markup | None:
+    return (
+        Markup("<h2>The paper</h2><p>{}</p>").format(found.citation) if (found := report.comparison) else None
+    )
+
+
+def reading(report: ReportData) -> Markup:
+    return render("reading", report=report)
+
+
+def provenance(report: ReportData) -> Markup:
+    return render("provenance", report=report)

@@ -1,0 +1,32 @@
+"""The report's tables. Each function returns a DataFrame, or None if there is nothing to show.
+
+A withheld figure is NaN. The title and the looks travel in the frame's `attrs`, which `show` reads.
+"""
+
+from segmentry.report.tables.changes import drift, migration, paper_claims, paper_figures, size_changes
+from segmentry.report.tables.data import ledger, ledger_by_column, roles, statistics
+from segmentry.report.tables.evidence import candidates, density_grids, indices, pairs, stability
+from segmentry.report.tables.segments import described, level_shares, means, medians, rules_of_thumb, separation
+
+__all__ = [
+    "candidates",
+    "density_grids",
+    "described",
+    "drift",
+    "indices",
+    "ledger",
+    "ledger_by_column",
+    "level_shares",
+    "means",
+    "medians",
+    "migration",
+    "pairs",
+    "paper_claims",
+    "paper_figures",
+    "roles",
+    "rules_of_thumb",
+    "separation",
+    "size_changes",
+    "stability",
+    "statistics",
+]

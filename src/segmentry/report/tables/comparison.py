@@ -1,0 +1,65 @@
+"""Lines that compare groups of rows, shaded by how far each is from all rows, which come last."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from markupsafe import Markup
+
+from segmentry.common.wording import percent_range
+from segmentry.profile.portraits import ColumnProfile, Share
+from segmentry.report.tables.look import Cell, Line
+
+FULL_SHADE = 1.5  # standard deviations
+SHOWN_LEVELS = 8
+
+
+def number_line(column: ColumnProfile, values: Sequence[float]) -> Line:
+    assert column.number
+    quantiles = column.number.overall_quantiles
+    # A few extremes inflate the standard deviation, and would wash out the shades.
+    spread = np.fmin(column.number.spread, (quantiles[4] - quantiles[0]) / 3 or np.inf)
+    *groups, overall = values
+    cells = [
+        Cell(value, column.text(value), (value - overall) / (FULL_SHADE * spread or 1)) for value in groups
+    ]
+    return Line(column.label, [*cells, Cell(overall, column.text(overall), style="quiet")])
+
+
+def share_line(column: ColumnProfile, level: str, shares: Sequence[Share], first: bool) -> Line:
+    """A share that is only known to lie in a range is NaN in the frame, and that range on the page."""
+    overall = sum(shares[-1]) / 2
+    spread = FULL_SHADE * max(overall * (1 - overall), 0.04) ** 0.5
+    cells = [
+        Cell(
+            least if least == most else math.nan,
+            percent_range(least, most),
+            ((least + most) / 2 - overall) / spread,
+        )
+        for least, most in shares
+    ]
+    heading = Markup('<span class="quiet">{}:</span> {}').format(column.label, level)
+    return Line(heading, [*cells[:-1], cells[-1]._replace(shade=None, style="quiet")], "first" * first)
+
+
+def level_lines(columns: list[ColumnProfile]) -> dict[str, Line]:
+    lines: dict[str, Line] = {}
+    stated: set[bytes] = set()
+    for column in columns:
+        if not (category := column.category):
+            continue
+        shares, yes = np.array([*category.shares, category.overall]).swapaxes(0, 1), category.yes
+        places: Sequence[int] = range(min(len(category.levels), SHOWN_LEVELS)) if yes is None else [yes]
+        # A level that marks the same rows as an earlier one, such as "No internet service", is shown once.
+        places = [
+            p
+            for p in places
+            if len(places) < 3 or np.ptp(shares[p], axis=1).any() or shares[p].tobytes() not in stated
+        ]
+        stated.update(level.tobytes() for level in shares)
+        levels = {"yes" if place == yes else category.levels[place]: shares[place] for place in places}
+        if rest := len(shares[SHOWN_LEVELS:]):
+            levels[f"{rest} more"] = shares[SHOWN_LEVELS:].sum(axis=0).clip(max=1)
+        for place, (level, own) in enumerate(levels.items()):
+            lines[f"{column.name}={level}"] = share_line(column, level, own.tolist(), bool(lines) and not place)
+    return lines

@@ -1,0 +1,104 @@
+"""The data: each column's role, what cleaning touched, and summary statistics."""
+
+import pandas as pd
+
+from segmentry.common.wording import counted, listed, number
+from segmentry.export.report_data import ReportData, Role
+from segmentry.report.tables.look import Cell, Line, Look, count, share, table, words
+
+_ROLES = {"id": "identifier", "feature": "feature", "describe": "described only", "ignored": "left out"}
+SHOWN_AMOUNTS = 3
+
+
+def roles(report: ReportData) -> pd.DataFrame:
+    lines = {
+        name: Line(
+            name,
+            [
+                words(_ROLES[role.column.role], "quiet" * (role.column.role == "ignored")),
+                words("ordered scale" if role.scale else role.column.type),
+                words(" ".join(_remarks(role))),
+            ],
+        )
+        for name, role in report.roles.items()
+    }
+    title = f"{len(report.profile.features)} of the {len(lines)} columns shape the segments"
+    columns = {"role": "Role", "type": "Type", "why": "Why, and what was done"}
+    return table(lines, columns, Look(title, corner="Column", style="roles"))
+
+
+def _remarks(role: Role) -> list[str]:
+    remarks = [role.column.why]
+    if not role.shown and role.column.role in ("feature", "describe"):
+        remarks.append(
+            "It is personal, so its values are not shown."
+            if role.column.personal
+            else "To show its levels, list it in columns.describe."
+        )
+    if role.scale:
+        remarks.append(f"Counted as {', '.join(f'{n} {answer}' for n, answer in enumerate(role.scale, 1))}.")
+    if role.compressed:
+        remarks.append("Skewed, so its tail is compressed.")
+    if role.misspellings:
+        remarks.append(f"Possible misspellings: {listed(role.misspellings)}.")
+    if role.unreadable:
+        remarks.append(f"{counted(role.unreadable, 'unreadable cell')} made blank.")
+    return remarks
+
+
+def ledger(report: ReportData) -> pd.DataFrame:
+    """The rows that each repair touched, and their share of the main amounts."""
+    total, far = report.ledger[-1], report.profile.flags["far"]
+    amounts = list(dict.fromkeys(name for line in report.ledger for name in line.shares))
+    main = [name for name in amounts if name in report.profile.amount_columns] or amounts[:SHOWN_AMOUNTS]
+    lines = {
+        line.repair: Line(
+            line.repair,
+            [words(line.action), count(line.rows), *(share(line.shares.get(name)) for name in main)],
+            "first" * (line is total),
+        )
+        for line in report.ledger
+    }
+    columns = {f"share of {name}": f"Their share of {report.labels[name]}" for name in main}
+    title = "Cleaning leaves no row out of the fit"
+    if total.rows:
+        title = f"Cleaning leaves {counted(total.rows, 'row')} out of the fit, but every row is assigned"
+    note = f"In the assignments, {counted(far, 'row')} {'is' if far == 1 else 'are'} flagged as unusually far "
+    note += f"from {'its' if far == 1 else 'their'} segment."
+    if report.min_rows > 1 and any(name not in line.shares for line in report.ledger for name in main):
+        note += f" A dash stands where a share would tell about fewer than {report.min_rows} rows."
+    return table(lines, {"action": "Action", "rows": "Rows", **columns}, Look(title, note, "Repair"))
+
+
+def ledger_by_column(report: ReportData) -> pd.DataFrame | None:
+    if not (touching := [line for line in report.ledger if line.rows]):
+        return None
+    names = [name for name, role in report.roles.items() if role.column.role == "feature"]
+    columns: dict[str, list[Cell]] = {}
+    for line in touching:
+        if line.columns:
+            columns[f"{line.repair}: rows due to it"] = [count(line.columns.get(name, 0)) for name in names]
+        columns[f"{line.repair}: share of its total"] = [share(line.shares.get(name)) for name in names]
+    lines = {
+        name: Line(report.labels.get(name, name), cells)
+        for name, *cells in zip(names, *columns.values(), strict=True)
+    }
+    return table(lines, list(columns), Look(corner="Column", folded="The ledger by column"))
+
+
+def statistics(report: ReportData) -> pd.DataFrame | None:
+    lines, columns = {}, {column.name: column for column in report.profile.columns}
+    for column in (columns[name] for name in report.roles if name in columns):
+        if found := column.number:
+            values = [found.overall, found.ends[0], *found.overall_quantiles[1:4], found.ends[1]]
+            mean, *quantiles = [Cell(value, column.text(value)) for value in values]
+            spread = Cell(found.spread, number(found.spread, 3 if report.min_rows == 1 else 2))
+            lines[column.name] = Line(column.label, [count(found.blanks), mean, spread, *quantiles])
+    low, high, note = "Least", "Most", ""
+    if report.min_rows > 1:
+        low, high = "Low end", "High end"
+        note = f"All but the means are rounded, and the ends lie {report.min_rows} rows in from the extremes."
+    headings = ["Blank", "Mean", "Std. dev.", low, "25%", "Median", "75%", high]
+    return (
+        table(lines, headings, Look("Summary statistics, before cleaning", note, "Column")) if lines else None
+    )

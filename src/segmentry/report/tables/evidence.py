@@ -1,0 +1,177 @@
+"""The evidence for the number of segments."""
+
+from string import ascii_letters
+
+import pandas as pd
+from markupsafe import Markup
+
+from segmentry.common.wording import counted, listed, number, percent
+from segmentry.config.methods import METHODS
+from segmentry.export.report_data import Candidate, ReportData, Swept
+from segmentry.report.markup import macro
+from segmentry.report.tables.comparison import number_line, share_line
+from segmentry.report.tables.look import Cell, Line, Look, fixed, share, table, words
+
+STABLE, DISSOLVES = 0.8, 0.6  # the bootstrap Jaccard indices that the verdict goes by
+SMALL, LARGE = 0.05, 0.35  # the shares between which marketing's usual advice puts a segment
+SHOWN_PAIRS = 10
+_INDICES = {
+    "sse": "Within (SSE)",
+    "sse_fall": "Fall",
+    "between_ss": "Between",
+    "silhouette": "Silhouette",
+    "stability": "Stability",
+    "calinski_harabasz": "Calinski-Harabasz",
+    "davies_bouldin": "Davies-Bouldin",
+    "gap": "Gap statistic",
+    "smallest_share": "Smallest segment",
+}
+
+
+def indices(report: ReportData) -> dict[str, pd.DataFrame]:
+    """For each method, a line per k."""
+    return {sweep.method: _indices(report, sweep) for sweep in report.sweeps if sweep.evidence}
+
+
+def _indices(report: ReportData, sweep: Swept) -> pd.DataFrame:
+    lines = {}
+    for row in sweep.evidence:
+        silhouette = fixed(row.silhouette, 3)
+        if row.silhouette_high and row.silhouette is not None:
+            error = Markup(' <span class="quiet">± {:.3f}</span>').format(row.silhouette_high - row.silhouette)
+            silhouette = silhouette._replace(text=silhouette.text + error)
+        cells = [fixed(row.sse, 1), fixed(row.sse_fall, 1), fixed(row.between_ss, 1), silhouette]
+        cells += [
+            fixed(row.stability),
+            fixed(row.calinski_harabasz, 0),
+            fixed(row.davies_bouldin),
+            fixed(row.gap),
+        ]
+        chosen = (row.k, sweep.method) == (report.k, report.method)
+        lines[row.k] = Line(str(row.k), [*cells, share(row.smallest_share)], "chosen" * chosen)
+    return table(lines, _INDICES, Look("The figures for every k", corner="k"))
+
+
+def density_grids(report: ReportData) -> list[pd.DataFrame]:
+    """For each density method, what its settings gave."""
+    return [_grid(sweep) for sweep in report.sweeps if sweep.grid]
+
+
+def _grid(sweep: Swept) -> pd.DataFrame:
+    grid, name = pd.DataFrame(sweep.grid), sweep.method.upper()
+    several = grid[grid["clusters"] > 1]
+    title = f"{name} finds no two clusters in any of {len(grid)} settings"
+    if len(several):
+        title = f"{name} finds two or more clusters in {len(several)} of {len(grid)} settings, "
+        title += f"with a silhouette of at most {fixed(several['silhouette'].max()).text}"
+    if not METHODS[sweep.method].has_radius:
+        lines = {
+            place: Line(
+                str(place), [words(v) if isinstance(v, str) else Cell(v, number(v, 2)) for v in row.values()]
+            )
+            for place, row in enumerate(sweep.grid, 1)
+        }
+        return table(lines, {key: key.replace("_", " ") for key in grid}, Look(title, corner="setting"))
+
+    def cell(silhouette: float, clusters: int, noise: int) -> Cell:
+        text = Markup("<b>{}</b><br>{} · {:,}").format(fixed(silhouette).text, clusters, noise)
+        return Cell(silhouette, text, 1.5 * silhouette)
+
+    by_radius = {
+        eps: Line(f"{eps:g}", list(map(cell, rows["silhouette"], rows["clusters"], rows["noise"])))
+        for eps, rows in grid.groupby("eps")
+    }
+    note = (
+        "Each cell gives the silhouette, then the number of clusters and of noise rows. "
+        "The silhouette counts noise as one more cluster."
+    )
+    columns = {size: str(size) for size in grid["min_samples"]}
+    return table(by_radius, columns, Look(title, note, "eps ↓ min_samples →", "heat cells"))
+
+
+def stability(report: ReportData) -> pd.DataFrame:
+    sizable, lines = 1 / LARGE <= report.k <= 1 / SMALL, {}
+    segments = [segment for segment in report.profile.segments if segment.id]
+    for segment in segments:
+        size = share(segment.share)
+        if sizable and not SMALL <= segment.share <= LARGE:
+            advice = Markup('<span class="quiet">{},</span> ').format(
+                "small" if segment.share < SMALL else "large"
+            )
+            size = size._replace(text=advice + size.text)
+        jaccard = fixed(segment.stability, style="bad" * ((segment.stability or 0) < DISSOLVES))
+        lines[segment.id] = Line(macro("named", segment), [jaccard, size])
+    steady = sum((segment.stability or 0) >= STABLE for segment in segments)
+    title = (
+        f"{steady} of {counted(report.k, 'segment')} {'is' if steady == 1 else 'are'} stable under resampling"
+    )
+    note = f"From {STABLE} a segment is stable, and under {DISSOLVES} it often dissolves. " + (
+        f"As advice only, segments of {SMALL:.0%} to {LARGE:.0%} of the rows are the easiest to act on."
+        if sizable
+        else f"The usual advice that a segment hold {SMALL:.0%} to {LARGE:.0%} of the rows "
+        f"cannot be met with {counted(report.k, 'segment')}."
+    )
+    return table(
+        lines,
+        {"stability": "Bootstrap Jaccard", "share": "Share of rows"},
+        Look(title, note, "Segment", half=True),
+    )
+
+
+def pairs(report: ReportData) -> pd.DataFrame | None:
+    """The pairs of segments that are most alike."""
+    if not report.pairs:
+        return None
+    lines = {}
+    for pair in sorted(report.pairs, key=lambda pair: pair.distance)[:SHOWN_PAIRS]:
+        numbers = sorted([pair.first, pair.second])
+        chips = Markup("&nbsp;").join(macro("chip", report.segments[number]) for number in numbers)
+        distance = fixed(pair.distance, 1, "bad" * (pair.distance < 1))
+        column = words(report.labels.get(pair.column, pair.column))
+        lines[listed(numbers)] = Line(
+            chips, [column, distance, Cell(pair.gap, "yes" if pair.gap else "no")], "pairing"
+        )
+    apart = sum(pair.distance >= 1 for pair in report.pairs)
+    title = f"{apart} of {counted(len(report.pairs), 'pair')} differ "
+    title += "by a standard deviation or more in some feature"
+    note = f"These are the {SHOWN_PAIRS} closest pairs." * (len(report.pairs) > SHOWN_PAIRS)
+    return table(
+        lines, ["Differ most in", "Standard deviations", "Gap between"], Look(title, note, "Pair", half=True)
+    )
+
+
+def candidates(report: ReportData) -> dict[str, pd.DataFrame]:
+    """For each other number of segments, what its clusters are like."""
+    shown = {k: found for k, found in report.candidates.items() if found and (found.means or found.shares)}
+    if not shown:
+        return {}
+    method = next(sweep.method for sweep in report.sweeps if sweep.evidence)
+    note = f"The {method} clusters, lettered from the largest, with their shares and "
+    note += (
+        f"{'rounded ' * (report.min_rows > 1)}means over the fitted rows, for the features that separate most. "
+    )
+    if withheld := [k for k, found in report.candidates.items() if not found]:
+        note += f"With k = {listed(withheld, last='or')}, a cluster has too few rows to describe. "
+    note += Markup("To publish one, set <code>fit.k</code>.")
+    choice = report.choice
+    first = next(
+        k
+        for k in (choice.recommended_k * (choice.recommended_k != report.k), choice.runner_up_k, *shown)
+        if k in shown
+    )
+    look = Look("What another number of segments would look like", note, style="heat profile")
+    return {
+        f"k = {k}": _candidate(report, found, look._replace(unfolded=k == first)) for k, found in shown.items()
+    }
+
+
+def _candidate(report: ReportData, found: Candidate, look: Look) -> pd.DataFrame:
+    lines: dict[str, Line] = {}
+    for column in report.profile.features:
+        if column.name in found.means:
+            lines[column.name] = number_line(column, found.means[column.name])
+        for place, (level, shares) in enumerate(found.shares.get(column.name, {}).items()):
+            lines[f"{column.name}={level}"] = share_line(column, level, shares, bool(lines) and not place)
+    letters = zip(ascii_letters.swapcase(), found.sizes[:-1], strict=False)
+    headings = {letter: Markup("{}<br>{}").format(letter, percent(size)) for letter, size in letters}
+    return table(lines, {**headings, "all": "All rows"}, look)
