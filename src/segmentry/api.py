@@ -1,32 +1,26 @@
-"""The pipeline's steps, chained in memory."""
+"""The pipeline's chain of steps, run in memory."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from threadpoolctl import threadpool_limits
+import pyarrow as pa
 
-from segmentry.clean.cleaning import FrameRows, clean
+from segmentry import __version__
 from segmentry.common.errors import SegmentryError
-from segmentry.common.threads import available_threads
+from segmentry.common.home import REPORT_NOTEBOOK
 from segmentry.config.load import load_study
 from segmentry.config.study import Study
-from segmentry.export.findings import Findings
+from segmentry.export.report_data import Provenance
 from segmentry.export.tables import profile_table
-from segmentry.fit.fitting import fit_model
-from segmentry.ingest.layout import unique_names
-from segmentry.ingest.table import type_frame, wanted_types
-from segmentry.ingest.typed_sources import with_index
-from segmentry.model.build import build_model
-from segmentry.model.lineage import Lineage
 from segmentry.model.model import Model
-from segmentry.profile.assignment import assign
-from segmentry.profile.describe import profile
-from segmentry.scale.scaling import scale
-from segmentry.sweep.sweeping import sweep_method
+from segmentry.profile.placed import placed_in
+from segmentry.steps.earlier import Parent
+from segmentry.steps.export import Identity, findings_of
+from segmentry.steps.in_memory import InMemory
 from segmentry.sweep.tables import sweep_table
-from segmentry.track.tracking import track
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,10 +31,35 @@ class Result:
     profile: pd.DataFrame
     centres: pd.DataFrame
     model: Model
+    _chain: InMemory = field(compare=False)
 
     def __repr__(self) -> str:
         lines = [f"  {s['id']:>2}  {s['size']:>9,}  {s['name']}" for s in self.summary["segments"]]
-        return "\n".join([f"{self.summary['k']} segments, {self.summary['verdict']}", *lines])
+        warnings = [f"Warning: {warning}" for warning in self.summary["warnings"]]
+        return "\n".join([f"{self.summary['k']} segments, {self.summary['verdict']}", *lines, *warnings])
+
+    @property
+    def rules(self) -> pd.DataFrame:
+        """A rule of thumb per segment. They are found when first asked for."""
+        labels = {column.name: column.label for column in self._chain.takes("export", "profile").columns}
+        rows = [
+            (rule.segment, " and ".join(c.text(labels) for c in rule.conditions), rule.precision, rule.coverage)
+            for rule in self._chain.takes("export", "rulebook").rules
+        ]
+        return pd.DataFrame(rows, columns=["segment", "rule", "precision", "coverage"])
+
+    def write(self, folder: str | Path) -> Path:
+        """The files of a version, in a new or empty folder but outside any history.
+
+        Returns the report's path.
+        """
+        folder = Path(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        if any(folder.iterdir()):
+            raise SegmentryError(f"{folder} is not empty. Name a new folder.")
+        self._chain.run("export", version=folder)
+        self._chain.run("report", version=folder, executed=folder / "report.ipynb", page=folder / "report.html")
+        return folder / "report.html"
 
 
 def segment(
@@ -49,32 +68,38 @@ def segment(
     """Segments a table, with settings as for one study. Given the previous drop's model, it tracks that."""
     if not isinstance(frame, pd.DataFrame):
         raise SegmentryError("segment() takes a DataFrame. Read a file with read_table() first.")
-    frame = with_index(frame)
-    study, threads = load_study(settings), available_threads()
+    study = load_study(settings)
     if study.track.pin:
         raise SegmentryError("track.pin names a published version. Here, pass its model as `previous`.")
-    lineage = Lineage(version="", drop=previous.fitted_on, previous=previous) if previous else None
-    with threadpool_limits(1, "blas"):
-        typed, reading = type_frame(frame, study.read, wanted_types(study.columns))
-        sample, cleaning = clean(FrameRows(typed), reading, study, lineage.roles(study) if lineage else None)
-        recipe, space = scale(sample, cleaning, study)
-        sweeps = [sweep_method(space, method, study, threads) for method in study.methods]
-        fit = fit_model(space, sweeps, study, threads, lineage.k(study) if lineage else None)
-        model, tracking = build_model(sample, cleaning, recipe, fit, study, drop=""), None
-        if lineage:
-            model, fit, tracking = track(sample, cleaning, sweeps[0], model, fit, lineage, study, threads)
-        placed, totals, _ = assign(typed, 0, cleaning, model)
-        found, model = profile(sample, cleaning, model, fit, totals, tracking, study)
-    identifier = cleaning.identifier
-    identifiers = frame.set_axis(unique_names(frame.columns), axis=1)[identifier] if identifier else None
-    order = list(cleaning.columns)
+    provenance = Provenance(
+        inputs={}, command="segmentry.segment", release=__version__, code_hash="", libraries={}
+    )
+    chain = InMemory(
+        study,
+        {
+            "table": frame,
+            "previous": previous,
+            "notebook": Path(study.report.notebook or REPORT_NOTEBOOK).absolute(),
+            "sha256": None,
+            "drop": "",
+            "parent": previous and Parent(drop=previous.fitted_on),
+            "first_free": 0,
+            "identity": Identity(provenance=provenance),
+            "title": study.title or "Segments",
+        },
+    )
+    made = {
+        name: chain.takes("export", name)
+        for name in ("sample", "cleaning", "recipe", "sweep", "model", "fit", "tracking", "profile")
+    }
+    findings = findings_of(**made, paper=None, identity=Identity(), study=study)
+    [placed], columns = chain.takes("export", "placed"), list(findings.cleaning.columns)
     return Result(
-        summary=Findings(
-            study, cleaning, sweeps, fit, model, found, tracking, sample=sample, recipe=recipe
-        ).summary(),
-        assignments=model.frame(placed, identifiers, frame.index),
-        sweep=sweep_table(sweeps),
-        profile=profile_table(found, order),
-        centres=profile_table(found, order, fitted=True),
-        model=model,
+        summary=findings.summary(),
+        assignments=findings.model.frame(placed_in(pa.concat_tables(placed.tables())), frame),
+        sweep=sweep_table(findings.sweeps),
+        profile=profile_table(findings.profile, columns),
+        centres=profile_table(findings.profile, columns, fitted=True),
+        model=findings.model,
+        _chain=chain,
     )

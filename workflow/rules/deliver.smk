@@ -1,88 +1,113 @@
 rule assign:
-    """A job per part."""
+    """A segment for every row. A job per part."""
     input:
-        JOBS.inputs("assign", "part", "clean", "fit", "track", "parent"),
+        rows=JOBS.input("rows"),
+        reading=JOBS.input("reading"),
+        cleaning=JOBS.input("cleaning"),
+        model=JOBS.input("model"),
+        tracking=JOBS.input("tracking"),
+        previous=JOBS.input("previous"),
+        pinned=JOBS.input("pinned"),
     output:
-        directory("_steps/assign/{key}"),
-    threads: JOBS.need("assign", "threads", CORES)
+        placed="_steps/assign/{key}/placed.arrow",
+        totals="_steps/assign/{key}/totals.npz",
+    log:
+        "_steps/logs/assign/{key}.log",
+    threads: JOBS.threads
     resources:
-        mem_mb=JOBS.need("assign", "mem_mb"),
-        runtime=JOBS.need("assign", "runtime"),
+        **JOBS.resources,
     params:
-        script=JOBS.command("assign"),
-    shell:
-        "{params.script} {output} {threads}"
+        **JOBS.params,
+    run:
+        JOBS.run(wildcards, input, output, params, log, threads)
 
 
 rule rules_of_thumb:
-    """A short rule per segment."""
+    """A short rule of thumb for each segment."""
     input:
-        JOBS.inputs("rules", "clean", "fit", "track"),
+        sample=JOBS.input("sample"),
+        cleaning=JOBS.input("cleaning"),
+        model=JOBS.input("model"),
     output:
-        directory("_steps/rules/{key}"),
-    threads: JOBS.need("rules", "threads", CORES)
+        rulebook="_steps/rules_of_thumb/{key}/rulebook.json",
+    log:
+        "_steps/logs/rules_of_thumb/{key}.log",
+    threads: JOBS.threads
     resources:
-        mem_mb=JOBS.need("rules", "mem_mb"),
-        runtime=JOBS.need("rules", "runtime"),
+        **JOBS.resources,
     params:
-        script=JOBS.command("rules"),
-    shell:
-        "{params.script} {output} {threads}"
+        **JOBS.params,
+    run:
+        JOBS.run(wildcards, input, output, params, log, threads)
 
 
 rule profile:
-    """Sizes, means, names and migration."""
+    """The segments' portraits and names, and who moved."""
     input:
-        JOBS.inputs("profile", "clean", "sweep", "fit", "track", "assign", "parent"),
+        sample=JOBS.input("sample"),
+        cleaning=JOBS.input("cleaning"),
+        model=JOBS.input("model"),
+        fit=JOBS.input("fit"),
+        tracking=JOBS.input("tracking"),
+        totals=JOBS.input("totals"),
+        placed=JOBS.input("placed"),
+        previous_version=JOBS.input("previous_version"),
     output:
-        directory("_steps/profile/{key}"),
-    threads: JOBS.need("profile", "threads", CORES)
+        profile="_steps/profile/{key}/profile.json",
+        model="_steps/profile/{key}/model.json",
+    log:
+        "_steps/logs/profile/{key}.log",
+    threads: JOBS.threads
     resources:
-        mem_mb=JOBS.need("profile", "mem_mb"),
-        runtime=JOBS.need("profile", "runtime"),
+        **JOBS.resources,
     params:
-        script=JOBS.command("profile"),
-    shell:
-        "{params.script} {output} {threads}"
+        **JOBS.params,
+    run:
+        JOBS.run(wildcards, input, output, params, log, threads)
 
 
 rule export:
-    """The tables, the model and the workbook."""
+    """The version's folder: its tables, model and workbook, and the data for its report."""
     input:
-        JOBS.inputs(
-            "export",
-            "clean",
-            "scale",
-            "sweep",
-            "fit",
-            "track",
-            "assign",
-            "rules",
-            "profile",
-        ),
+        sample=JOBS.input("sample"),
+        cleaning=JOBS.input("cleaning"),
+        recipe=JOBS.input("recipe"),
+        sweep=JOBS.input("sweep"),
+        model=JOBS.input("model"),
+        fit=JOBS.input("fit"),
+        tracking=JOBS.input("tracking"),
+        placed=JOBS.input("placed"),
+        rulebook=JOBS.input("rulebook"),
+        profile=JOBS.input("profile"),
+        paper=JOBS.input("paper"),
     output:
-        directory("_steps/export/{key}"),
-    threads: JOBS.need("export", "threads", CORES)
+        version=directory("_steps/export/{key}/version"),
+    log:
+        "_steps/logs/export/{key}.log",
+    threads: JOBS.threads
     resources:
-        mem_mb=JOBS.need("export", "mem_mb"),
-        runtime=JOBS.need("export", "runtime"),
+        **JOBS.resources,
     params:
-        script=JOBS.command("export"),
-    shell:
-        "{params.script} {output} {threads}"
+        **JOBS.params,
+    run:
+        JOBS.run(wildcards, input, output, params, log, threads)
 
 
 rule report:
-    """The notebook, run by papermill, and its page."""
+    """The notebook, run by papermill on that folder, and its page."""
     input:
-        JOBS.inputs("report", "export"),
+        version=JOBS.input("version"),
+        notebook=JOBS.input("notebook"),
     output:
-        directory("_steps/report/{key}"),
-    threads: JOBS.need("report", "threads", CORES)
+        executed="_steps/report/{key}/report.ipynb",
+        page="_steps/report/{key}/report.html",
+    log:
+        "_steps/logs/report/{key}.log",
+    priority: 1
+    threads: JOBS.threads
     resources:
-        mem_mb=JOBS.need("report", "mem_mb"),
-        runtime=JOBS.need("report", "runtime"),
+        **JOBS.resources,
     params:
-        script=JOBS.command("report"),
-    shell:
-        "{params.script} {output} {threads}"
+        **JOBS.params,
+    run:
+        JOBS.run(wildcards, input, output, params, log, threads)

@@ -1,46 +1,85 @@
-rule sweep:
-    """A job per method."""
+rule scale:
+    """The recipe that turns rows into points."""
     input:
-        JOBS.inputs("sweep", "scale"),
+        sample=JOBS.input("sample"),
+        cleaning=JOBS.input("cleaning"),
     output:
-        directory("_steps/sweep/{key}"),
-    threads: JOBS.need("sweep", "threads", CORES)
+        recipe="_steps/scale/{key}/recipe.json",
+        space="_steps/scale/{key}/space.npz",
+    log:
+        "_steps/logs/scale/{key}.log",
+    threads: JOBS.threads
     resources:
-        mem_mb=JOBS.need("sweep", "mem_mb"),
-        runtime=JOBS.need("sweep", "runtime"),
+        **JOBS.resources,
     params:
-        script=JOBS.command("sweep"),
-    shell:
-        "{params.script} {output} {threads}"
+        **JOBS.params,
+    run:
+        JOBS.run(wildcards, input, output, params, log, threads)
+
+
+rule sweep:
+    """One method over every k, or over its grid. A job per method."""
+    input:
+        space=JOBS.input("space"),
+    output:
+        sweep="_steps/sweep/{key}/sweep.npz",
+    log:
+        "_steps/logs/sweep/{key}.log",
+    threads: JOBS.threads
+    resources:
+        **JOBS.resources,
+    params:
+        **JOBS.params,
+    run:
+        JOBS.run(wildcards, input, output, params, log, threads)
 
 
 rule fit:
     """The choice of k, the verdict, and a candidate model."""
     input:
-        JOBS.inputs("fit", "clean", "scale", "sweep", "parent"),
+        sample=JOBS.input("sample"),
+        cleaning=JOBS.input("cleaning"),
+        recipe=JOBS.input("recipe"),
+        space=JOBS.input("space"),
+        sweep=JOBS.input("sweep"),
+        previous=JOBS.input("previous"),
+        pinned=JOBS.input("pinned"),
+        numbered_like=JOBS.input("numbered_like"),
     output:
-        directory("_steps/fit/{key}"),
-    threads: JOBS.need("fit", "threads", CORES)
+        model="_steps/fit/{key}/model.json",
+        fit="_steps/fit/{key}/fit.json",
+    log:
+        "_steps/logs/fit/{key}.log",
+    threads: JOBS.threads
     resources:
-        mem_mb=JOBS.need("fit", "mem_mb"),
-        runtime=JOBS.need("fit", "runtime"),
+        **JOBS.resources,
     params:
-        script=JOBS.command("fit"),
-    shell:
-        "{params.script} {output} {threads}"
+        **JOBS.params,
+    run:
+        JOBS.run(wildcards, input, output, params, log, threads)
 
 
 rule track:
     """Keep or refit. Only a drop with a parent or a pin has this step."""
     input:
-        JOBS.inputs("track", "clean", "sweep", "fit", "parent"),
+        sample=JOBS.input("sample"),
+        cleaning=JOBS.input("cleaning"),
+        sweep=JOBS.input("sweep"),
+        model=JOBS.input("model"),
+        fit=JOBS.input("fit"),
+        previous=JOBS.input("previous"),
+        pinned=JOBS.input("pinned"),
+        numbered_like=JOBS.input("numbered_like"),
     output:
-        directory("_steps/track/{key}"),
-    threads: JOBS.need("track", "threads", CORES)
+        model="_steps/track/{key}/model.json",
+        fit="_steps/track/{key}/fit.json",
+        tracking="_steps/track/{key}/tracking.json",
+    log:
+        "_steps/logs/track/{key}.log",
+    threads: JOBS.threads
     resources:
-        mem_mb=JOBS.need("track", "mem_mb"),
-        runtime=JOBS.need("track", "runtime"),
+        **JOBS.resources,
     params:
-        script=JOBS.command("track"),
-    shell:
-        "{params.script} {output} {threads}"
+        **JOBS.params,
+    run:
+        JOBS.run(wildcards, input, output, params, log, threads)

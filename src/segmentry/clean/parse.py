@@ -53,6 +53,18 @@ class Parser(Record):
         }
         return self.types | levels, self.notations
 
+    def in_any_unit(self, names: Iterable[str]) -> "Parser":
+        """Reading these columns even if they now name another currency.
+
+        A percent sign says how to read a cell.
+        """
+        loose = {
+            name: found.replace(unit="")
+            for name in names
+            if (found := self.notations.get(name)) and found.unit != "%"
+        }
+        return self.replace(notations=self.notations | loose)
+
     def typed(self, frame: pd.DataFrame) -> pd.DataFrame:
         found = {name: match_column(name, frame.columns) for name in self.types}
         if missing := [name for name, column in found.items() if column is None]:

@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from segmentry import __version__
 from segmentry.common.errors import SegmentryError
-from segmentry.common.wording import counted
+from segmentry.common.wording import counted, listed
 
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -64,13 +64,18 @@ def init(
 def score(
     model: ModelPath,
     file: Annotated[Path, Argument(help="A table, or a folder of Parquet parts.")],
-    out: Annotated[Path, Option(help="The CSV or Parquet file to write.")],
+    out: Annotated[Path, Option(help="The file to write: CSV, TSV, Parquet, xlsx or JSON Lines.")],
     as_of: Annotated[
         datetime | None, Option(formats=["%Y-%m-%d"], help="Count dates as days before this one.")
     ] = None,
     overrides: Annotated[
         list[str] | None, Option("--set", metavar="read.KEY=VALUE", help="How to read the file.")
     ] = None,
+    accept: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN", help="A feature that is right, though blank or unlike the fit's."),
+    ] = None,
+    force: Annotated[bool, Option("--force", help="Overwrite --out, whatever it holds.")] = False,
 ) -> None:
     """Assign new rows with a published model."""
     from segmentry.cli.score import score_file
@@ -80,7 +85,9 @@ def score(
     settings = with_overrides({}, overrides or [])
     if settings.keys() - {"read"}:
         raise SegmentryError("The model fixes every setting but read.*. For the date, use --as-of.")
-    rows = score_file(load_model(model), file, out, load_study(settings).read, as_of and as_of.date())
+    rows = score_file(
+        load_model(model), file, out, load_study(settings).read, as_of and as_of.date(), accept or (), force
+    )
     print(f"Assigned {counted(rows, 'row')}: {out}")
 
 
@@ -116,6 +123,20 @@ def verify(folder: Results) -> None:
 
 
 @app.command()
+def withdraw(version: Annotated[Path, Argument(help="The folder of a published version.")]) -> None:
+    """Take back a version whose data were a mistake, so that nothing inherits from it."""
+    from segmentry.versions import upkeep
+
+    withdrawn, history = upkeep.withdraw(version)
+    print(
+        f"Withdrew version {withdrawn.version} of {withdrawn.study}/{withdrawn.drop}. "
+        f"Its file is passed over until it changes."
+    )
+    if resting := [setback.drop for setback in history.staleness()]:
+        print(f"Run again to compute {listed(resting)}, and any later drop, without it.")
+
+
+@app.command()
 def prune(
     folder: Results,
     old_versions: Annotated[
@@ -124,11 +145,8 @@ def prune(
 ) -> None:
     """Free disk by removing intermediate files."""
     from segmentry.versions import upkeep
-    from segmentry.versions.front_page import write_index
 
     freed, versions = upkeep.prune(folder, old_versions)
-    if versions:
-        write_index(folder, waiting={})
     print(f"Freed {freed / 1e6:,.1f} MB and removed {counted(versions, 'version')}.")
 
 
@@ -136,4 +154,4 @@ def main() -> None:
     try:
         app(prog_name="segmentry")
     except (SegmentryError, OSError) as error:
-        sys.exit(f"Error: {error}")
+        sys.exit("\n".join(f"Error: {line}" for line in str(error).splitlines()))

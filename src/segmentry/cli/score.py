@@ -1,57 +1,93 @@
 """Assigning the rows of a file with a published model, in bounded memory."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import date
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import pandas as pd
 import pyarrow as pa
 
 from segmentry.common.errors import SegmentryError
 from segmentry.common.names import match_column
+from segmentry.common.spool import Spool
 from segmentry.common.threads import available_threads, stream_threads
-from segmentry.config.study import ColumnType, ReadSettings
-from segmentry.export.assignments import write_assignments
+from segmentry.config.study import ReadSettings
+from segmentry.export.assignments import writer_for, written_headings
 from segmentry.ingest.formats import parquet_parts
 from segmentry.ingest.table import read_file
-from segmentry.model.model import Model
-from segmentry.profile.placed import assignment_tables, placed_batch, write_placed
+from segmentry.model.guards import Guards
+from segmentry.model.model import ASSIGNMENT_COLUMNS, Model
+from segmentry.profile.placed import assignment_tables, placed_table
+from segmentry.versions.manifest import MANIFEST
 
 
-def score_file(model: Model, path: Path, out: Path, read: ReadSettings, as_of: date | None = None) -> int:
+def score_file(
+    model: Model,
+    path: Path,
+    out: Path,
+    read: ReadSettings,
+    as_of: date | None = None,
+    accept: Collection[str] = (),
+    force: bool = False,
+) -> int:
     """Returns the number of rows."""
-    files = (path.is_dir() and parquet_parts(path)) or [path]
-    if out.exists() and any(file.exists() and out.samefile(file) for file in files):
-        raise SegmentryError(f"--out would overwrite {out}, the file to score. Choose another name.")
-    if (out.parent / "manifest.json").exists():
-        raise SegmentryError(
-            "--out lies inside a published version, which never changes. Choose another folder."
-        )
-    model, threads = model.dated(as_of), available_threads()
-    parser = model.recipe.parser
+    files, write = (path.is_dir() and parquet_parts(path)) or [path], writer_for(out)
+    _check_target(out, files, force)
+    model, threads = model.for_scoring(as_of, accept), available_threads()
     # The model's types hold however few rows the file has, and its other columns cannot be ambiguous.
-    used, notations = parser.reading_hints()
-    types: dict[str, ColumnType] = {name: used.get(name, "text") for name in model.columns}
+    types, notations = model.recipe.parser.reading_hints()
+    types = {name: types.get(name, "text") for name in model.columns}
 
-    def score(table: pa.Table) -> pa.RecordBatch:
+    def score(table: pa.Table) -> tuple[pd.DataFrame, pa.Table]:
         frame = table.to_pandas(use_threads=False)
         identifier = model.identifier and match_column(model.identifier, frame.columns)
-        return placed_batch(
-            model.place_in_batches(parser.parse(frame)), frame[identifier] if identifier else None
-        )
+        values = model.recipe.parser.parse(frame)
+        return values, placed_table(model.place_in_batches(values), frame[identifier] if identifier else None)
 
-    def spool(folder: str, tables: Iterator[pa.Table]) -> None:
-        Path(folder).mkdir(exist_ok=True)
-        write_placed(Path(folder), stream_threads(score, tables, threads))
+    def score_all(placed: Spool, earlier: Guards, tables: Iterator[pa.Table]) -> Guards:
+        guards = earlier.copy()  # since the reader may hand over the same file twice
+        with placed.writer() as add:
+            for values, table in stream_threads(score, tables, threads):
+                guards.add(values)
+                add(table)
+        return guards
 
     out.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=out.parent, prefix=".scoring") as scratch:
-        folders = [f"{scratch}/{place}" for place in range(len(files))]
-        readings = [
-            read_file(file, read, types, partial(spool, f), threads, notations)[1]
-            for file, f in zip(files, folders, strict=True)
-        ]
-        write_assignments(assignment_tables(model, folders), Path(scratch, f"scored{out.suffix}"))
-        Path(scratch, f"scored{out.suffix}").replace(out)
-    return sum(reading.rows for reading in readings)
+        parts = [Spool(Path(scratch, f"{place}.arrow")) for place in range(len(files))]
+        guards = Guards(model.recipe, model.reference)
+        for file, placed in zip(files, parts, strict=True):
+            guards, _ = read_file(file, read, types, partial(score_all, placed, guards), threads, notations)
+        guards.check(as_of is not None, accept, "--as-of {}", "--accept '{}'")
+        write(assignment_tables(model, parts), Path(scratch, out.name))
+        Path(scratch, out.name).replace(out)
+    return guards.rows
+
+
+def _check_target(out: Path, files: list[Path], force: bool) -> None:
+    if (out.resolve().parent / MANIFEST).exists():
+        raise SegmentryError(
+            "--out lies inside a published version, which never changes. Choose another folder."
+        )
+    if out.is_dir():
+        raise SegmentryError(f"--out names a folder. Name a file, such as {out / 'scored.csv'}.")
+    if not out.is_file():
+        return
+    if any(file.exists() and out.samefile(file) for file in files):
+        raise SegmentryError(f"--out would overwrite {out}, the file to score. Choose another name.")
+    if not force and out.stat().st_size and not _is_scoring_result(out):
+        raise SegmentryError(
+            f"--out would overwrite {out}, which is no earlier scoring result. Choose another name, "
+            f"or pass --force."
+        )
+
+
+def _is_scoring_result(path: Path) -> bool:
+    """By its columns. One to which somebody has added a column or a sheet is their work."""
+    headings = written_headings(path)
+    return headings in (
+        list(ASSIGNMENT_COLUMNS),
+        [ASSIGNMENT_COLUMNS[0], *headings[1:2], *ASSIGNMENT_COLUMNS[1:]],
+    )

@@ -1,11 +1,10 @@
 """DBSCAN for a whole grid, from blocks of distances. No list of neighbours is ever held."""
 
-from numba import njit
-
+from segmentry.cluster.compiled import compiled
 from segmentry.common.arrays import Array
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def count_neighbours(block: Array, radii: Array, counts: Array) -> None:
     """Counts each line's distances at the smallest of the ascending radii that takes them in."""
     widest = radii[-1]
@@ -18,7 +17,7 @@ def count_neighbours(block: Array, radii: Array, counts: Array) -> None:
                 counts[line, level] += 1
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _root(forests: Array, forest: int, row: int) -> int:
     while forests[forest, row] != row:
         forests[forest, row] = forests[forest, forests[forest, row]]
@@ -26,13 +25,13 @@ def _root(forests: Array, forest: int, row: int) -> int:
     return row
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _join(forests: Array, forest: int, a: int, b: int) -> None:
     a, b = _root(forests, forest, a), _root(forests, forest, b)
     forests[forest, max(a, b)] = min(a, b)
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def link(
     block: Array, start: int, radii: Array, core_from: Array, forests: Array, reach: Array, host: Array
 ) -> None:
@@ -64,7 +63,7 @@ def link(
                     _join(forests, cell, a, b)
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def settle(forests: Array, levels: int) -> None:
     """Leaves each row's root in every cell."""
     for cell in range(len(forests)):

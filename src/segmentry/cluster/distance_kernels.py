@@ -5,14 +5,14 @@ regrouping a sum: an entry does not depend on what else is in its block.
 """
 
 import numpy as np
-from numba import njit
 
+from segmentry.cluster.compiled import compiled
 from segmentry.common.arrays import Array
 
 _STRIP = 256
 
 
-@njit(cache=True, nogil=True, fastmath={"contract"})
+@compiled(fastmath={"contract"})
 def squares(rows: Array, columns: Array, root: bool, out: Array) -> None:
     width, count = columns.shape
     whole = width - width % 4
@@ -42,7 +42,7 @@ def squares(rows: Array, columns: Array, root: bool, out: Array) -> None:
 PRODUCTS, ABSOLUTE, LARGEST, MISMATCHES, CUBES, POWERS = range(6)
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def fold(rows: Array, columns: Array, term: int, power: float, out: Array) -> None:
     """Combines one kind of term over the axes. `out` starts as zeros."""
     width, count = columns.shape

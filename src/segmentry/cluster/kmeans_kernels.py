@@ -5,14 +5,14 @@ rows. Tiles are padded with zeros, in the last tile's rows and up to a multiple 
 """
 
 import numpy as np
-from numba import njit
 
+from segmentry.cluster.compiled import compiled
 from segmentry.common.arrays import Array
 
 TILE = 256
 
 
-@njit(cache=True, nogil=True, fastmath={"contract"})
+@compiled(fastmath={"contract"})
 def _measure(tiles: Array, tile: int, centres: Array, centre: int, out: Array) -> None:
     """Squared distances from one centre to one tile's rows."""
     for j in range(TILE):
@@ -26,7 +26,7 @@ def _measure(tiles: Array, tile: int, centres: Array, centre: int, out: Array) -
             out[j] += e * e + f * f + g * g + h * h
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc"})
+@compiled(fastmath={"reassoc"})
 def add_centres(tiles: Array, count: int, centres: Array, given: int, draws: Array, scratch: Array) -> None:
     """Greedy k-means++: fills `centres[given:]`, each with the best of a line of `draws` in [0, 1).
 
@@ -69,7 +69,7 @@ def add_centres(tiles: Array, count: int, centres: Array, given: int, draws: Arr
                 nearest[tile, j] = scratch[best_trial, tile, j]
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc"})
+@compiled(fastmath={"reassoc"})
 def lloyd(
     tiles: Array, centres: Array, labels: Array, sums: Array, scratch: Array, max_iter: int, tolerance: float
 ) -> float:
@@ -118,7 +118,7 @@ def lloyd(
     return sse
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+@compiled(fastmath={"reassoc", "contract"}, error_model="numpy")
 def converge(
     points: Array,
     centres: Array,

@@ -1,11 +1,10 @@
 """Sums of distances by cluster, for many labellings at once."""
 
-from numba import njit
-
+from segmentry.cluster.compiled import compiled
 from segmentry.common.arrays import Array
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def add_by_cluster(block: Array, slots: Array, ends_run: Array, run: Array, sums: Array) -> None:
     """Adds each line of `block` to the lines of `sums` that `slots` names for it.
 

@@ -11,8 +11,8 @@ STEPS = "_steps"
 
 
 def scratch_name(path: Path) -> Path:
-    """A hidden neighbour, to be renamed into place."""
-    return path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
+    """A hidden neighbour of the same format, to be renamed into place."""
+    return path.with_name(f".{path.stem}.{os.urandom(4).hex()}.tmp{path.suffix}")
 
 
 def flush(path: Path) -> None:
@@ -37,8 +37,12 @@ def link_target(link: Path) -> str | None:
     return str(link.readlink()) if link.is_symlink() else None
 
 
-def point(link: Path, target: str) -> None:
+def point(link: Path, target: str | None) -> None:
+    """With no target, the link goes."""
     if link_target(link) == target:
+        return
+    if target is None:
+        link.unlink()
         return
     if link.is_dir() and not link.is_symlink():
         # A copy of the results that followed the links left a folder here.

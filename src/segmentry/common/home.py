@@ -4,3 +4,4 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1]
 HOME = PACKAGE / "pipeline" if (PACKAGE / "pipeline").is_dir() else PACKAGE.parents[1]
+REPORT_NOTEBOOK = HOME / "notebooks" / "report.ipynb"

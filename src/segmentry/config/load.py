@@ -58,12 +58,18 @@ def load_studies(config: Mapping[str, Any], overrides: Iterable[str] = ()) -> di
     listed = config.get("studies")
     if not listed or not isinstance(listed, Mapping):
         raise SegmentryError("The config names no study. List them under `studies:`, each with its `data`.")
-    studies = {}
+    studies, mistakes = {}, []
     for name, settings in ((str(name), settings) for name, settings in listed.items()):
         if not STUDY_NAME.fullmatch(name) or name.startswith("_") or name == "index.html":
-            raise SegmentryError(f"'{name}' cannot name a study's folder. Use letters, digits, - and _.")
-        study = load_study(with_overrides(settings or {}, overrides), f"{name}: ")
-        studies[name] = study if study.data else study.model_copy(update={"data": f"data/{name}"})
+            mistakes.append(f"'{name}' cannot name a study's folder. Use letters, digits, - and _.")
+        settings = with_overrides(settings or {}, overrides)
+        try:
+            study = load_study(settings, f"{name}: ")
+            studies[name] = study if study.data else study.model_copy(update={"data": f"data/{name}"})
+        except SegmentryError as mistake:
+            mistakes.append(str(mistake))
+    if mistakes:
+        raise SegmentryError("\n".join(mistakes))
     return studies
 
 

@@ -184,11 +184,18 @@ class FitSettings(Section):
     """A density method's neighbour count. By default, the best of the sweep."""
 
 
+def _as_texts(value: object) -> list[str]:
+    """YAML takes a drop's name such as 2025-04-30 for a date."""
+    return [str(item) for item in (value if isinstance(value, list) else [value])]
+
+
 class TrackSettings(Section):
     refit: Literal["auto", "always", "never"] = "auto"
     """When a new drop replaces the model in force."""
     pin: str | None = None
     """A published version whose model stays in force."""
+    accept: Annotated[list[str], BeforeValidator(_as_texts)] = []
+    """Held drops to publish all the same: by name, or an overwritten file by the hash that the run gives."""
 
 
 class Persona(Section):
@@ -264,6 +271,13 @@ class Study(Section):
         if others is None:
             others = ["kmeans", "ward"] if self.fit.distance in EUCLIDEAN_KINDS else []
         return list(dict.fromkeys([self.fit.method, *others]))
+
+    def recorded(self) -> dict[str, Any]:
+        """The settings that a version depends on: no path, and nothing that only steers the run."""
+        steering = {"track": {"accept"}, "report": {"notebook"}}
+        return self.model_dump(
+            mode="json", exclude={"data": True, "download": True, "published": True, **steering}
+        )
 
     def shaping(self) -> dict[str, Any]:
         """The settings that a model depends on. A change in them forces a refit."""

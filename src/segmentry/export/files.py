@@ -38,7 +38,7 @@ def write_version(
         sql = model_sql(findings.model)
     except SegmentryError as reason:
         sql = f"-- {reason}\n"
-    settings = findings.study.model_dump(mode="json", exclude_defaults=True, exclude={"data", "published"})
+    settings = findings.study.model_dump(mode="json", exclude_defaults=True)
     texts = {
         "model.sql": sql,
         "config.yaml": yaml.safe_dump(

@@ -11,7 +11,7 @@ from segmentry.config.study import Study
 from segmentry.export.report_data import Provenance
 from segmentry.fit.judgement import Fit
 from segmentry.model.model import Model
-from segmentry.profile.disclosed import disclosed_migration, rows_in_model
+from segmentry.profile.disclosed import disclosed_migration
 from segmentry.profile.disclosure import Gate
 from segmentry.profile.portraits import Profile
 from segmentry.reproduce.paper import Comparison
@@ -72,19 +72,33 @@ class Findings:
             "verdict_reason": assessment.verdict_reason,
             "segments": [
                 segment.model_dump(include={"id", "name", "size", "stability", "colour", "traits", "action"})
-                for segment in profile.segments
+                | {"totals": self._totals(place)}
+                for place, segment in enumerate(profile.segments)
                 if segment.id
             ],
             "noise": sum(segment.size for segment in profile.segments if not segment.id),
             "flags": profile.flags,
             "warnings": profile.warnings,
+            "units": {
+                name: found.unit for name, found in self.cleaning.reading.notations.items() if found.unit
+            },
             "notes": self.cleaning.reading.notes,
             "min_rows": self.gate.min_rows,
             "withheld_segments": [segment.id for segment in profile.segments if segment.withheld],
-            "rows_in_model": rows_in_model(self.model, self.gate),
+            "rows_in_model": self.model.notice,
             "tracking": self._tracking(),
             "published": self.comparison and self.comparison.model_dump(),
         }
+
+    def _totals(self, place: int) -> dict[str, float]:
+        """Of each amount, a segment's sum."""
+        columns = map(self.profile.column, self.profile.amount_columns)
+        sums = {
+            column.label: column.number.shares[place] * column.number.total
+            for column in columns
+            if column.number
+        }
+        return {label: total for label, total in sums.items() if total == total}
 
     def _tracking(self) -> dict[str, Any] | None:
         if not (tracking := self.tracking):
@@ -99,6 +113,7 @@ class Findings:
             "psi": {name: shift.psi for name, shift in tracking.drift.features.items()},
             "added_columns": tracking.added_columns,
             "removed_columns": tracking.removed_columns,
+            "kept_units": tracking.drift.units if tracking.decision == "keep" else {},
             "refit_gain": tracking.refit.gain,
             "migration": migration and migration.model_dump(),
         }

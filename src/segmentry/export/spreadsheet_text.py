@@ -1,8 +1,8 @@
 """CSV files whose text stays text in a spreadsheet."""
 
 from collections.abc import Iterable
+from io import BufferedIOBase
 from pathlib import Path
-from typing import IO
 
 import pandas as pd
 import pyarrow as pa
@@ -24,14 +24,16 @@ def neutralised(cells: pa.Array) -> pa.Array:
     return pc.if_else(risky, pc.utf8_replace_slice(cells, 0, 0, "'"), cells)
 
 
-def write_csv(tables: Iterable[pa.Table], target: IO[bytes]) -> None:
+def write_csv(tables: Iterable[pa.Table], target: BufferedIOBase, delimiter: str = ",") -> None:
     for place, table in enumerate(tables):
         is_text = (pa.types.is_string, pa.types.is_large_string)
         columns = [neutralised(c) if any(test(c.type) for test in is_text) else c for c in table.columns]
         if not place:
-            target.write(_csv_text(pd.DataFrame(columns=table.column_names)).encode())
+            target.write(_csv_text(pd.DataFrame(columns=table.column_names), delimiter).encode())
         pyarrow.csv.write_csv(
-            pa.table(columns, table.column_names), target, pyarrow.csv.WriteOptions(include_header=False)
+            pa.table(columns, table.column_names),
+            target,
+            pyarrow.csv.WriteOptions(include_header=False, delimiter=delimiter),
         )
 
 
@@ -40,7 +42,9 @@ def write_frame(frame: pd.DataFrame, path: Path) -> None:
     path.write_text(_csv_text(frame), encoding="utf-8")
 
 
-def _csv_text(frame: pd.DataFrame) -> str:
+def _csv_text(frame: pd.DataFrame, delimiter: str = ",") -> str:
     headings = neutralised(pa.array(list(frame.columns), pa.string())).to_pylist()
-    text: str = frame.to_csv(index=False, header=headings, float_format="%.10g", lineterminator="\n")
+    text: str = frame.to_csv(
+        sep=delimiter, index=False, header=headings, float_format="%.10g", lineterminator="\n"
+    )
     return text

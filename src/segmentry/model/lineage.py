@@ -20,8 +20,13 @@ class Lineage:
         return self.pinned or self.previous
 
     @property
+    def unused_from(self) -> int:
+        """Past the numbers of the earlier drops' segments."""
+        return max(self.previous.next_id, self.in_force.next_id)
+
+    @property
     def next_id(self) -> int:
-        return max(self.previous.next_id, self.in_force.next_id, self.first_free)
+        return max(self.unused_from, self.first_free)
 
     def k(self, study: Study) -> int | None:
         """The number of segments to stand by where the evidence is close."""
@@ -30,6 +35,6 @@ class Lineage:
     def roles(self, study: Study) -> Inherited | None:
         """The columns' roles, and what was learned about them, carry over until their settings change."""
         model = self.in_force
-        if self.pinned or model.shaping["columns"] == study.shaping()["columns"]:
+        if self.pinned or model.shaping["columns"] == study.columns.model_dump(mode="json"):
             return Inherited(model.columns, model.recipe.parser, pinned=self.pinned is not None)
         return None

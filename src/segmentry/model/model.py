@@ -1,9 +1,10 @@
 """A model that assigns rows, and its stored form."""
 
 import json
+from collections.abc import Collection
 from datetime import date
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -16,16 +17,19 @@ from segmentry.cluster.assigner import NOISE, Assigned, Assigner
 from segmentry.common.arrays import Array
 from segmentry.common.errors import SegmentryError
 from segmentry.common.format_number import FORMAT, check_format
-from segmentry.common.names import match_column
+from segmentry.common.names import match_column, require_column
 from segmentry.common.records import Record
 from segmentry.config.methods import Method
 from segmentry.ingest.layout import unique_names
+from segmentry.ingest.restate import restate
 from segmentry.ingest.typed_sources import with_index
+from segmentry.model.guards import Guards
 from segmentry.model.migrate import migrated
 from segmentry.model.reference import Reference
 from segmentry.scale.recipe import Recipe
 
 NOISE_NAME = "No segment"
+ASSIGNMENT_COLUMNS = ("row", "segment", "name", "runner_up", "margin", "flags")  # and the identifier, second
 PREDICTED_CELLS = 2_000_000
 _FLAG_TEXTS = pa.array(
     [";".join(str(flag.name).lower() for flag in Flag(bits)) for bits in range(2 ** len(Flag))]
@@ -57,6 +61,7 @@ class Placed(NamedTuple):
 
 class Model(Record):
     format: int = FORMAT
+    notice: str | None = None  # says so where this file holds rows of the data
     method: Method
     params: dict[str, float]  # of a density method
     fitted_on: str  # the drop
@@ -69,6 +74,19 @@ class Model(Record):
     far: list[float]  # per cluster, the remoteness past which a row is flagged
     reference: Reference
 
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        """From a model.json of any released format, or from the version that holds it."""
+        file = path / "model.json" if path.is_dir() else path
+        try:
+            stored = json.loads(file.read_bytes())
+            check_format(stored["format"], file)
+            return cls.model_validate(migrated(stored))
+        except FileNotFoundError:
+            raise SegmentryError(f"There is no model at {file}.") from None
+        except (json.JSONDecodeError, UnicodeError, ValidationError, KeyError, TypeError):
+            raise SegmentryError(f"{file} is not a Segmentry model. Look for model.json in a result.") from None
+
     @property
     def identifier(self) -> str | None:
         return next((name for name, column in self.columns.items() if column.role == "id"), None)
@@ -78,20 +96,32 @@ class Model(Record):
         """Each cluster's segment number. Noise, at -1, finds the 0 at the end."""
         return np.array([segment.id for segment in self.segments] + [0], np.int32)
 
-    def predict(self, frame: pd.DataFrame, as_of: date | str | None = None) -> pd.DataFrame:
-        """A line per row: its number, identifier, segment, name, runner-up, margin and flags."""
-        model = self.dated(pd.Timestamp(as_of).date()) if as_of else self
-        frame = with_index(frame)
-        frame = frame.set_axis(unique_names(frame.columns), axis=1)
-        identifier = match_column(self.identifier or "", frame.columns) if self.identifier else None
-        placed = model.place_in_batches(model.recipe.parser.parse(frame))
-        return self.frame(placed, frame[identifier] if identifier else None, frame.index)
+    def predict(
+        self, frame: pd.DataFrame, as_of: date | str | None = None, accept: Collection[str] = ()
+    ) -> pd.DataFrame:
+        """A line per row: its number, identifier, segment, name, runner-up, margin and flags.
 
-    def frame(self, placed: Placed, identifiers: pd.Series | None, index: pd.Index) -> pd.DataFrame:
-        table = self.table(placed, None, first_row=1).to_pandas()
-        if identifiers is not None:
-            table.insert(1, identifier_heading(str(identifiers.name)), identifiers.array)
-        return table.set_axis(index)
+        `accept` names features that are right as they are, though blank or unlike the fit's.
+        """
+        model = self.for_scoring(pd.Timestamp(as_of).date() if as_of else None, accept)
+        parser, guards = model.recipe.parser, Guards(model.recipe, model.reference)
+        values = parser.parse(restate(_with_own_names(frame), *parser.reading_hints()))
+        guards.add(values)
+        guards.check(as_of is not None, accept, "as_of='{}'", "accept=['{}']")
+        return self.frame(model.place_in_batches(values), frame)
+
+    def frame(self, placed: Placed, rows: pd.DataFrame) -> pd.DataFrame:
+        """The assignments of these rows, with their index and with their identifiers in their own type."""
+        table, rows = self.table(placed, None, first_row=1).to_pandas(), _with_own_names(rows)
+        if self.identifier and (identifier := match_column(self.identifier, rows.columns)):
+            table.insert(1, identifier_heading(identifier), rows[identifier].array)
+        return table.set_axis(rows.index)
+
+    def for_scoring(self, as_of: date | None, accept: Collection[str]) -> "Model":
+        """Counting back from that date, and taking the accepted features in whatever unit they come."""
+        accepted = [require_column(name, self.recipe.features, "accept") for name in accept]
+        parser = self.dated(as_of).recipe.parser
+        return self.replace(recipe=self.recipe.replace(parser=parser.in_any_unit(accepted)))
 
     def dated(self, as_of: date | None) -> "Model":
         """The same model, counting days before another date."""
@@ -129,9 +159,14 @@ class Model(Record):
         )
 
 
+def _with_own_names(frame: pd.DataFrame) -> pd.DataFrame:
+    """With the columns that the reader would give it."""
+    frame = with_index(frame)
+    return frame.set_axis(unique_names(frame.columns), axis=1)
+
+
 def identifier_heading(name: str) -> str:
-    taken = ("row", "segment", "name", "runner_up", "margin", "flags")
-    return f"{name} (id)" if name in taken else name
+    return f"{name} (id)" if name in ASSIGNMENT_COLUMNS else name
 
 
 def measure_rows(recipe: Recipe, assigner: Assigner, values: pd.DataFrame) -> tuple[Assigned, Array]:
@@ -146,12 +181,4 @@ def measure_rows(recipe: Recipe, assigner: Assigner, values: pd.DataFrame) -> tu
 
 def load_model(path: str | Path) -> Model:
     """From a model.json, or from the published version that holds it."""
-    file = Path(path) / "model.json" if Path(path).is_dir() else Path(path)
-    try:
-        stored = json.loads(file.read_bytes())
-        check_format(stored["format"], file)
-        return Model.model_validate(migrated(stored))
-    except FileNotFoundError:
-        raise SegmentryError(f"There is no model at {file}.") from None
-    except (json.JSONDecodeError, UnicodeError, ValidationError, KeyError, TypeError):
-        raise SegmentryError(f"{file} is not a Segmentry model. Look for model.json in a result.") from None
+    return Model.load(Path(path))

@@ -14,6 +14,8 @@ class Bins(Record):
     edges: list[float] = []  # of a number; a category has a bin per level
     counts: list[int]  # the last is for blanks
     quartiles: list[float] = []  # of the sizes of the values other than zero
+    extent: tuple[float, float] | None = None  # powers of two around those sizes, so that no row's value shows
+    negative: int = 0  # values; in a date column, those after the as-of date
 
 
 class Reference(Record):
@@ -32,11 +34,6 @@ def count_in_bins(recipe: Recipe, name: str, values: pd.Series, edges: list[floa
     return np.bincount(slots, minlength=len(edges) + 2)
 
 
-def size_quartiles(values: pd.Series) -> list[float]:
-    sizes = values[values != 0].dropna().abs()
-    return np.quantile(sizes, [0.25, 0.5, 0.75]).tolist() if len(sizes) else []
-
-
 def learn_bins(recipe: Recipe, name: str, values: pd.Series) -> Bins:
     if name in recipe.categories:
         return Bins(counts=count_in_bins(recipe, name, values, []).tolist())
@@ -46,4 +43,14 @@ def learn_bins(recipe: Recipe, name: str, values: pd.Series) -> Bins:
     spikes = [np.nextafter(edge, np.inf) for edge in deciles if np.mean(present == edge) > 0.05]
     edges = np.unique([*deciles, *spikes]).tolist()
     counts = count_in_bins(recipe, name, values, edges).tolist()
-    return Bins(edges=edges, counts=counts, quartiles=size_quartiles(values))
+    sizes = np.abs(present[present != 0])
+    if not len(sizes):
+        return Bins(edges=edges, counts=counts)
+    extent = 2 ** np.floor(np.log2(sizes.min())), 2 ** np.ceil(np.log2(sizes.max()))
+    return Bins(
+        edges=edges,
+        counts=counts,
+        quartiles=np.quantile(sizes, [0.25, 0.5, 0.75]).tolist(),
+        extent=extent,
+        negative=np.sum(present < 0),
+    )

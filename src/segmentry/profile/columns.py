@@ -108,6 +108,7 @@ def _number(
         # One extreme row can make up nearly all of a standard deviation.
         spread=spread if gate.is_open else float(f"{spread:.2g}"),
         blanks=blanks,
+        total=total,
         shares=np.where(withheld, np.nan, _ratio(kept[:, _SUM], total)).tolist(),
         quantiles=[gate.quantiles(column[rows], QUANTILES, rounder) for rows in members],
         overall_quantiles=quantiles,

@@ -1,7 +1,6 @@
-"""The rows' segments on disk: per part, and in a published version."""
+"""The rows' segments, a batch at a time: per part, and in a published version."""
 
 from collections.abc import Iterator
-from itertools import chain
 from pathlib import Path
 
 import pandas as pd
@@ -9,53 +8,51 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from segmentry.common.arrays import Array
+from segmentry.common.spool import Spool
 from segmentry.model.model import Model, Placed
 
-PLACED = "placed.arrow"
 
-
-def placed_batch(placed: Placed, identifiers: pd.Series | None, **more: Array) -> pa.RecordBatch:
+def placed_table(placed: Placed, identifiers: pd.Series | None, **more: Array) -> pa.Table:
     columns = {**placed._asdict(), **more}
     if identifiers is not None:
-        columns["identifier"] = _as_written(identifiers)
-    return pa.record_batch(columns)
+        columns["identifier"] = as_written(identifiers)
+    return pa.table(columns)
 
 
-def _as_written(identifiers: pd.Series) -> pa.Array:
+def as_written(identifiers: pd.Series) -> pa.Array:
     """As text, and without the ".0" that a blank among whole numbers would add."""
     cells = pa.table({"": identifiers})[0].combine_chunks()
     whole = pa.types.is_floating(cells.type) and (identifiers.dropna() % 1 == 0).all()
     return (cells.cast(pa.int64(), safe=False) if whole else cells).cast(pa.string())
 
 
-def write_placed(folder: Path, batches: Iterator[pa.RecordBatch]) -> None:
-    first = next(batches)
-    with pa.ipc.new_stream(folder / PLACED, first.schema) as file:
-        for batch in chain([first], batches):
-            file.write_batch(batch)
+def placed_in(table: pa.Table) -> Placed:
+    return Placed(*(table[name].to_numpy() for name in Placed._fields))
 
 
-def read_placed(folders: list[str]) -> Iterator[pa.RecordBatch]:
-    for folder in folders:
-        with pa.ipc.open_stream(pa.OSFile(str(Path(folder, PLACED)))) as stream:
-            yield from stream
-
-
-def assignment_tables(model: Model, folders: list[str]) -> Iterator[pa.Table]:
+def assignment_tables(model: Model, parts: list[Spool]) -> Iterator[pa.Table]:
     row = 1
-    for batch in read_placed(folders):
-        placed = Placed(*(batch[name].to_numpy() for name in Placed._fields))
-        identified = "identifier" in batch.schema.names
-        yield model.table(placed, (str(model.identifier), batch["identifier"]) if identified else None, row)
-        row += len(batch)
+    for table in (table for part in parts for table in part.tables()):
+        identified = "identifier" in table.schema.names
+        identifiers = (str(model.identifier), table["identifier"].combine_chunks()) if identified else None
+        yield model.table(placed_in(table), identifiers, row)
+        row += len(table)
 
 
-def members(folders: list[str]) -> Iterator[pd.DataFrame]:
-    for batch in read_placed(folders):
-        yield batch.select(["identifier", "segment", "by_previous"]).to_pandas()
+def members(parts: list[Spool]) -> Iterator[pd.DataFrame]:
+    return (
+        table.to_pandas() for part in parts for table in part.tables(["identifier", "segment", "by_previous"])
+    )
 
 
-def published_members(version: str) -> Iterator[pd.DataFrame]:
-    with pq.ParquetFile(Path(version, "assignments.parquet")) as file:
-        for batch in file.iter_batches(columns=[file.schema_arrow.names[1], "segment"]):
-            yield batch.rename_columns(["identifier", "segment"]).to_pandas()
+def published_members(version: Path) -> Iterator[pd.DataFrame] | None:
+    """None if the version has no identifier, which would stand second."""
+    path = version / "assignments.parquet"
+    identifier = pq.read_schema(path).names[1]
+
+    def batches() -> Iterator[pd.DataFrame]:
+        with pq.ParquetFile(path) as file:
+            for batch in file.iter_batches(columns=[identifier, "segment"]):
+                yield batch.rename_columns(["identifier", "segment"]).to_pandas()
+
+    return None if identifier == "segment" else batches()

@@ -23,6 +23,7 @@ class NumberProfile(Record):
     overall: Amount
     spread: Amount  # the standard deviation over all rows
     blanks: int
+    total: float
     shares: list[Amount]  # of the column's total
     quantiles: list[list[Amount]]  # 5, 25, 50, 75 and 95%
     overall_quantiles: list[Amount]

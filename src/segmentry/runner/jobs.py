@@ -1,62 +1,109 @@
-"""What the rules ask about a job: its inputs, its command and its resources."""
+"""What the rules ask about a job. Each finds it by the key in its wildcards."""
 
-import shlex
-import sys
+import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote, unquote
 
-from segmentry.common.disk import STEPS
-from segmentry.common.home import HOME
-from segmentry.runner.order import Order
-from segmentry.runner.resources import needs
+from pydantic import TypeAdapter
+from snakemake.io import ancient
+
+from segmentry.common.disk import STEPS, write_atomically
+from segmentry.runner.build import Job
+from segmentry.runner.execution import Executor
+
+RESULTS_VARIABLE = "SEGMENTRY_RUN"
+_LIST = f"{STEPS}/jobs.json"
 
 Wildcards = Any
 
 
 class Jobs:
-    def __init__(self) -> None:
-        self._owners: dict[str, Order] = {}
+    def __init__(self, workflow: Any, results: Path) -> None:
+        self._workflow, self._results = workflow, results
+        self._by_key: dict[str, Job] = {}
+        self.executor = Executor()
+        os.environ[RESULTS_VARIABLE] = quote(str(results))
+        # Snakemake's `workdir:` would make the folder, even in a dry run. A run that acts makes it as it
+        # starts.
+        if results.is_dir():
+            os.chdir(results)
 
     @classmethod
-    def ordered_in(cls, results: Path) -> "Jobs":
-        """A cluster's job never plans, so a change to the data or settings cannot confuse it."""
-        jobs = cls()
-        jobs.add(map(Order.load, (results / STEPS / "orders").glob("*.json")))
+    def of_live_run(cls, workflow: Any) -> "Jobs":
+        """For a cluster's job. It never plans, so a change to the data or the settings cannot confuse it."""
+        jobs = cls(workflow, Path(unquote(os.environ[RESULTS_VARIABLE])))
+        jobs.add(TypeAdapter(list[Job]).validate_json(Path(_LIST).read_bytes()))
         return jobs
 
-    def add(self, orders: Iterable[Order]) -> None:
-        for order in orders:
-            self._owners |= {folder: order for folders in order.manifest.steps.values() for folder in folders}
+    def add(self, jobs: Iterable[Job]) -> None:
+        self._by_key |= {job.key: job for job in jobs}
 
-    def _owner(self, step: str, wildcards: Wildcards) -> tuple[Order, int]:
-        folder = f"{STEPS}/{step}/{wildcards.key}"
-        return self._owners[folder], self._owners[folder].folders(step).index(folder)
+    def save(self) -> None:
+        write_atomically(
+            self._results / _LIST, TypeAdapter(list[Job]).dump_json([*self._by_key.values()]).decode()
+        )
 
-    def inputs(self, step: str, *upstream: str) -> Callable[[Wildcards], list[str]]:
-        """The folders of earlier steps. "part" is this job's own part, and "parent" an unpublished parent."""
+    def input(self, name: str) -> Callable[[Wildcards], list[str]]:
+        """The files of that name which the chain gives the job.
 
-        def folders(wildcards: Wildcards) -> list[str]:
-            order, place = self._owner(step, wildcards)
-            special = {
-                "part": order.folders("ingest")[place : place + 1],
-                "parent": [order.parent] if order.parent and order.parent in self._owners else [],
-            }
-            return [folder for name in upstream for folder in special.get(name, order.folders(name))]
+        There may be none, or one per part or method.
+        """
 
-        return folders
+        def files(wildcards: Wildcards) -> list[str]:
+            job = self._by_key[wildcards.key]
+            if (found := job.outside.get(name)) and _can_declare(found.path):
+                # The key covers its content, so its mtime plays no part.
+                return [found.path if found.pending else ancient(found.path)]
+            makers = job.made.get(name, ())
+            return [
+                str(self._workflow.get_rule(step).output[name].apply_wildcards({"key": key}))
+                for step, key in makers
+            ]
 
-    def command(self, step: str) -> Callable[[Wildcards], str]:
-        return lambda wildcards: f"{self.script(step)} {self._owner(step, wildcards)[0].file}"
+        return files
 
-    def script(self, step: str) -> str:
-        # Snakemake's `script:` does not quote the interpreter's path. One BLAS thread keeps sums repeatable.
-        command = shlex.join([sys.executable, "-P", str(HOME / "workflow" / "scripts" / f"{step}.py")])
-        return f"OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 OMP_NUM_THREADS=1 {command}"
+    def shares_process(self, job: Job) -> bool:
+        return job.needs.small and self._workflow.is_main_process and self._workflow.local_exec
 
-    def need(self, step: str, resource: str, cores: int = 1) -> Callable[[Wildcards], int]:
-        def amount(wildcards: Wildcards) -> int:
-            order, place = self._owner(step, wildcards)
-            return int(getattr(needs(order, step, place, cores), resource))
+    def threads(self, wildcards: Wildcards) -> int:
+        job = self._by_key[wildcards.key]
+        # A job's imports use one core, so jobs side by side beat one job on all the cores.
+        return (
+            1 if self.shares_process(job) else max(1, min(job.needs.threads, self._cores // job.needs.rivals))
+        )
 
-        return amount
+    @property
+    def _cores(self) -> int:
+        return int(self._workflow.resource_settings.cores or 1)
+
+    @property
+    def resources(self) -> dict[str, Callable[[Wildcards], int]]:
+        return {
+            "mem_mb": lambda wildcards: self._by_key[wildcards.key].needs.mem_mb,
+            "runtime": lambda wildcards: self._by_key[wildcards.key].needs.runtime,
+        }
+
+    @property
+    def params(self) -> dict[str, Callable[[Wildcards], dict[str, Any]]]:
+        return {
+            "settings": lambda wildcards: self._by_key[wildcards.key].settings,
+            "given": lambda wildcards: self._by_key[wildcards.key].given,
+        }
+
+    def run(self, wildcards: Wildcards, inputs: Any, outputs: Any, params: Any, log: Any, threads: int) -> None:
+        """Hands a rule's files and params to workflow/scripts/step.py."""
+        job = self._by_key[wildcards.key]
+        files = {name: [*map(str, paths)] for name, paths in [*inputs.items()]}
+        files |= {f"new_{name}": [str(path)] for name, path in outputs.items()}
+        files |= {name: [found.path] for name, found in job.outside.items() if not _can_declare(found.path)}
+        shared = self.shares_process(job)
+        # Jobs that share a process take turns, so each may use the cores of all.
+        threads = min(job.needs.threads, self._cores) if shared else threads
+        self.executor.run(job, files, dict(params.items()), Path(log[0]), threads, shared)
+
+
+def _can_declare(path: str) -> bool:
+    """Snakemake takes braces in an input's path for a wildcard, and has no escape for them."""
+    return "{" not in path

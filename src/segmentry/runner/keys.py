@@ -1,20 +1,24 @@
-"""The hashes that name steps and versions. None of them involves a clock, a path or the network."""
+"""What keys are made of, apart from settings. None of it involves a clock, a path or the network."""
 
 import hashlib
 import json
+import re
 from functools import cache
 from importlib import metadata
 from pathlib import Path
 from platform import python_version
 
-from segmentry.common.digests import file_hash
+from segmentry.common.digests import file_hash, key_of
 from segmentry.common.disk import write_atomically
-from segmentry.common.home import HOME, PACKAGE
+from segmentry.common.home import PACKAGE
+from segmentry.steps.chain import CHAIN
 
 LIBRARIES = [
     *("chardetng-py", "clevercsv", "fastcluster", "matplotlib", "numba", "numpy", "pandas", "pyarrow"),
     *("pydantic", "python-calamine", "scikit-learn", "scipy", "seaborn", "xlsxwriter"),
 ]
+# A pattern, since parsing every file would double the time of a run with nothing to do.
+_IMPORT = re.compile(rb"\b(?:from|import) segmentry((?:\.\w+)*)(?: import (\([^)]*\)|.*))?")
 
 
 @cache
@@ -22,21 +26,66 @@ def library_versions() -> dict[str, str]:
     return {"python": python_version(), **{name: metadata.version(name) for name in LIBRARIES}}
 
 
+def code_files(*modules: str) -> list[Path]:
+    """The modules, all that they import from this package, and the data files that lie beside those."""
+    found: set[Path] = set()
+    waiting = [file for module in modules for file in _module_files(module.removeprefix("segmentry"))]
+    while waiting:
+        if (file := waiting.pop()) not in found:
+            found.add(file)
+            waiting += _imported(file)
+    return sorted(found.union(*(_data_files(file.parent) for file in found if file.parent != PACKAGE)))
+
+
 @cache
-def code_hash() -> str:
-    package = (path for path in PACKAGE.rglob("*.*") if path.suffix in (".py", ".j2", ".css"))
-    files = [path for path in package if path.relative_to(PACKAGE).parts[0] != "pipeline"]
+def code_hash(*modules: str) -> str:
     digest = hashlib.sha256()
-    for path in [*sorted(files), *sorted(HOME.glob("workflow/scripts/*.py")), HOME / "notebooks/report.ipynb"]:
-        digest.update(path.name.encode() + path.read_bytes())
+    for file in code_files(*modules):
+        digest.update(f"{file.relative_to(PACKAGE)}".encode() + _content(file))
     return digest.hexdigest()
+
+
+def step_code(step: str) -> str:
+    return key_of(code_hash(CHAIN[step].module, "segmentry.steps.on_disk"), library_versions())
+
+
+def chain_code() -> str:
+    return code_hash(*(step.module for step in CHAIN.values()), "segmentry.steps.on_disk")
+
+
+@cache
+def _content(file: Path) -> bytes:
+    return file.read_bytes()
+
+
+@cache
+def _module_files(dotted: str) -> list[Path]:
+    """A module's own file, and those of the packages around it, which Python runs first."""
+    names = dotted.split(".")[1:]
+    around = [PACKAGE.joinpath(*names[:depth], "__init__.py") for depth in range(1, len(names) + 1)]
+    return [file for file in [*around, Path(f"{PACKAGE.joinpath(*names)}.py")] if file.is_file()]
+
+
+@cache
+def _imported(file: Path) -> list[Path]:
+    return [
+        found
+        for module, names in _IMPORT.findall(_content(file))
+        for name in ["", *re.findall(r"\b[a-z]\w*", names.decode())]  # any of which may be a module too
+        for found in _module_files(f"{module.decode()}.{name}".rstrip("."))
+    ]
+
+
+@cache
+def _data_files(folder: Path) -> set[Path]:
+    return {file for file in folder.rglob("*.*") if file.suffix in (".j2", ".css", ".toml")}
 
 
 class HashCache:
     """File hashes, trusted while the size, inode, mtime and ctime stay the same."""
 
     def __init__(self, path: Path) -> None:
-        self.path, self.changed = path, False
+        self.path, self.unsaved_bytes = path, 0
         try:
             self.known: dict[str, list[str]] = json.loads(path.read_bytes())
         except (OSError, ValueError):
@@ -46,10 +95,11 @@ class HashCache:
         status = file.stat()
         stamp = f"{status.st_size} {status.st_ino} {status.st_mtime_ns} {status.st_ctime_ns}"
         if self.known.get(str(file), [""])[0] != stamp:
-            self.known[str(file)], self.changed = [stamp, file_hash(file)], True
+            self.known[str(file)] = [stamp, file_hash(file)]
+            self.unsaved_bytes += status.st_size
         return self.known[str(file)][1]
 
     def save(self) -> None:
-        if self.changed:
+        if self.unsaved_bytes:
             write_atomically(self.path, json.dumps(self.known))
-            self.changed = False
+            self.unsaved_bytes = 0

@@ -1,37 +1,54 @@
-"""The planner: which version each drop should show, and which of them are not published yet. It only reads."""
+"""The planner: which version each drop should show, and how to build those that are missing. It only reads."""
 
+import json
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from segmentry import __version__
 from segmentry.common.digests import key_of
 from segmentry.common.errors import SegmentryError, nearest_hint
-from segmentry.config.load import read_yaml
+from segmentry.common.home import REPORT_NOTEBOOK
+from segmentry.config.load import load_study
 from segmentry.config.study import Study
-from segmentry.ingest.drops import Drop, date_in, find_drops, in_order
-from segmentry.ingest.formats import check_size
-from segmentry.runner.keys import HashCache, code_hash, library_versions
-from segmentry.runner.order import Order, step_folders
-from segmentry.versions.manifest import History, Input, Manifest
+from segmentry.runner.build import Build, Job, Outside, plan_build
+from segmentry.runner.keys import HashCache, chain_code, library_versions
+from segmentry.runner.slots import Slot, find_slots
+from segmentry.versions.history import History, Setback
+from segmentry.versions.manifest import Manifest, Reference
+
+
+class Wanted(NamedTuple):
+    version: Manifest
+    build: Build | None = None  # None once it is published
+    shown: Manifest | None = None  # what stays current until then
 
 
 @dataclass
 class StudyPlan:
     name: str
     study: Study
-    chain: list[Manifest] = field(default_factory=list)  # per drop, oldest first, the version to show
-    orders: dict[str, Order] = field(default_factory=dict)  # for those not yet published, by version
+    history: History | None = None  # None if it cannot be read
+    chain: list[Wanted] = field(default_factory=list)  # oldest first
+    undecided: Job | None = None  # the screening that the rest of the chain waits for
+    blocked: list[str] = field(default_factory=list)  # the drops in that rest which have something to publish
+    held: list[Setback] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
     has_data: bool = False
     problem: str | None = None
+
+    @property
+    def builds(self) -> list[Build]:
+        return [wanted.build for wanted in self.chain if wanted.build]
 
 
 def plan_study(name: str, study: Study, results: Path, hashes: HashCache, command: str) -> StudyPlan:
     plan = StudyPlan(name, study)
     try:
-        _Planner(plan, History(results / name), hashes, command).run()
+        plan.history = History(results / name)
+        _Planner(plan, plan.history, results, hashes, command).run()
     except (SegmentryError, OSError) as error:
-        plan.problem = str(error)
+        plan.problem, plan.chain = str(error), []
     return plan
 
 
@@ -39,113 +56,154 @@ def plan_study(name: str, study: Study, results: Path, hashes: HashCache, comman
 class _Planner:
     plan: StudyPlan
     history: History
+    results: Path
     hashes: HashCache
     command: str
 
     def run(self) -> None:
-        plan, history = self.plan, self.history
-        data = Path(plan.study.data or "")
-        drops = {drop.name: drop for drop in find_drops(data)}
-        plan.has_data = bool(drops)
-        names = self._ordered(drops, single=data.is_file())
-        for name in names:
-            current = history.current(name)
-            wanted = self._wanted(drops[name], current, newest=name == names[-1]) if name in drops else current
-            assert wanted
-            plan.chain.append(wanted)
+        plan = self.plan
+        slots, plan.notes, plan.has_data = find_slots(Path(plan.study.data or ""), self.history, self.hashes)
+        for slot, following in zip(slots, [*slots[1:], None], strict=False):
+            if plan.undecided and slot.parts and not slot.is_published:
+                plan.blocked.append(slot.drop)
+            wanted = self._wanted(slot, following) if slot.parts and not plan.undecided else None
+            if wanted and wanted.build and (screening := wanted.build.job("screen")):
+                wanted = self._screened(slot, wanted, screening)
+            if wanted := wanted or (Wanted(slot.shown) if slot.shown else None):
+                plan.chain.append(wanted)
 
-    def _ordered(self, drops: dict[str, Drop], single: bool) -> list[str]:
-        """With the published drops whose files are gone."""
-        published = self.history.by_drop
-        names = in_order({*drops, *published})
-        last = next((name for name in reversed(names) if name in drops), None)
-        if last is None or (date_in(last) and not single):
-            return names
-        # Without dates, a file that arrived after others were removed is the newer one, whatever its name.
-        arrived = published[last][0].sequence if last in published and not single else float("inf")
-        gone = [name for name in names[names.index(last) + 1 :] if published[name][0].sequence < arrived]
-        return [
-            *names[: names.index(last)],
-            *gone,
-            *(name for name in names[names.index(last) :] if name not in gone),
-        ]
+    def _screened(self, slot: Slot, wanted: Wanted, screening: Job) -> Wanted | None:
+        """None if the drop is held."""
+        try:
+            objections = json.loads((self.results / screening.folder / "screening.json").read_bytes())[
+                "objections"
+            ]
+        except FileNotFoundError:
+            self.plan.undecided = screening
+            return wanted
+        if not objections:
+            return wanted
+        remedy = f"Replace the file or, if it is right, set track.accept: ['{slot.handle}']."
+        self.plan.held.append(Setback(kind="held", drop=slot.drop, message=" ".join([*objections, remedy])))
+        return None
 
-    def _wanted(self, drop: Drop, current: Manifest | None, newest: bool) -> Manifest:
-        plan, history = self.plan, self.history
-        for part in drop.parts:
-            check_size(part)  # before the hash reads all of it
-        inputs = [
-            Input(
-                file=str(part.relative_to(drop.path.parent)),
-                sha256=self.hashes.of(part),
-                bytes=part.stat().st_size,
-            )
-            for part in drop.parts
-        ]
-        seen = [version for version in history.by_drop.get(drop.name, []) if version.has_data(inputs)]
-        if seen and not newest:
-            return current if current and current.has_data(inputs) else seen[-1]
-        # The parent is chosen when these bytes are first seen, and read from the manifest ever after.
-        parent, first_free = (seen[0].parent, seen[0].first_free) if seen else (None, 0)
-        if not seen and (source := current or next(reversed(plan.chain), None) or self._earliest()):
-            highest = max((version.next_id for version in history.versions), default=0)
-            parent, first_free = source.reference, highest if highest > source.next_id > 0 else 0
-        study = plan.study
-        pinned = self._pinned()
+    def _wanted(self, slot: Slot, following: Slot | None) -> Wanted:
+        history, shown = self.history, slot.shown
+        before = self.plan.chain[-1].version if self.plan.chain else None
+        parent = history.rightful_parent(slot.drop, slot.inputs, before)
+        same = [v for v in history.of_drop(slot.drop) if v.has_data(slot.inputs) and v.parent == parent]
+        if same and following:  # new settings and code recompute only the newest drop
+            return Wanted(shown if shown in same else same[-1])
+        study = self._settings(slot) if shown and following else self.plan.study
+        numbered_like, first_free = (
+            (same[0].numbered_like, same[0].first_free) if same else self._numbering(slot, parent, following)
+        )
+        notebook = self._file(Path(study.report.notebook or REPORT_NOTEBOOK), "report.notebook")
         manifest = Manifest(
-            study=plan.name,
-            drop=drop.name,
+            study=self.plan.name,
+            drop=slot.drop,
             version="",
             parent=parent,
-            pinned=pinned and pinned.reference,
+            pinned=self._pinned(study),
+            numbered_like=numbered_like,
             first_free=first_free,
-            inputs=inputs,
-            settings=study.model_dump(mode="json", exclude={"data", "download", "published"}),
-            code={"version": __version__, "sha256": code_hash()},
+            inputs=slot.inputs,
+            settings=study.recorded(),
+            code={"version": __version__, "sha256": chain_code(), "notebook": notebook.identity},
             libraries=library_versions(),
-            steps={},
         )
-        published = self._published(inputs)
-        steps = step_folders(manifest, study, published)
-        manifest = manifest.replace(steps=steps, version=key_of(steps["export"]))
-        if known := history.find(manifest.version):
-            return known
-        plan.orders[manifest.version] = Order(
-            manifest=manifest,
-            study=study,
-            parts=[str(part) for part in drop.parts],
-            parent=parent and self._folder(parent.version, parent.path),
-            pinned=pinned and self._folder(pinned.version, pinned.reference.path),
-            published=published,
-            command=self.command,
-        )
-        return manifest
+        # A paper's figures are those of one file, and say nothing about later drops.
+        compared = study.published and (not study.download or study.download.sha256 == slot.inputs[0].sha256)
+        paper = self._file(Path(study.published or ""), "published") if compared else None
+        manifest = manifest.replace(version=key_of(manifest.model_dump(mode="json"), paper and paper.identity))
+        if published := history.find(manifest.reference):
+            return Wanted(published)
+        build = self._build(slot, manifest, study, {"notebook": notebook, "paper": paper})
+        return Wanted(build.manifest, build, shown)
 
-    def _earliest(self) -> Manifest | None:
-        """A drop that arrives late, dated before all the others, takes its numbers from the first of them."""
-        drops = in_order(self.history.by_drop)
-        return self.history.current(drops[0]) if drops else None
+    def _settings(self, slot: Slot) -> Study:
+        """Those that an older drop had.
 
-    def _pinned(self) -> Manifest | None:
-        pin = self.plan.study.track.pin
-        if pin is None:
+        Every new report follows today's, and so does the reading of new bytes.
+        """
+        assert slot.shown
+        had, today = load_study(slot.shown.settings), self.plan.study
+        replaced = ["report", "download", "published", *([] if slot.is_published else ["read"])]
+        return had.model_copy(update={name: getattr(today, name) for name in replaced})
+
+    def _numbering(
+        self, slot: Slot, parent: Reference | None, following: Slot | None
+    ) -> tuple[Reference | None, int]:
+        """A version that takes another's place keeps the numbers of the segments that both have."""
+        like = slot.shown
+        if not parent:
+            # The first drop numbers from 1, unless the next one cannot be computed again to follow it.
+            like = following.shown if following and not following.parts else None
+            if not like:
+                return None, 0
+        highest = max((version.next_id for version in self.history.versions), default=0)
+        known = self.history.find(parent)
+        return like.reference if like else None, 0 if known and known.next_id >= highest else highest
+
+    def _build(self, slot: Slot, manifest: Manifest, study: Study, files: dict[str, Outside | None]) -> Build:
+        parent, pinned = self._folder(manifest.parent), self._folder(manifest.pinned)
+        if manifest.parent and not parent:
+            raise SegmentryError(
+                f"Segment numbers come from {manifest.parent.path}, which is gone. Restore it."
+            )
+        seen = any(version.has_data(slot.inputs) for version in self.history.of_drop(slot.drop))
+        source = manifest.parent or manifest.pinned
+        outside = {
+            "table": [
+                Outside(str(path), part.file + part.sha256)
+                for path, part in zip(slot.parts, slot.inputs, strict=True)
+            ],
+            "previous": parent or pinned,
+            "pinned": pinned,
+            "previous_version": parent,
+            "baseline": None if seen or slot.is_among(self.plan.study.track.accept) else parent,
+            "numbered_like": self._folder(manifest.numbered_like),
+            **files,
+        }
+        facts = {
+            "sha256": [part.sha256 for part in slot.inputs],
+            "drop": slot.drop,
+            "parent": source and source.model_dump(),
+            "first_free": manifest.first_free,
+            "title": study.title or self.plan.name,
+            "identity": {
+                **manifest.model_dump(include={"study", "drop", "version"}),
+                "provenance": {
+                    "inputs": {part.file: part.sha256 for part in slot.inputs},
+                    "command": self.command,
+                    "release": __version__,
+                    "code_hash": chain_code(),
+                    "libraries": manifest.libraries,
+                },
+            },
+        }
+        return plan_build(manifest, study, outside, facts)
+
+    def _file(self, path: Path, setting: str) -> Outside:
+        if not path.is_file():
+            raise SegmentryError(f"{setting}: there is no file {path.name}.")
+        return Outside(str(path), self.hashes.of(path))
+
+    def _folder(self, reference: Reference | None) -> Outside | None:
+        if not reference:
+            return None
+        if self.history.find(reference):
+            return Outside(f"{self.plan.name}/{reference.path}", reference.version)
+        staged = (build.staged for build in self.plan.builds if build.manifest.reference == reference)
+        return next((Outside(str(folder), reference.version, pending=True) for folder in staged), None)
+
+    def _pinned(self, study: Study) -> Reference | None:
+        if (pin := study.track.pin) is None:
             return None
         found = [version for version in self.history.versions if version.version.startswith(pin)]
         if len(found) != 1:
             hint = nearest_hint(pin, [version.version for version in self.history.versions])
             raise SegmentryError(f"track.pin: '{pin}' names no single published version of this study. {hint}")
-        return found[0]
-
-    def _folder(self, version: str, path: str) -> str:
-        if version in self.plan.orders:
-            return self.plan.orders[version].folder("export")
-        if not self.history.find(version):
-            raise SegmentryError(f"Segment numbers come from {path}, which is no longer there. Restore it.")
-        return f"{self.plan.name}/{path}"
-
-    def _published(self, inputs: list[Input]) -> dict[str, Any] | None:
-        """Published figures are those of one file, and say nothing about later drops."""
-        study = self.plan.study
-        if not study.published or (study.download and study.download.sha256 != inputs[0].sha256):
-            return None
-        return read_yaml(Path(study.published))
+        if self.history.is_withdrawn(found[0]):
+            raise SegmentryError(f"track.pin: version {found[0].version} is withdrawn. Pin another, or none.")
+        return found[0].reference

@@ -1,36 +1,39 @@
-"""Threads, memory and minutes for each step, from the size of its input."""
+"""Threads, memory and minutes for a task, from the size of its input."""
 
 from pathlib import Path
 from typing import NamedTuple
 
 from segmentry.ingest.formats import table_format
-from segmentry.runner.order import Order
+from segmentry.steps.tasks import Task
+from segmentry.versions.manifest import Input
 
 # Megabytes in memory per megabyte on disk. A workbook is read whole; the other formats stream.
 _EXPANSION = {"workbook": 40, "parquet": 4}
-SAMPLE_MB = 100
+SAMPLE_MB = 100  # about as much of a table as its sample can hold
+SMALL_MB = 20  # up to here, a step takes no longer than starting an interpreter for it would
 MOST_THREADS = 8
 
 
 class Needs(NamedTuple):
-    threads: int
+    threads: int  # at most
+    rivals: int  # jobs that share the cores with it
     mem_mb: int
     runtime: int
+    small: bool  # enough to run in Snakemake's own process
 
 
-def needs(order: Order, step: str, place: int, cores: int) -> Needs:
-    sizes = [part.bytes / 1e6 * (4 if part.file.endswith(".gz") else 1) for part in order.manifest.inputs]
-    form = table_format(Path(order.parts[0])) or ""
-    per_part = step in ("ingest", "assign")
-    size = (sizes[place] if per_part else sum(sizes)) * _EXPANSION.get(form, 1)
-    streams = per_part or step in ("clean", "profile", "export")
-    held = size if (step, form) == ("ingest", "workbook") else 10 * min(size, SAMPLE_MB) + streams * size / 2
-    # A job's imports use one core, so jobs side by side beat one job on all the cores.
-    rivals = len(order.folders(step)) + (step == "assign" and size < 5 * SAMPLE_MB)
-    most = MOST_THREADS if size > SAMPLE_MB / 5 else 2
-    threaded = per_part or step in ("sweep", "fit", "track")
+def needs(task: Task, inputs: list[Input]) -> Needs:
+    step, form = task.step, table_format(Path(inputs[0].file)) or ""
+    sizes = [
+        part.bytes / 1e6 * (4 if part.file.endswith(".gz") else _EXPANSION.get(form, 1)) for part in inputs
+    ]
+    size = sizes[task.place] if step.each == "part" else sum(sizes)
+    reads_whole = form == "workbook" and "table" in step.takes
+    held = size if reads_whole else 10 * min(size, SAMPLE_MB) + step.streams * size / 2
     return Needs(
-        threads=max(1, min(most, cores // rivals)) if threaded else 1,
-        mem_mb=round((1200 if step in ("sweep", "fit", "track") else 700) + held),
-        runtime=round(10 + (size if streams else min(size, SAMPLE_MB)) / 100),
+        threads=(MOST_THREADS if size > SMALL_MB else 2) if step.threaded else 1,
+        rivals=task.count,
+        mem_mb=round(step.memory_mb + held),
+        runtime=round(10 + (size if step.streams else min(size, SAMPLE_MB)) / 100),
+        small=sum(sizes) <= SMALL_MB or step.uses_kernel,
     )

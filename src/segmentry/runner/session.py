@@ -1,31 +1,35 @@
-"""One run of the workflow, as the Snakefile sees it."""
+"""One run of the workflow, as the Snakefile sees it. Nothing is written until `start`."""
 
 import gc
 import json
 import logging
+import os
 import shutil
+import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from segmentry.common.disk import STEPS, link_target, lock, write_atomically
+from segmentry.common.disk import STEPS, lock
 from segmentry.common.errors import SegmentryError
-from segmentry.runner import notices
-from segmentry.runner.jobs import Jobs
+from segmentry.common.threads import available_threads
+from segmentry.runner.conclusion import conclude, remarks, reproduction
+from segmentry.runner.events import Event, tell
+from segmentry.runner.execution import JobFailed
+from segmentry.runner.fetch import fetch_all
+from segmentry.runner.jobs import Jobs, Wildcards
 from segmentry.runner.keys import HashCache
 from segmentry.runner.plan import StudyPlan, plan_study
 from segmentry.runner.settings import resolve
-from segmentry.versions.front_page import INDEX, check_index_is_ours, index_is_current, write_index
-from segmentry.versions.publish import publish, wanted_links
+from segmentry.versions.front_page import FRONT_PAGE, check_front_page_is_ours, is_current, write_front_page
+from segmentry.versions.history import Standing, version_folders
+from segmentry.versions.publish import is_recorded
 
-FETCH_ORDER, FETCHED, UNPUBLISHED = (
-    f"{STEPS}/fetch/studies.json",
-    f"{STEPS}/fetch/notes.json",
-    f"{STEPS}/unpublished",
-)
+WORTH_CACHING = 100e6  # bytes that were hashed anew; fewer take under a second
 
 
 @contextmanager
@@ -33,8 +37,162 @@ def _plainly() -> Iterator[None]:
     try:
         yield
     except (SegmentryError, OSError) as error:
-        notices.say(f"Error: {error}")
+        for line in str(error).splitlines():
+            tell(Event("error", line))
         sys.exit(1)
+
+
+class Session:
+    def __init__(self, workflow: Any, config: Mapping[str, Any]) -> None:
+        if (
+            workflow.resource_settings.cores is None
+        ):  # here, since a default in our profile would beat the user's
+            workflow.resource_settings.cores = available_threads()
+            workflow.register_resource("_cores", available_threads())
+        self._workflow, self._acting, self._reproducing = workflow, False, False
+        with _plainly():
+            self._settings = resolve(config, [Path(file) for file in workflow.overwrite_configfiles])
+        self.results = self._settings.results
+        self.jobs = Jobs(workflow, self.results)
+        self.scratch = f"{STEPS}/runs/{os.urandom(4).hex()}"  # for outputs that must be made anew in every run
+        self._hashes = HashCache(self.results / STEPS / "hashes.json")
+        self._plans: dict[str, StudyPlan] = {}
+        for name in self._settings.chosen:
+            self._plan(name)
+        self._absent = {
+            name: plan.study
+            for name, plan in self._plans.items()
+            if not plan.has_data and not plan.problem and (plan.study.download or plan.study.simulate)
+        }
+        self._fetched = Path(self.results, self.scratch, "fetched.json")
+
+    def _plan(self, name: str) -> StudyPlan:
+        study, command = self._settings.studies[name], self._settings.command.replace("{study}", name)
+        plan = self._plans[name] = plan_study(name, study, self.results, self._hashes, command)
+        self.jobs.add(job for build in plan.builds for job in build.jobs)
+        if self._acting and not self._is_one_process:
+            self.jobs.save()
+        return plan
+
+    @property
+    def _is_one_process(self) -> bool:
+        return bool(self._workflow.local_exec and self._workflow.execution_settings.use_threads)
+
+    def targets(self, checkpoints: Any, papers_only: bool = False) -> list[Callable[[Wildcards], list[str]]]:
+        """Input functions. One that waits for a checkpoint gives nothing else, so each study has two."""
+        names = [name for name, plan in self._plans.items() if plan.study.published or not papers_only]
+        return [
+            partial(self._hooks, names, papers_only),
+            *(partial(self._awaited, name, checkpoints) for name in names),
+            *(partial(self._decided, name) for name in names),
+        ]
+
+    def _awaited(self, name: str, checkpoints: Any, _: Wildcards) -> list[str]:
+        if name in self._absent:
+            checkpoints.fetch.get()
+        if screening := self._replanned(name).undecided:
+            checkpoints.screen.get(key=screening.key)
+        return []
+
+    def _decided(self, name: str, _: Wildcards) -> list[str]:
+        plan = self._replanned(name)
+        return [
+            str(path) for build in plan.builds if plan.undecided not in build.jobs for path in build.outputs
+        ]
+
+    def _replanned(self, name: str) -> StudyPlan:
+        """Afresh, if a checkpoint that the plan waited for has finished."""
+        plan = self._plans[name]
+        arrived = name in self._absent and not plan.has_data and self._fetched.exists()
+        screened = plan.undecided and any((self.results / plan.undecided.folder).glob("*.json"))
+        return self._plan(name) if arrived or screened else plan
+
+    def _hooks(self, names: list[str], papers_only: bool, _: Wildcards) -> list[str]:
+        """Snakemake calls the hooks only if it has a job to run."""
+        self._plans, self._reproducing = {name: self._plans[name] for name in names}, papers_only
+        if papers_only or not self._is_settled():
+            return [f"{self.scratch}/hooks"]
+        for plan in self._plans.values():
+            assert plan.history
+            for event in remarks(plan, plan.history):
+                tell(event)
+            plan.notes = []
+        return [FRONT_PAGE]
+
+    def _is_settled(self) -> bool:
+        def shows_all(plan: StudyPlan) -> bool:
+            standing = Standing(current=[wanted.version.reference for wanted in plan.chain])
+            amiss = plan.problem or plan.builds or plan.held or not plan.has_data
+            return not amiss and plan.history is not None and is_recorded(plan.history, standing)
+
+        cached = self._hashes.unsaved_bytes < WORTH_CACHING
+        return cached and all(map(shows_all, self._plans.values())) and is_current(self.results)
+
+    def start(self) -> None:
+        with _plainly():
+            check_front_page_is_ours(self.results)
+            self._lock = lock(self.results)
+            for history in filter(None, (plan.history for plan in self._plans.values())):
+                if len(version_folders(history.folder)) != len(history.versions):
+                    raise SegmentryError("Another run changed the results while this one planned. Run again.")
+            os.chdir(self.results)
+            for leftover in [Path(STEPS, "errors"), Path(STEPS, "runs"), *Path(STEPS).glob("*/*/.*.tmp*")]:
+                shutil.rmtree(leftover, ignore_errors=True) if leftover.is_dir() else leftover.unlink(
+                    missing_ok=True
+                )
+            self._acting = True
+            self._hashes.save()
+            if not self._is_one_process:
+                self.jobs.save()
+        if self._is_one_process and (self._absent or any(plan.builds for plan in self._plans.values())):
+            from segmentry.report.kernel import KERNEL
+
+            KERNEL.start()
+        logging.getLogger("snakemake.logging").addFilter(self._unexplained)
+        self._end_jobs_on_sigterm()
+
+    def _end_jobs_on_sigterm(self) -> None:
+        """Snakemake would wait for them to finish."""
+        stop_scheduling = signal.getsignal(signal.SIGTERM)
+
+        def stop(*arguments: Any) -> None:
+            self.jobs.executor.terminate()
+            threading.Thread(target=stop_scheduling, args=arguments).start()  # type: ignore[arg-type]
+
+        if callable(stop_scheduling) and threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGTERM, stop)
+
+    def _unexplained(self, record: logging.LogRecord) -> bool:
+        """Holds back Snakemake's account of a failed job, if that job has left its own."""
+        logs = getattr(record, "log", None) or ()
+        explained = any(Path(STEPS, "errors", Path(log).stem + ".txt").exists() for log in logs)
+        return record.levelno < logging.ERROR or not (explained or JobFailed.__name__ in record.getMessage())
+
+    def fetch(self, causes: str) -> None:
+        fetch_all({name: study for name, study in self._absent.items() if name in self._plans}, Path(causes))
+
+    def finish(self, succeeded: bool) -> None:
+        """Publishes what is finished, whether or not all of it is, and has the last word."""
+        causes = json.loads(self._fetched.read_bytes()) if self._fetched.exists() else {}
+        events: list[Event] = []
+        for name in list(self._plans):
+            try:
+                events += conclude(self._replanned(name), self.results, causes.get(name))
+                events += reproduction(self._plans[name], self.results) if self._reproducing else ()
+            except (SegmentryError, OSError) as error:
+                events.append(Event("error", f"{name}: {error}", name))
+        if not self._plans:
+            events.append(Event("error", "No study has a paper's figures to reproduce."))
+        if not any(plan.has_data or plan.chain or plan.study.download for plan in self._plans.values()):
+            events = [event._replace(kind="error") for event in events]  # there is nothing but waiting
+        for event in sorted(events, key=lambda event: (event.is_failure, event.kind != "published")):
+            tell(event)
+        with _plainly():
+            self._hashes.save()
+            write_front_page(self.results)
+        _hasten_exit()
+        if not succeeded or any(event.is_failure for event in events):
+            sys.exit(1)
 
 
 def _hasten_exit() -> None:
@@ -43,80 +201,3 @@ def _hasten_exit() -> None:
         if isinstance(thread, threading.Timer):
             thread.cancel()
     gc.freeze()
-
-
-class Run:
-    def __init__(self, config: Mapping[str, Any], files: Sequence[Path], acting: bool) -> None:
-        """A dry run is not acting, and writes nothing."""
-        self.acting, self.reproducing = acting, False
-        with _plainly():
-            self.settings = resolve(config, [Path(file) for file in files])
-            self.results = self.settings.results
-            if acting:
-                check_index_is_ours(self.results)
-                self._lock = lock(self.results)
-                self._tidy()
-            self._hashes = HashCache(self.results / STEPS / "hashes.json")
-            self.plans: dict[str, StudyPlan] = {}
-            self.jobs = Jobs()
-            self._plan(self.settings.chosen)
-        self.absent = {name: plan.study for name, plan in self.plans.items() if notices.can_fetch(plan)}
-        logging.getLogger("snakemake.logging").addFilter(self._unexplained)
-
-    def _tidy(self) -> None:
-        steps = self.results / STEPS
-        for folder in [steps / "errors", steps / "orders", steps / "fetch", *steps.glob("*/.*.tmp")]:
-            shutil.rmtree(folder, ignore_errors=True)
-        (self.results / UNPUBLISHED).unlink(missing_ok=True)
-
-    def _plan(self, names: Sequence[str]) -> None:
-        for name in names:
-            command = self.settings.command.replace("{study}", name)
-            self.plans[name] = plan = plan_study(
-                name, self.settings.studies[name], self.results, self._hashes, command
-            )
-            self.jobs.add(plan.orders.values())
-            for order in plan.orders.values() if self.acting else ():
-                write_atomically(self.results / order.file, order.model_dump_json())
-        if self.acting:
-            self._hashes.save()
-
-    def targets(self, fetched: Callable[[], object], reproduce: bool = False) -> list[str]:
-        """What to ask Snakemake for. `fetched` waits for the checkpoint that downloads."""
-        if reproduce:
-            self.reproducing = True
-            self.plans = {name: plan for name, plan in self.plans.items() if plan.study.published}
-        absent = {name: study for name, study in self.absent.items() if name in self.plans}
-        with _plainly():
-            if absent:
-                if self.acting:
-                    studies = {name: study.model_dump(mode="json") for name, study in absent.items()}
-                    write_atomically(self.results / FETCH_ORDER, json.dumps(studies))
-                fetched()
-                self._plan(list(absent))
-        orders = [order for plan in self.plans.values() for order in plan.orders.values()]
-        folders = [order.folder(step) for order in orders for step in ("export", "report")]
-        return [INDEX] if not folders and not reproduce and self._settled() else [*folders, UNPUBLISHED]
-
-    def _settled(self) -> bool:
-        links = (pair for plan in self.plans.values() for pair in wanted_links(plan, self.results).items())
-        return (
-            all(plan.has_data and not plan.problem for plan in self.plans.values())
-            and all(link_target(link) == target for link, target in links)
-            and index_is_current(self.results, notices.waiting(self.settings.studies, self.results))
-        )
-
-    def _unexplained(self, record: logging.LogRecord) -> bool:
-        """Holds back Snakemake's account of a failed job once the step has given its own."""
-        return record.levelno < logging.ERROR or not any((self.results / STEPS).glob("errors/*.txt"))
-
-    def finish(self, succeeded: bool) -> None:
-        """Publishes what is finished, whether or not all of it is, and has the last word."""
-        with _plainly():
-            new = [version for plan in self.plans.values() for version in publish(plan, self.results)]
-            waiting = notices.waiting(self.settings.studies, self.results)
-            write_index(self.results, waiting)
-        fine = notices.conclude(self.plans, new, waiting, self.results, self.reproducing)
-        _hasten_exit()
-        if not (fine and succeeded):
-            sys.exit(1)

@@ -32,12 +32,8 @@ def resolve(config: Mapping[str, Any], files: Sequence[Path], overrides: Sequenc
         config = {**read_yaml(_existing("config.yaml", Path.cwd(), HOME)), **config}
     base = files[-1].absolute().parent if files else Path.cwd()
 
-    bases = {"data": [base, Path.cwd()], "published": [base, Path.cwd(), HOME]}
     studies = {
-        name: study.model_copy(
-            update={key: str(_existing(path, *bases[key])) for key in bases if (path := getattr(study, key))}
-        )
-        for name, study in load_studies(config, overrides).items()
+        name: _located(study, base, Path.cwd()) for name, study in load_studies(config, overrides).items()
     }
     only = config.get("only") or list(studies)
     chosen = (
@@ -50,6 +46,16 @@ def resolve(config: Mapping[str, Any], files: Sequence[Path], overrides: Sequenc
             raise SegmentryError(f"only: there is no study '{name}'. {nearest_hint(name, studies)}")
     return Settings(
         studies, chosen, Path(str(config.get("results") or "results")).expanduser().absolute(), command
+    )
+
+
+def _located(study: Study, *bases: Path) -> Study:
+    def absolute(path: str | None, *further: Path) -> str | None:
+        return path and str(_existing(path, *bases, *further))
+
+    report = study.report.model_copy(update={"notebook": absolute(study.report.notebook)})
+    return study.model_copy(
+        update={"data": absolute(study.data), "published": absolute(study.published, HOME), "report": report}
     )
 
 

@@ -6,13 +6,13 @@ from scipy.special import chdtrc
 
 from segmentry.common.arrays import Array
 from segmentry.model.model import Model, measure_rows
-from segmentry.model.reference import count_in_bins, size_quartiles
+from segmentry.model.reference import count_in_bins
+from segmentry.model.units import unit_factor
 from segmentry.track.changes import Drift, Shift
 
 FALSE_ALARMS = 0.001  # shared among the features
 FEWEST_EXPECTED = 10
 FAR_RISE = 0.02
-UNIT_FACTOR = 5
 
 
 def compare_counts(before: Array, after: Array, tests: int = 1) -> Shift:
@@ -42,8 +42,8 @@ def measure_drift(model: Model, values: pd.DataFrame) -> Drift:
     units = {
         name: factor
         for name, bins in reference.features.items()
-        if bins.quartiles and features[name].drifted and model.columns[name].type == "number"
-        if (factor := _unit_factor(bins.quartiles, size_quartiles(values[name])))
+        if features[name].drifted and model.columns[name].type == "number"
+        if (factor := unit_factor(bins, values[name]))
     }
     assigned, _ = measure_rows(model.recipe, model.assigner, values)
     sizes = np.bincount(assigned.label + 1, minlength=len(model.segments) + 1)
@@ -63,12 +63,3 @@ def measure_drift(model: Model, values: pd.DataFrame) -> Drift:
         far=(reference.far / reference.rows, far / rows),
         far_rose=far_shift.significant and far / rows - reference.far / reference.rows >= FAR_RISE,
     )
-
-
-def _unit_factor(before: list[float], after: list[float]) -> float | None:
-    """Where every quartile has grown or shrunk by much the same large factor."""
-    if not after:
-        return None
-    ratios = np.array(after) / before
-    plain = (ratios.min() >= UNIT_FACTOR or ratios.max() <= 1 / UNIT_FACTOR) and ratios.max() < 3 * ratios.min()
-    return float(np.median(ratios)) if plain else None

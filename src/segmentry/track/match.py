@@ -15,7 +15,6 @@ EMPTIED = 0.2  # of its former share
 
 class Matching(NamedTuple):
     segments: list[Segment]  # per new cluster
-    next_id: int
     events: list[Event]
 
 
@@ -43,10 +42,8 @@ def match_segments(old: Model, before: Array, far: Array, after: Array, k: int, 
         segments[new] = (
             former if new in whole else Segment(id=former.id, colour=former.colour, persona=former.persona)
         )
-    colours = {segment.colour for segment in old.segments}
     for new in (new for new in flows.largest_first if new not in owner):
-        segments[new] = Segment(id=next_id, colour=min(set(range(len(colours) + 1)) - colours))
-        colours.add(segments[new].colour)
+        segments[new] = Segment(id=next_id, colour=next_id - 1)  # so that no retired segment's colour returns
         next_id += 1
 
     def event(kind: EventKind, sources: list[int], targets: list[int]) -> Event:
@@ -63,7 +60,7 @@ def match_segments(old: Model, before: Array, far: Array, after: Array, k: int, 
         *(event("appeared", [], [new]) for new in appeared),
         *(event("vanished", [cluster], []) for cluster in vanished),
     ]
-    return Matching([segments[new] for new in range(k)], next_id, events)
+    return Matching([segments[new] for new in range(k)], events)
 
 
 class _Flows:

@@ -59,7 +59,9 @@ def track(
     before, _ = measure_rows(old.recipe, old.assigner, restored)
     after = candidate.assigner.assign(candidate.recipe.points(new_values)).label
     matching = match_segments(old, before.label, old.is_far(before), after, fit.assigner.k, lineage.next_id)
-    candidate = candidate.replace(segments=matching.segments, next_id=matching.next_id)
+    candidate = candidate.replace(
+        segments=matching.segments, next_id=max(lineage.unused_from, *(s.id + 1 for s in matching.segments))
+    )
 
     current = old.assigner.assign(old.recipe.points(values)) if drift.units else before
     fitted = candidate.recipe.fitted(new_values, np.zeros(len(rows), bool))
@@ -92,7 +94,7 @@ def track(
     space = old.recipe.space(values[old.recipe.fitted(values, np.zeros(len(rows), bool))])
     its_study = Study.model_validate(old.shaping)
     assessment = assess(space, old.assigner, old.params, find_gaps(space, study.seed), its_study, threads)
-    kept = old.replace(next_id=lineage.next_id, columns=cleaning.columns)
+    kept = old.replace(next_id=lineage.unused_from, columns=cleaning.columns)
     return Tracked(
         kept,
         fit.replace(assigner=old.assigner, params=old.params, assessment=assessment, agreement=None),

@@ -1,12 +1,16 @@
-"""Checking published versions, and freeing disk."""
+"""Checking published versions, taking one back, and freeing disk."""
 
+import json
 import shutil
 from pathlib import Path
 
 from segmentry.common.digests import file_hash
-from segmentry.common.disk import STEPS, link_target, lock, scratch_name
+from segmentry.common.disk import STEPS, link_target, lock, scratch_name, write_atomically
 from segmentry.common.errors import SegmentryError
-from segmentry.versions.manifest import MANIFEST, History, read_manifest, study_folders, version_folders
+from segmentry.versions.front_page import write_front_page
+from segmentry.versions.history import WITHDRAWN, History, study_folders, version_folders
+from segmentry.versions.manifest import MANIFEST, Manifest, read_manifest, sealed
+from segmentry.versions.publish import record
 
 
 def verify(folder: Path) -> tuple[int, list[str]]:
@@ -25,18 +29,35 @@ def verify(folder: Path) -> tuple[int, list[str]]:
 
 def _problems(folder: Path) -> list[str]:
     try:
-        manifest = read_manifest(folder)
+        manifest = read_manifest(folder / MANIFEST)
     except SegmentryError as error:
         return [str(error)]
     present = {file.name for file in folder.iterdir() if not file.name.startswith((".", "~$"))} - {MANIFEST}
-    intact = manifest.sealed().text().encode() == (folder / MANIFEST).read_bytes()
-    faults = {} if intact else {MANIFEST: "altered"}
+    text = (folder / MANIFEST).read_bytes()
+    faults = {} if sealed(json.loads(text)).encode() == text else {MANIFEST: "altered"}
     for name in sorted(present | set(manifest.outputs)):
         if name not in present or name not in manifest.outputs:
             faults[name] = "not in the manifest" if name in present else "missing"
         elif file_hash(folder / name) != manifest.outputs[name]:
             faults[name] = "altered"
     return [f"{folder / name}: {fault}" for name, fault in faults.items()]
+
+
+def withdraw(folder: Path) -> tuple[Manifest, History]:
+    """Marks a version's data as a mistake. Also returns its study's history as it then stands."""
+    folder = folder.resolve()
+    study = next((above for above in folder.parents if (above / "drops").is_dir()), None)
+    if not study or not (folder / MANIFEST).exists():
+        raise SegmentryError(f"{folder} is not a published version. Name one, such as results/shop/latest.")
+    with lock(study.parent):
+        version = read_manifest(folder / MANIFEST)
+        write_atomically(
+            study / WITHDRAWN / f"{version.version}.json", (folder / MANIFEST).read_text(encoding="utf-8")
+        )
+        history = History(study)
+        record(history, history.standing.replace(current=[kept.reference for kept in history.current]))
+        write_front_page(study.parent)
+    return version, history
 
 
 def prune(results: Path, old_versions: bool) -> tuple[int, int]:
@@ -53,15 +74,16 @@ def prune(results: Path, old_versions: bool) -> tuple[int, int]:
                 freed += sum(file.lstat().st_size for file in folder.rglob("*") if not file.is_dir())
                 # Out of sight first, so that an interruption leaves no half of a version.
                 shutil.rmtree(folder.rename(scratch_name(folder)))
+        if versions:
+            write_front_page(results)
     return freed, len(versions)
 
 
 def _superseded(history: History) -> list[Path]:
-    """All but each drop's current version, and those that a current one inherits from or pins."""
-    current = [version for drop in history.by_drop if (version := history.current(drop))]
-    kept = {reference.version for v in current for reference in (v.reference, v.parent, v.pinned) if reference}
-    # The version with the highest segment number remembers which numbers are retired.
-    kept.add(
-        max(history.versions, key=lambda v: (v.next_id, v.version in kept)).version if history.versions else ""
-    )
+    """All but the current versions, and those that a current one inherits from or pins."""
+    needed = (reference for v in history.current for reference in (v.reference, v.parent, v.pinned))
+    kept = {reference.version for reference in needed if reference}
+    if history.versions:
+        # The version with the highest segment number remembers which numbers are used up.
+        kept.add(max(history.versions, key=lambda v: (v.next_id, v.version in kept)).version)
     return [history.folder / v.reference.path for v in history.versions if v.version not in kept]

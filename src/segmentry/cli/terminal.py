@@ -1,0 +1,57 @@
+"""What `segmentry run` prints."""
+
+import json
+from pathlib import Path
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from segmentry.common.wording import counted, listed, percent
+from segmentry.report.palette import colour
+from segmentry.runner.events import Event
+
+
+class Terminal:
+    def __init__(self) -> None:
+        self._console = Console(highlight=False, soft_wrap=True)
+
+    def _print(self, text: str, style: str = "") -> None:
+        self._console.print(Text(text, style))
+
+    def show_event(self, event: Event) -> None:
+        if event.kind == "note":
+            self._print(event.line, "yellow")
+        elif (
+            event.kind == "done" and self._console.is_terminal
+        ):  # in a log, progress would only bury the outcome
+            self._console.print(Text.assemble(("✓ ", "green"), event.text))
+
+    def show_version(self, version: Path) -> None:
+        summary = json.loads((version / "summary.json").read_bytes())
+        rows, simulated = summary["rows"]["assigned"], " (simulated data)" * summary["simulated"]
+        found = f"{counted(summary['k'], 'segment')} in {counted(rows, 'row')}, {summary['verdict']}"
+        self._print(f"\n{summary['study']}{simulated}: {found}", "bold")
+        self._print(summary["verdict_reason"])
+        if tracking := summary["tracking"]:
+            self._print(
+                f"The model is {'kept' if tracking['decision'] == 'keep' else 'refitted'}. {tracking['reason']}"
+            )
+        table = Table(box=None, show_header=False)
+        for justify in ("right", "right", "right", "left"):
+            table.add_column(justify=justify)
+        for segment in summary["segments"]:
+            number = Text(str(segment["id"]), f"bold {colour(segment['colour'])}")
+            table.add_row(
+                number, f"{segment['size']:,}", percent(segment["size"] / rows), Text(segment["name"])
+            )
+        self._console.print(table)
+        if unused := [
+            f"{name} ({c['role']})" for name, c in summary["columns"].items() if c["role"] != "feature"
+        ]:
+            self._print(f"Not clustered on: {listed(unused, most=12)}.")
+        for note in summary.get("notes", ()):
+            self._print(note)
+        for warning in summary["warnings"]:
+            self._print(f"Warning: {warning}", "yellow")
+        self._print(f"Report: {version / 'report.html'}")

@@ -1,0 +1,156 @@
+"""Every step: what it takes and makes, the settings that it reads, and what it needs to run.
+
+The planner imports this, so a step's function is named here and imported only when it runs.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any, Literal
+
+
+@dataclass(frozen=True)
+class Step:
+    """The function's arguments are named for what it takes, fills and is given, or are `study` or `threads`."""
+
+    function: str  # module:name
+    takes: tuple[str, ...]  # from the last earlier step that makes it, or else from outside the chain
+    makes: tuple[str, ...] = ()  # what the function returns
+    fills: tuple[str, ...] = ()  # outputs too large to return, which the function gets empty
+    given: tuple[str, ...] = ()  # facts about the version, such as the drop's name
+    settings: tuple[str, ...] = ()  # the only ones that it can read
+    each: Literal["part", "method"] | None = None  # a job for each of these
+    only_with: str | None = None  # an input from outside the chain, without which the step is skipped
+    threaded: bool = False
+    streams: bool = False  # passes over every row, and not only over the sample
+    uses_kernel: bool = False  # and no rows, so its work does not grow with the table
+    memory_mb: int = 700  # before any data
+
+    @property
+    def outputs(self) -> tuple[str, ...]:
+        return self.fills + self.makes
+
+    @property
+    def module(self) -> str:
+        return f"segmentry.{self.function.partition(':')[0]}"
+
+    def load(self) -> Callable[..., Any]:
+        function: Callable[..., Any] = getattr(import_module(self.module), self.function.partition(":")[2])
+        return function
+
+
+_EARLIER_MODELS = ("previous", "pinned")
+_SHAPING = ("seed", "columns", "clean", "scale", "sweep", "fit")
+_SEARCH = tuple(f"fit.{name}" for name in ("distance", "p", "init", "starts", "max_iter", "eps", "min_samples"))
+_KERNELS_MB = 1200  # with Numba loaded
+
+CHAIN = {
+    "ingest": Step(
+        "steps.ingest:ingest",
+        takes=("table", *_EARLIER_MODELS),
+        fills=("rows", "hashes"),
+        makes=("reading",),
+        given=("sha256",),
+        settings=("read", "columns.id", "columns.ignore", "columns.types"),
+        each="part",
+        threaded=True,
+        streams=True,
+    ),
+    "clean": Step(
+        "steps.clean:clean_parts",
+        takes=("rows", "hashes", "reading", *_EARLIER_MODELS),
+        makes=("sample", "cleaning"),
+        settings=("seed", "read", "columns", "clean"),
+        streams=True,
+    ),
+    "screen": Step(
+        "steps.screen:screen",
+        takes=("rows", "reading", "sample", "cleaning", "baseline"),
+        makes=("screening",),
+        only_with="baseline",
+        streams=True,
+    ),
+    "scale": Step(
+        "scale.scaling:scale",
+        takes=("sample", "cleaning"),
+        makes=("recipe", "space"),
+        settings=("columns.weights", "scale", "fit.distance"),
+    ),
+    "sweep": Step(
+        "sweep.sweeping:sweep_method",
+        takes=("space",),
+        makes=("sweep",),
+        given=("method",),
+        settings=("seed", "sweep.k_max", "sweep.eps", "sweep.min_samples", *_SEARCH),
+        each="method",
+        threaded=True,
+        memory_mb=_KERNELS_MB,
+    ),
+    "fit": Step(
+        "steps.fit:fit_candidate",
+        takes=("sample", "cleaning", "recipe", "space", "sweep", *_EARLIER_MODELS, "numbered_like"),
+        makes=("model", "fit"),
+        given=("drop", "first_free"),
+        settings=(*_SHAPING, "report.min_rows"),
+        threaded=True,
+        memory_mb=_KERNELS_MB,
+    ),
+    "track": Step(
+        "steps.track:keep_or_refit",
+        takes=("sample", "cleaning", "sweep", "model", "fit", *_EARLIER_MODELS, "numbered_like"),
+        makes=("model", "fit", "tracking"),
+        given=("parent", "first_free"),
+        settings=(*_SHAPING, "track.refit", "track.pin"),
+        only_with="previous",
+        threaded=True,
+        memory_mb=_KERNELS_MB,
+    ),
+    "assign": Step(
+        "steps.assign:assign_part",
+        takes=("rows", "reading", "cleaning", "model", "tracking", *_EARLIER_MODELS),
+        fills=("placed",),
+        makes=("totals",),
+        given=("part",),
+        each="part",
+        threaded=True,
+        streams=True,
+    ),
+    "rules_of_thumb": Step(
+        "steps.rules_of_thumb:find_rules",
+        takes=("sample", "cleaning", "model"),
+        makes=("rulebook",),
+        settings=("report.min_rows",),
+        threaded=True,
+    ),
+    "profile": Step(
+        "steps.profile:describe_segments",
+        takes=("sample", "cleaning", "model", "fit", "tracking", "totals", "placed", "previous_version"),
+        makes=("profile", "model"),
+        settings=("profile", "report.min_rows"),
+        streams=True,
+    ),
+    "export": Step(
+        "steps.export:export_version",
+        takes=(
+            *("sample", "cleaning", "recipe", "sweep", "model", "fit", "tracking"),
+            *("placed", "rulebook", "profile", "paper"),
+        ),
+        fills=("version",),
+        given=("identity",),
+        settings=(
+            *_SHAPING,
+            *("title", "source", "download", "simulate", "read", "profile"),
+            "track.refit",
+            "track.pin",
+            "report.min_rows",
+        ),
+        streams=True,
+    ),
+    "report": Step(
+        "steps.report:write_report",
+        takes=("version", "notebook"),
+        fills=("executed", "page"),
+        given=("title",),
+        uses_kernel=True,
+    ),
+}

@@ -1,0 +1,53 @@
+"""Reads one of the user's files, or a frame, into typed batches."""
+
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+
+from segmentry.clean.parts import write_part
+from segmentry.common.digests import file_hash
+from segmentry.common.errors import SegmentryError
+from segmentry.common.spool import Spool
+from segmentry.config.study import ColumnSettings, ColumnType, Study
+from segmentry.ingest.notation import Notation
+from segmentry.ingest.reading import Reading
+from segmentry.ingest.source import batch_rows
+from segmentry.ingest.table import read_file, type_frame, wanted_types
+from segmentry.model.model import Model
+
+
+def ingest(
+    table: Path | pd.DataFrame,
+    previous: Model | None,
+    pinned: Model | None,
+    rows: Spool,
+    hashes: Spool,
+    sha256: str | None,
+    study: Study,
+    threads: int,
+) -> Reading:
+    types, notations = _as_the_model_read(pinned or previous, study.columns)
+    types, store = types | wanted_types(study.columns), partial(write_part, rows, hashes)
+    if isinstance(table, pd.DataFrame):
+        typed, reading = type_frame(table, study.read, types, notations)
+        whole, size = pa.Table.from_pandas(typed, preserve_index=False), batch_rows(typed.shape[1])
+        store(whole.slice(start, size) for start in range(0, len(whole) or 1, size))
+        return reading
+    _, reading = read_file(table, study.read, types, store, threads, notations)
+    if sha256 and file_hash(table) != sha256:
+        raise SegmentryError(f"{table.name} changed during the run. Run again once it is complete.")
+    return reading
+
+
+def _as_the_model_read(
+    model: Model | None, columns: ColumnSettings
+) -> tuple[dict[str, ColumnType], dict[str, Notation]]:
+    """The model's numbers and dates keep their types and notations, until the settings for types change."""
+    if not model or model.shaping["columns"]["types"] != columns.types:
+        return {}, {}
+    # Another currency is for the screening to hold, which the user can overrule.
+    parser = model.recipe.parser.in_any_unit(model.recipe.features)
+    types, notations = parser.reading_hints()
+    return {name: types[name] for name in types if name in notations}, notations

@@ -1,0 +1,112 @@
+"""A study's folder: its published versions, which of them are current, and what is amiss."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from pydantic import ValidationError
+
+from segmentry.common.disk import link_target
+from segmentry.common.records import Record
+from segmentry.ingest.drops import date_in, in_order
+from segmentry.versions.manifest import MANIFEST, Input, Manifest, Reference, read_manifest
+
+STANDING, WITHDRAWN = "history.json", "withdrawn"
+
+
+class Setback(Record):
+    kind: Literal["failed", "held", "blocked", "waiting", "stale"]
+    drop: str | None  # None where it concerns the whole study
+    message: str  # the cause and the remedy
+
+
+class Standing(Record):
+    """As the last run left the study. It is a file, since links do not survive an archive."""
+
+    current: list[Reference] = []  # oldest first: one per drop, or per period of a file that is overwritten
+    setbacks: list[Setback] = []
+
+
+def version_folders(study: Path) -> list[Path]:
+    return sorted(
+        path
+        for path in study.glob("drops/*/*")
+        if len(path.name) == 16 and path.name.isalnum() and path.is_dir()
+    )
+
+
+def study_folders(results: Path) -> list[Path]:
+    return sorted({path.parent for name in ("drops", STANDING) for path in results.glob(f"*/{name}")})
+
+
+class History:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        found = (read_manifest(version / MANIFEST) for version in version_folders(folder))
+        self.versions = sorted(found, key=lambda version: version.sequence)
+        self._by_name = {version.version: version for version in self.versions}
+        # Copies of their manifests, which outlast `prune`.
+        self._withdrawn = [read_manifest(file) for file in sorted(folder.glob(f"{WITHDRAWN}/*.json"))]
+
+    def find(self, reference: Reference | None) -> Manifest | None:
+        return self._by_name.get(reference.version) if reference else None
+
+    def of_drop(self, drop: str) -> list[Manifest]:
+        return [version for version in self.versions if version.drop == drop]
+
+    def withdrawal(self, drop: str, inputs: list[Input]) -> Manifest | None:
+        """The version by which these bytes were withdrawn from that drop, if they were."""
+        return next((v for v in self._withdrawn if v.drop == drop and v.has_data(inputs)), None)
+
+    def is_withdrawn(self, version: Manifest | None) -> bool:
+        return version is not None and self.withdrawal(version.drop, version.inputs) is not None
+
+    @cached_property
+    def standing(self) -> Standing:
+        try:
+            return Standing.load(self.folder / STANDING)
+        except (FileNotFoundError, ValidationError):
+            return Standing(current=[version.reference for version in self._linked()])
+
+    @cached_property
+    def current(self) -> list[Manifest]:
+        found = map(self.find, self.standing.current)
+        return [version for version in found if version and not self.is_withdrawn(version)]
+
+    def _linked(self) -> list[Manifest]:
+        """The current versions as format 1 recorded them: by each drop's link, or else its last version."""
+        current = []
+        for drop in in_order({version.drop for version in self.versions}):
+            linked = self._by_name.get(link_target(self.folder / "drops" / drop / "latest") or "")
+            current.append(linked or self.of_drop(drop)[-1])
+        if len(current) == 1 and not date_in(current[0].drop):
+            while earlier := self.find(current[0].parent):
+                current.insert(0, earlier)
+        return current
+
+    def rightful_parent(self, drop: str, inputs: list[Input], before: Manifest | None) -> Reference | None:
+        """The version `before` it. What format 1 chose stands, though, until an earlier drop changes."""
+        chosen = [v for v in self.of_drop(drop) if v.format == 1 and v.has_data(inputs)]
+        if chosen and (before is None or before.format == 1) and not self._was_withdrawn(chosen[0].parent):
+            return chosen[0].parent
+        return before.reference if before else None
+
+    def staleness(self) -> list[Setback]:
+        """For each current version that rests on another than the one before it."""
+        found = []
+        for before, version in zip([None, *self.current], self.current, strict=False):
+            if version.parent == self.rightful_parent(version.drop, version.inputs, before):
+                continue
+            if version.parent and self.find(version.parent) not in self.current:
+                fate = "withdrawn" if self._was_withdrawn(version.parent) else "replaced"
+                cause = f"rests on a {fate} version of {version.parent.drop}"
+            else:
+                cause = f"was computed without {before and before.drop}, which arrived late"
+            also = ", and the later ones rest on it" * (version != self.current[-1])
+            remedy = "To compute it again, run with its file in the data folder."
+            found.append(Setback(kind="stale", drop=version.drop, message=f"{cause}{also}. {remedy}"))
+        return found
+
+    def _was_withdrawn(self, reference: Reference | None) -> bool:
+        marked = any(version.reference == reference for version in self._withdrawn)
+        return marked or self.is_withdrawn(self.find(reference))
