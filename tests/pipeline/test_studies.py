@@ -10,7 +10,7 @@ from sklearn.metrics import adjusted_rand_score
 from support import BIN, ROOT, run, shared
 
 from segmentry.ingest.simulate import card_holders
-from segmentry.report.notebook import execute
+from segmentry.report.kernel import KERNEL
 
 STUDIES = ["bank", "credit_card", "housing", "blobs", "demo"]
 
@@ -108,7 +108,7 @@ def test_the_demo_is_quiet_and_then_gains_its_planted_segment(clone, offline):
 
 def test_the_exploring_notebook_runs(clone, offline, tmp_path):
     paths = {"version": str(clone / "results/demo/latest"), "data": str(clone / "data/demo/2025-03.csv")}
-    notebook = execute(ROOT / "notebooks/explore.ipynb", tmp_path / "explore.ipynb", paths)
+    notebook = KERNEL.execute(ROOT / "notebooks/explore.ipynb", paths, tmp_path)
     assert "with one more" in notebook.cells[-1].outputs[0].data["text/plain"]
 
 

@@ -11,7 +11,7 @@ from platform import python_version
 from segmentry.common.digests import file_hash, key_of
 from segmentry.common.disk import write_atomically
 from segmentry.common.home import PACKAGE
-from segmentry.steps.chain import CHAIN
+from segmentry.steps.chain import CHAIN, Step
 
 LIBRARIES = [
     *("chardetng-py", "clevercsv", "fastcluster", "matplotlib", "numba", "numpy", "pandas", "pyarrow"),
@@ -37,7 +37,6 @@ def code_files(*modules: str) -> list[Path]:
     return sorted(found.union(*(_data_files(file.parent) for file in found if file.parent != PACKAGE)))
 
 
-@cache
 def code_hash(*modules: str) -> str:
     digest = hashlib.sha256()
     for file in code_files(*modules):
@@ -45,12 +44,20 @@ def code_hash(*modules: str) -> str:
     return digest.hexdigest()
 
 
+def modules_of(step: Step) -> list[str]:
+    """Where its code starts. A notebook may import any module of the report."""
+    shown = sorted((PACKAGE / "report").glob("[!_]*.py")) if step.uses_kernel else []
+    return [step.module, "segmentry.steps.on_disk", *(f"segmentry.report.{file.stem}" for file in shown)]
+
+
+@cache
 def step_code(step: str) -> str:
-    return key_of(code_hash(CHAIN[step].module, "segmentry.steps.on_disk"), library_versions())
+    return key_of(code_hash(*modules_of(CHAIN[step])), library_versions())
 
 
+@cache
 def chain_code() -> str:
-    return code_hash(*(step.module for step in CHAIN.values()), "segmentry.steps.on_disk")
+    return code_hash(*(module for step in CHAIN.values() for module in modules_of(step)))
 
 
 @cache
