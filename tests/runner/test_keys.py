@@ -63,7 +63,7 @@ def test_a_step_covers_every_module_that_it_imports():
         }
         assert graph.find_upstream_modules(step.module) - {"segmentry"} <= covered
     assert not any("report" in file.relative_to(PACKAGE).parts for file in code_files(CHAIN["ingest"].module))
-    assert {"figures.py", "page.html.j2"} <= {file.name for file in code_files(*modules_of(CHAIN["report"]))}
+    assert {"prose.py", "page.html.j2"} <= {file.name for file in code_files(*modules_of(CHAIN["report"]))}
 
 
 def test_a_step_cannot_read_a_setting_outside_its_key(monkeypatch):

@@ -46,8 +46,9 @@ def code_hash(*modules: str) -> str:
 
 def modules_of(step: Step) -> list[str]:
     """Where its code starts. A notebook may import any module of the report."""
-    shown = sorted((PACKAGE / "report").glob("[!_]*.py")) if step.uses_kernel else []
-    return [step.module, "segmentry.steps.on_disk", *(f"segmentry.report.{file.stem}" for file in shown)]
+    shown = sorted((PACKAGE / "report").rglob("*.py")) if step.uses_kernel else []
+    names = (".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts) for file in shown)
+    return [step.module, "segmentry.steps.on_disk", *names]
 
 
 @cache
