@@ -75,3 +75,75 @@ def test_settings_override_guesses():
 def test_mistakes(frame, settings, message):
     with pytest.raises(SegmentryError, match=message):
         prepared(frame, settings)
+
+
+def roles(frame, settings=None):
+    return {name: column.role for name, column in prepared(frame, settings)[1].columns.items()}
+
+
+WEIGHTS = RANDOM.lognormal(0, 0.4, ROWS)
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "role"),
+    [
+        ("Cluster", pick(0, 1, 2), "describe"),
+        ("Cluster_Name", pick("Rare visitors", "Bargain hunters", "Best"), "describe"),
+        ("RFM_Segment", pick("Gold", "Silver", "Bronze"), "describe"),
+        ("segments_flown", RANDOM.poisson(5, ROWS), "feature"),
+        ("weight", WEIGHTS / WEIGHTS.mean(), "describe"),
+        ("ponderador", WEIGHTS * 800, "describe"),
+        ("weight", WEIGHTS * 70, "feature"),
+        ("parcel_weight", WEIGHTS / WEIGHTS.mean(), "feature"),
+        ("Estado Civil", pick("a", "b", "c"), "describe"),
+        ("v1", pick("Pria", "Wanita"), "describe"),
+        ("CIVILITE", pick(1, 2, 3), "describe"),
+        ("Cancelado", pick("Sim", "Não"), "describe"),
+        ("orders_cancelled", RANDOM.poisson(1, ROWS), "feature"),
+        ("DATE_NAISS_M", RANDOM.integers(1, 13, ROWS), "describe"),
+        ("DATE_NAISS_J", RANDOM.integers(1, 29, ROWS), "describe"),
+        ("CODE_BOUTIQUE", RANDOM.choice(10**4, ROWS, replace=False), "id"),
+        ("customer_id", [f"1000.{row}" for row in range(ROWS)], "id"),
+        ("Status", pick("open", "shut"), "feature"),
+        ("Start date", customers(seed=1)["joined"], "feature"),
+    ],
+)
+def test_roles_in_any_language(name, values, role):
+    assert roles(customers().drop(columns="customer_id").assign(**{name: values}))[name] == role
+
+
+def test_a_survey_tools_records_are_left_out():
+    records = {
+        "StartDate": customers()["joined"],
+        "Progress": pick(80, 90, 100),
+        "Duration (in seconds)": RANDOM.integers(60, 900, ROWS),
+        "LocationLatitude": RANDOM.random(ROWS),
+        "DistributionChannel": pick("email", "anonymous"),
+    }
+    frame = pd.DataFrame(records | {"ResponseId": [f"R_{row}" for row in range(ROWS)], "Q1": pick(1, 2, 3, 4)})
+    assert roles(frame) == dict.fromkeys(records, "ignored") | {"ResponseId": "id", "Q1": "feature"}
+
+
+@pytest.mark.parametrize("days", [1, 30])
+def test_a_date_and_the_time_since_it_count_once(days):
+    frame = customers()
+    found = roles(frame.assign(tenure=(pd.Timestamp("2025-01-01") - frame["joined"]).dt.days // days))
+    assert (found["joined"], found["tenure"]) == ("describe", "feature")
+
+
+def test_numbers_are_never_ignored_in_silence():
+    frame = customers().assign(zip=RANDOM.integers(90_000, 90_040, ROWS), constant=3, line=range(ROWS))
+    [warning] = prepared(frame)[1].warnings
+    assert warning.startswith("'zip' holds numbers")
+    assert prepared(frame, {"columns": {"ignore": ["zip"]}})[1].warnings == []
+
+
+def test_nothing_depends_on_the_order_of_rows_or_columns():
+    frame = customers().assign(
+        q=pick("Agree", "agree", "Disagree", "Neutral"),
+        used=pick("a;b", "b", "a", "b;a", None),
+        box=pick("x", None),
+    )
+    first, second = prepared(frame), prepared(frame.iloc[::-1, ::-1])
+    assert (first[1].columns, first[1].labels) == (second[1].columns, second[1].labels)
+    np.testing.assert_array_equal(first[3].points, second[3].points)

@@ -99,6 +99,41 @@ def test_awkward_names_and_values_under_every_recipe(settings):
     )
 
 
+@pytest.mark.parametrize("distance", ["euclidean", "manhattan"])
+def test_scales_ticks_options_and_placeholders(distance):
+    def survey(seed):
+        random = np.random.default_rng(seed)
+
+        def pick(*cells):
+            return pd.Series(list(random.choice(np.array(cells, object), 240)))
+
+        frame = customers(seed=seed)
+        return frame[["spend"]].assign(
+            joined=frame.joined.astype("datetime64[us]").mask(frame.index < 20, pd.Timestamp("1900-01-01")),
+            rating=pick(1, 2, 3, 4, 5, 99),
+            rank=pick(1, 2, 3),
+            view=pick("Strongly disagree", "Disagree", "agree", "Agree", "Don't know", None),
+            buys_tea=pick("Tea", None),
+            vip=pick(1, np.nan),
+            used=pick("1", "12", "1; 12", "Bob's tea;1", "12;Bob's tea", "Bob's tea", None),
+        )
+
+    settings = {"fit": {"k": 6, "distance": distance}, "scale": {"category_weight": 2}}
+    model = segment(survey(0), QUICK | settings | {"columns": {"order": {"rank": [2, 3, 1]}}}).model
+    parser = model.recipe.parser
+    assert [len(found) for found in (parser.placeholders, parser.scales, parser.ticks, parser.separators)] == [
+        2,
+        2,
+        2,
+        1,
+    ]
+    later = survey(1)
+    later.loc[:39, "view"] = ["STRONGLY AGREE", " neutral ", "what?", ""] * 10
+    later.loc[:39, "used"] = ["2", "1;2", "BOB'S TEA ; 12", ""] * 10
+    later.loc[:39, "buys_tea"] = ["no", "TEA", "Milk", ""] * 10
+    assert_agree(model, later, exact=distance == "euclidean")
+
+
 def test_an_input_column_called_segment():
     table = customers().assign(segment=list("ab") * 120)
     result = segment(table, QUICK)

@@ -23,7 +23,7 @@ FEWEST_FILLED = 0.3  # below this share, a feature would be mostly its fill
 
 ROW_NUMBER = "It numbers the rows."
 SCALE = "Ordered answers, counted 1, 2, 3 and so on from the lowest."
-HIDDEN = "Its many levels could be names. List it in columns.describe or columns.features to see them."
+HIDDEN = "Its levels could be people's names. To see them, list it in columns.describe."
 
 
 class Guess(NamedTuple):

@@ -75,7 +75,7 @@ def personal_text(name: str, counts: pd.Series) -> str | None:
 def personal_numbers(name: str, levels: Array) -> str | None:
     """A plain number needs evidence beyond its size: its name, or one length in every row."""
     levels = levels[levels > 0]
-    if not len(levels) or (levels != np.rint(levels)).any() or named(name, names.MONEY):
+    if not len(levels) or (levels != np.rint(levels)).any() or named(name, names.MONEY, names.QUANTITY):
         return None
     digits = np.floor(np.log10(levels)) + 1
     usual = np.median(digits)
@@ -88,7 +88,7 @@ def personal_numbers(name: str, levels: Array) -> str | None:
     alike = usual >= CARD_NUMBER or (
         usual >= LONG_NUMBER and np.mean(digits == usual) >= 0.85 and len(levels) > 2
     )
-    if alike and not (timestamps or _rounded(levels) or named(name, *_NOT_ABOUT_PEOPLE, names.NOT_A_TOTAL)):
+    if alike and not (timestamps or _rounded(levels) or named(name, *_NOT_ABOUT_PEOPLE)):
         return LONG_NUMBERS
     return None
 
@@ -120,11 +120,12 @@ def holds_identifiers(name: str, counts: pd.Series, identifiers: pd.Series, samp
 
 def hides_levels(name: str, counts: pd.Series) -> bool:
     """Many levels may be people's names, unless they are plainly places, products or kinds of something."""
-    if len(counts) <= MANY_LEVELS or len(set(map(plain, counts.index[:100]))) <= MANY_LEVELS:
-        return False
-    if named(name, names.PLACE, names.PRODUCT, names.KIND, names.CALENDAR, names.POSTCODE):
-        return named(name, names.FREE_TEXT, names.REFERRER)
     levels = list(counts.index[:100])
+    if named(name, names.PLACE, names.PRODUCT, names.KIND, names.CALENDAR, names.POSTCODE, names.SEGMENT_LABEL):
+        return len(levels) > MANY_LEVELS and named(name, names.FREE_TEXT, names.REFERRER)
+    answers = {plain(level) for level in levels if not _is_stock_answer(level)}
+    if len(answers) <= (1 if named(name, names.ANY_NAME) else MANY_LEVELS):
+        return False
     months = np.mean([plain(level) in names.month_names() for level in levels])
     return bool(months < 0.8 and np.mean([is_term(level, names.KNOWN_PLACE) for level in levels]) < 0.2)
 

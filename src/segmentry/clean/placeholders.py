@@ -9,7 +9,6 @@ import pandas as pd
 
 from segmentry.common import vocabulary as names
 from segmentry.common.arrays import Array
-from segmentry.common.vocabulary import named
 
 Placeholders = list[float] | list[date]
 
@@ -20,7 +19,7 @@ _LARGE = [
     *(round(10**digits - less, 2) for digits in range(2, 8) for less in (0.1, 0.01)),
     *(2**bits - 1 for bits in (15, 16, 31, 32)),
 ]
-NUMBER_CODES = np.array([9, *_LARGE, *(-code for code in _LARGE), *range(-9, 0), -(2**15), -(2**31)], float)
+NUMBER_CODES = np.array([8, 9, *_LARGE, *(-code for code in _LARGE), *range(-9, 0), -(2**15), -(2**31)], float)
 YEAR_CODES = [0, 1900]
 # The first and last days of common databases and spreadsheets, and the ones that people type.
 DATE_CODES = np.array(
@@ -36,7 +35,7 @@ DATE_CODES = np.array(
 
 SPIKE = 3  # rows. Fewer count only at BLATANT times the distance
 BLATANT = 5
-PRICE_LIST = 12  # an amount with so few values may well have 99 or 999 as its dearest
+PRICE_LIST = 12  # values
 
 
 def learn_placeholders(frame: pd.DataFrame, known: Mapping[str, Placeholders]) -> dict[str, Placeholders]:
@@ -67,7 +66,7 @@ def _find(name: str, cells: pd.Series) -> Placeholders:
     is_year = len(values) and names.is_year(name, float(np.median(values)))
     codes = np.append(NUMBER_CODES, YEAR_CODES) if is_year else NUMBER_CODES
     found = _spikes(values, codes, _date_reach if is_year else _number_reach)
-    if found and found[-1] > 0 and _is_price_list(name, np.setdiff1d(values, found)):
+    if found and found[-1] > 0 and (found[-1] == 8 or _is_price_list(np.setdiff1d(values, found), found[-1])):
         found = [code for code in found if code < 0]
     return [float(code) for code in found]
 
@@ -106,6 +105,8 @@ def _spikes(values: Array, codes: Array, reach: Callable[[float, Array], float])
 
 def _number_reach(code: float, rest: Array) -> float:
     """How far from the sorted rest a code must lie."""
+    if code in (8, 9):  # after a scale of up to five or six points
+        return 3 if rest[0] in (0, 1) and (rest % 1 == 0).all() else np.inf
     if code > 0 or rest[0] < 0:
         return max(float(rest[-1] - rest[0]), 2)
     # A negative code among values that are never negative needs less, but -1 may continue 2, 1, 0.
@@ -120,6 +121,8 @@ def _date_reach(code: float, rest: Array) -> float:
     return max(float(rest[-1] - rest[-1 - quarter] if code > rest[-1] else rest[quarter] - rest[0]), 2)
 
 
-def _is_price_list(name: str, others: Array) -> bool:
+def _is_price_list(others: Array, code: float) -> bool:
+    """In 9, 19, 49, 99 or in 10, 25, 99, the last is the dearest price."""
     ends_in_nine = np.mean(np.floor(others) % 10 == 9) > 0.5
-    return bool(ends_in_nine) or (len(others) <= PRICE_LIST and named(name, names.MONEY) and others.max() > 10)
+    spaced = len(others) <= PRICE_LIST and np.median(np.diff(others)) > 1 and code <= BLATANT * others[-1]
+    return bool(ends_in_nine or spaced)

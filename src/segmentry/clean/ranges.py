@@ -21,7 +21,7 @@ _NUMBER = re.compile(
 class Range(NamedTuple):
     low: float
     high: float
-    unit: str
+    unit: frozenset[str]  # its other words
     days: float = 1  # in one unit, where it is a length of time
 
 
@@ -33,13 +33,13 @@ def ordered_ranges(levels: list[str]) -> list[list[str]] | None:
         if (found := _read(level, in_days)) is None:
             return None
         spellings.setdefault(found, []).append(level)
-    ranges = sorted(spellings)
+    ranges = sorted(spellings, key=lambda one: (one.low, one.high))
     spans = [one for one in ranges if one.low < one.high]
     open_ended = any(math.isinf(one.high - one.low) for one in spans)
     if (
         len(ranges) < FEWEST_RANGES
         or not (open_ended or 2 * len(spans) >= len(ranges))
-        or len({one.unit for one in ranges} - {""}) > 1
+        or not _share_a_unit(ranges)
         or any(lower.high > upper.low for lower, upper in pairwise(ranges))
     ):
         return None
@@ -53,12 +53,18 @@ def ordered_ranges(levels: list[str]) -> list[list[str]] | None:
     return steps
 
 
+def _share_a_unit(ranges: list[Range]) -> bool:
+    """Ranges of different things, such as grams and kilos, cannot be sorted by their numbers."""
+    units = [one.unit for one in ranges if one.unit]
+    return not units or bool(frozenset.intersection(*units))
+
+
 def _read(level: str, in_days: bool) -> Range | None:
     text = normalize("NFKC", level).casefold()
     numbers = list(_NUMBER.finditer(text))
     rest = f" {plain(_NUMBER.sub(' ', text))} "
     if not numbers:
-        return Range(0, 0, "") if rest.strip() in range_words("zero") else None
+        return Range(0, 0, frozenset()) if rest.strip() in range_words("zero") else None
     said = {"below": bool(re.search("[<≤]|^[~〜]", text)), "above": bool(re.search("[>≥+]|[~〜]$", text))}
     kinds = ["below", "above"] if len(numbers) == 1 else ["between", "below", "above"]
     for word, kind in sorted(((w, k) for k in kinds for w in range_words(k)), key=lambda pair: -len(pair[0])):
@@ -76,4 +82,4 @@ def _read(level: str, in_days: bool) -> Range | None:
         return None
     if len(numbers) == 1 and said["below"] != said["above"]:
         low, high = (-math.inf, high) if said["below"] else (low, math.inf)
-    return Range(low, high, unit[0][:3] if unit and not days else "", days[0] if days else 1)
+    return Range(low, high, frozenset(word[:3] for word in unit if not days), days[0] if days else 1)

@@ -18,9 +18,9 @@ PERSON_NAME, ADDRESS, PHONE, POSTCODE = "person_name", "address", "phone", "post
 PERSONAL_NUMBER, CONTACT, REFERRER, FREE_TEXT = "personal_number", "contact", "referrer", "free_text"
 PROTECTED, OUTCOME, VAGUE_OUTCOME, SEGMENT_LABEL = "protected", "outcome", "vague_outcome", "segment_label"
 SURVEY_WEIGHT, WEIGHT, SURVEY_TOOL, SURVEY_RECORD = "survey_weight", "weight", "survey_tool", "survey_record"
-RESPONDENT = "respondent"
+RESPONDENT, ANY_NAME, QUANTITY = "respondent", "any_name", "quantity"
 CODE, KIND, PLACE, PRODUCT = "code", "kind", "place", "product"
-MONEY, COUNT, NOT_A_TOTAL, AGE, BODY = "money", "count", "not_a_total", "age", "body"
+MONEY, COUNT, NOT_A_TOTAL, BODY = "money", "count", "not_a_total", "body"
 # These are said of cells.
 TOTAL, YES, NO, TICKED, NO_ANSWER = "total", "yes", "no", "ticked", "no_answer"
 STREET, KNOWN_PLACE = "street", "known_place"
