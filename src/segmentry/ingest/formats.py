@@ -53,13 +53,3 @@ def is_table_file(path: Path) -> bool:
 def table_stem(path: Path) -> str:
     plain = path.with_suffix("") if is_gzip(path) else path
     return plain.stem if plain.suffix.lower() in _FORMATS else plain.name
-
-
-def parquet_parts(folder: Path) -> list[Path]:
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if table_format(path) == "parquet"
-        and path.is_file()
-        and not any(map(is_stray, path.relative_to(folder).parts))
-    )

@@ -68,7 +68,8 @@ class _Reader:
         skipped: Sequence[int] = (),
     ) -> None:
         self.source, self.read, self.threads, self.skipped = source, read, threads, np.array(skipped, int)
-        self.names = unique_names(source.names)
+        self.given_names = [*source.names, *source.constants]
+        self.names = unique_names(self.given_names)
         self.types, notations = _by_column(types, self.names), _by_column(notations, self.names)
         self.surveys = {name: Survey(name, notations.get(name), self.types.get(name)) for name in self.names}
         self.decisions: dict[str, Decision] = {}
@@ -87,7 +88,7 @@ class _Reader:
         least = 2 if self.source.header else 1
         self.kept = [
             name
-            for given, (name, survey) in zip(self.source.names, self.surveys.items(), strict=True)
+            for given, (name, survey) in zip(self.given_names, self.surveys.items(), strict=True)
             if given
             or survey.tally["filled"] + survey.tally["markers"] >= min(least, survey.tally["blank"] + 1)
         ]
@@ -109,8 +110,11 @@ class _Reader:
             for name, before, after in zip(self.names, columns, typed, strict=True):
                 self.junk[name] += after.null_count - before.null_count
             if self.source.header and not len(self.skipped):
-                numbers = [column for column, plan in zip(typed, plans, strict=True) if plan.kind == "number"]
-                self.totals.add(columns, [column.plain is None for column in cells], numbers)
+                own = len(self.source.names)
+                numbers = [
+                    column for column, plan in zip(typed[:own], plans, strict=False) if plan.kind == "number"
+                ]
+                self.totals.add(columns[:own], [column.plain is None for column in cells[:own]], numbers)
             self.rows += len(columns[0])
             yield pa.table(typed, self.names).select(self.kept)
 
@@ -126,9 +130,15 @@ class _Reader:
                 columns = [column.filter(wanted) for column in columns]
             if len(columns[0]):
                 empty = False
-                yield columns
+                yield [
+                    *columns,
+                    *(
+                        pa.repeat(value or pa.scalar(None, pa.string()), len(columns[0]))
+                        for value in source.constants.values()
+                    ),
+                ]
         if empty:
-            yield [pa.array([], pa.string())] * len(source.names)
+            yield [pa.array([], pa.string())] * len(self.names)
 
     def reading(self) -> Reading:
         source, places = self.source, {name: place for place, name in enumerate(self.names)}

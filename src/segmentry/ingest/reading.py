@@ -32,6 +32,7 @@ class Reading(Record):
 
 def combine(parts: Sequence[Reading]) -> Reading:
     """The parts as one table. A column whose parts disagree is text."""
+    _check_columns(parts)
     seen: dict[str, set[Kind]] = {}
     for part in parts:
         for name, kind in part.kinds.items():
@@ -63,6 +64,17 @@ def combine(parts: Sequence[Reading]) -> Reading:
         notes=list(dict.fromkeys(note for part in parts for note in part.notes)),
         warnings=list(dict.fromkeys(warning for part in parts for warning in part.warnings)),
     )
+
+
+def _check_columns(parts: Sequence[Reading]) -> None:
+    """The message names no column, since a part without a header may have taken a customer's row for one."""
+    first = parts[0].kinds.keys()
+    for number, part in enumerate(parts, 1):
+        if len(first - part.kinds.keys()) >= len(first) / 2 and part.kinds.keys() - first:
+            raise SegmentryError(
+                f"Part {number} has other columns than part 1. Keep only one table's parts together, and give "
+                "each a header. If none has one, set read.header_row to 0."
+            )
 
 
 def attach(frame: pd.DataFrame, reading: Reading) -> pd.DataFrame:

@@ -26,6 +26,7 @@ class Source:
     typed_numbers: bool = False  # its numbers were not text in the file, so they show no decimal mark
     percent_formats: set[int] = field(default_factory=set)  # columns whose fractions were read as percentages
     scales: dict[int, list[str]] = field(default_factory=dict)  # by column, the levels of an ordered category
+    constants: dict[str, str] = field(default_factory=dict)  # further columns, which Hive folders stand for
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 

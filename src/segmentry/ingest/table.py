@@ -14,12 +14,15 @@ import pyarrow as pa
 from python_calamine import CalamineError
 
 from segmentry.common.errors import SegmentryError
+from segmentry.common.names import name_key
 from segmentry.config.study import ColumnSettings, ColumnType, ReadSettings
-from segmentry.ingest.formats import KNOWN_FORMATS, check_size, parquet_parts, table_format
+from segmentry.ingest.exports import parts_of
+from segmentry.ingest.formats import KNOWN_FORMATS, check_size, table_format
 from segmentry.ingest.notation import NO_NOTATIONS, Notations
 from segmentry.ingest.passes import read_source
 from segmentry.ingest.reading import Reading, attach, attached, carry_over, combine
 from segmentry.ingest.restate import in_duration_unit, restate
+from segmentry.ingest.shards import partition_of
 from segmentry.ingest.source import Source
 from segmentry.ingest.typed_sources import open_frame, open_json_lines, open_parquet
 
@@ -46,7 +49,12 @@ def read_file(
     if path.exists():
         check_size(path)
     with _naming(path):
-        return read_source(_open(path, read, notations), read, types, notations, consume, threads)
+        source = _open(path, read, notations)
+        own = set(map(name_key, source.names))
+        source.constants = {
+            name: value for name, value in partition_of(path).items() if name_key(name) not in own
+        }
+        return read_source(source, read, types, notations, consume, threads)
 
 
 def type_frame(
@@ -61,10 +69,9 @@ def type_frame(
 
 
 def read_table(path: str | Path, **settings: Any) -> pd.DataFrame:
-    """A file, or a folder of Parquet parts, as the pipeline reads it. Keywords are the `read` settings."""
+    """A file, or a folder of parts, as the pipeline reads it. Keywords are the `read` settings."""
     path, read = Path(path), ReadSettings(**settings)
-    files = (path.is_dir() and parquet_parts(path)) or [path]
-    frames, readings = zip(*(read_file(file, read, {}, _to_frame) for file in files), strict=True)
+    frames, readings = zip(*(read_file(file, read, {}, _to_frame) for file in parts_of(path)), strict=True)
     whole = combine(readings)
     parts = [conform(*part, whole) for part in zip(frames, readings, strict=True)]
     table = pd.concat(parts, ignore_index=True)

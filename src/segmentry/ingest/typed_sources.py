@@ -3,9 +3,8 @@
 import io
 import json
 from collections.abc import Iterable, Iterator
-from itertools import islice, takewhile
+from itertools import islice
 from pathlib import Path
-from urllib.parse import unquote
 
 import numpy as np
 import pandas as pd
@@ -40,10 +39,7 @@ def open_parquet(path: Path) -> Source:
     }
     order = sorted(range(len(schema)), key=lambda place: schema.names[place] not in index)
     stored = _flattened(schema.empty_table().select(order)).column_names
-    folders = takewhile(lambda folder: "=" in folder.name, path.parents)
-    pairs = (unquote(folder.name).split("=", 1) for folder in folders)
-    partition = {name: value for name, value in pairs if name not in stored}
-    names = [*ranges, *("" if name.startswith("__index_level_") else name for name in stored), *partition]
+    names = [*ranges, *("" if name.startswith("__index_level_") else name for name in stored)]
 
     def batches() -> Iterator[Columns]:
         done = 0
@@ -52,8 +48,7 @@ def open_parquet(path: Path) -> Source:
                 parts = (steps[done : done + len(batch)] for steps in ranges.values())
                 keys = [pa.array(np.arange(part.start, part.stop, part.step)) for part in parts]
                 columns = _flattened(pa.Table.from_batches([batch]).select(order)).columns
-                constants = [pa.repeat(value, len(batch)) for value in partition.values()]
-                yield [*map(_plain, [*keys, *columns]), *constants]
+                yield list(map(_plain, [*keys, *columns]))
                 done += len(batch)
 
     scales = {
