@@ -15,7 +15,7 @@ from segmentry.common.spool import Spool
 from segmentry.common.threads import available_threads, stream_threads
 from segmentry.config.study import ReadSettings
 from segmentry.export.assignments import writer_for, written_headings
-from segmentry.ingest.formats import parquet_parts
+from segmentry.ingest.exports import parts_of
 from segmentry.ingest.table import read_file
 from segmentry.model.guards import Guards
 from segmentry.model.model import ASSIGNMENT_COLUMNS, Model
@@ -33,7 +33,7 @@ def score_file(
     force: bool = False,
 ) -> int:
     """Returns the number of rows."""
-    files, write = (path.is_dir() and parquet_parts(path)) or [path], writer_for(out)
+    files, write = parts_of(path), writer_for(out)
     _check_target(out, files, force)
     model, threads = model.for_scoring(as_of, accept), available_threads()
     # The model's types hold however few rows the file has, and its other columns cannot be ambiguous.

@@ -50,7 +50,7 @@ def _leading_rows(tables: Iterator[pa.Table]) -> pd.DataFrame:
 
 def write_starter(path: Path, out: Path, overrides: list[str]) -> None:
     name, settings = study_name(path), with_overrides({}, overrides)
-    study, drops = load_study(settings), {drop.name: drop for drop in find_drops(path)}
+    study, drops = load_study(settings), {drop.name: drop for drop in find_drops(path).drops}
     if out.exists():
         raise SegmentryError(f"{out} exists already. Name another file with --out.")
     if not drops:

@@ -34,10 +34,10 @@ def in_order(present: Collection[str], published: Sequence[str] = ()) -> list[st
     return first
 
 
-def released_order(names: Collection[str]) -> list[str]:
-    """For results of format 1, which recorded no order. Of several readings, it takes the most regular."""
-    timeline = max(_timelines(sorted(names), []), key=_regularity)
-    return _merged(set(names), [], set(names), timeline)
+def released_order(names: Collection[str], known: Sequence[str] = ()) -> list[str]:
+    """For results that recorded the order of only the `known` names. It takes the most regular reading."""
+    timeline = max(_timelines(sorted(names), list(known)), key=_regularity)
+    return _merged(set(names).difference(known), list(known), set(names), timeline)
 
 
 def naturally(name: str) -> tuple[list[tuple[int, str]], str]:

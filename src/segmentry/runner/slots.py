@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from segmentry.common.digests import key_of
-from segmentry.ingest.drops import Drop, date_in, find_drops, in_order
+from segmentry.ingest.drops import Drop, find_drops, in_order, is_dated
 from segmentry.ingest.formats import check_size
 from segmentry.runner.keys import HashCache
 from segmentry.versions.history import WITHDRAWN, History
@@ -48,9 +48,10 @@ class Slots(NamedTuple):
 
 
 def find_slots(data: Path, history: History, hashes: HashCache) -> Slots:
-    drops = {drop.name: drop for drop in find_drops(data)}
-    slots, notes = [], []
-    for name in _ordered(drops, history):
+    found = find_drops(data)
+    drops = {drop.name: drop for drop in found.drops}
+    slots, notes = [], [f"Passed over: {'; '.join(found.passed_over)}."] * bool(found.passed_over)
+    for name in in_order(drops, [version.drop for version in history.current]):
         shown = [Slot(name, version) for version in history.current if version.drop == name]
         inputs = _inputs(drops[name], hashes) if name in drops else []
         if withdrawal := history.withdrawal(name, inputs):
@@ -59,7 +60,7 @@ def find_slots(data: Path, history: History, hashes: HashCache) -> Slots:
                 f"back, delete {history.folder.name}/{WITHDRAWN}/{withdrawal.version}.json in the results."
             )
         if inputs and not withdrawal:
-            overwritten = len(drops) == 1 and not date_in(name)
+            overwritten = len(drops) == 1 and not is_dated(name)
             slot = Slot(name, shown[-1].shown if shown else None, drops[name].parts, inputs, overwritten)
             is_next_period = overwritten and not slot.is_published
             shown = [*shown, slot._replace(shown=None)] if is_next_period else [*shown[:-1], slot]
@@ -74,18 +75,3 @@ def _inputs(drop: Drop, hashes: HashCache) -> list[Input]:
         Input(file=str(part.relative_to(drop.path.parent)), sha256=hashes.of(part), bytes=part.stat().st_size)
         for part in drop.parts
     ]
-
-
-def _ordered(drops: dict[str, Drop], history: History) -> list[str]:
-    """With the published drops whose files are gone."""
-    published = list(dict.fromkeys(version.drop for version in history.current))
-    names = in_order({*drops, *published})
-    if all(map(date_in, names)):
-        return names
-    # Without dates, the published order stands, and a file that outlasts or follows the others is newer.
-    gone = [name for name in published if name not in drops]
-    ordered = list(published)
-    for name in (name for name in names if name not in published):
-        later = (other for other in names[names.index(name) + 1 :] if other in ordered and other not in gone)
-        ordered.insert(next(map(ordered.index, later), len(ordered)), name)
-    return ordered

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from segmentry.common.disk import link_target
 from segmentry.common.records import Record
-from segmentry.ingest.drops import date_in, in_order
+from segmentry.ingest.drops import is_dated, released_order
 from segmentry.versions.manifest import MANIFEST, Input, Manifest, Reference, read_manifest
 
 STANDING, WITHDRAWN = "history.json", "withdrawn"
@@ -76,13 +76,25 @@ class History:
     def _linked(self) -> list[Manifest]:
         """The current versions as format 1 recorded them: by each drop's link, or else its last version."""
         current = []
-        for drop in in_order({version.drop for version in self.versions}):
+        for drop in released_order({version.drop for version in self.versions}, self._line_of_latest()):
             linked = self._by_name.get(link_target(self.folder / "drops" / drop / "latest") or "")
             current.append(linked or self.of_drop(drop)[-1])
-        if len(current) == 1 and not date_in(current[0].drop):
+        if len(current) == 1 and not is_dated(current[0].drop):
             while earlier := self.find(current[0].parent):
                 current.insert(0, earlier)
         return current
+
+    def _line_of_latest(self) -> list[str]:
+        """The latest drop and those that it inherits from, oldest first: the order that was published."""
+        parents = {
+            v.drop: v.parent.drop for v in reversed(self.versions) if v.parent and v.parent.drop != v.drop
+        }
+        latest = self._by_name.get(Path(link_target(self.folder / "latest") or "").name)
+        line, drop = list[str](), latest and latest.drop
+        while drop and drop not in line and self.of_drop(drop):
+            line.insert(0, drop)
+            drop = parents.get(drop)
+        return line
 
     def rightful_parent(self, drop: str, inputs: list[Input], before: Manifest | None) -> Reference | None:
         """The version `before` it. What format 1 chose stands, though, until an earlier drop changes."""
