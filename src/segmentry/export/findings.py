@@ -115,5 +115,6 @@ class Findings:
             "removed_columns": tracking.removed_columns,
             "kept_units": tracking.drift.units if tracking.decision == "keep" else {},
             "refit_gain": tracking.refit.gain,
+            "refit_moved": tracking.refit.moved,
             "migration": migration and migration.model_dump(),
         }

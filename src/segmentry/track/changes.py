@@ -7,6 +7,7 @@ from pydantic import Field
 from segmentry.common.records import Record
 
 EventKind = Literal["survived", "split", "merged", "appeared", "vanished"]
+NAME_WITHHELD = "name withheld"
 
 
 class Event(Record):
@@ -45,9 +46,11 @@ class Refit(Record):
     """What the candidate would bring."""
 
     k: int
-    gain: float  # the fall in squared distances at the same k
-    moved: float  # the share of rows that would change segment
+    gain: float  # the fall in squared distances
+    moved: float  # the share of rows to which the two models give different segments
     events: list[Event]
+    real: bool  # groups have split, merged, come or gone; other events are new cuts of the same cloud
+    carried: bool  # it was started from the segments in force
 
     @property
     def structural(self) -> list[Event]:
@@ -58,6 +61,7 @@ class Tracking(Record):
     previous: str  # the version whose segments are inherited
     previous_drop: str
     previous_names: dict[int, str]
+    previous_colours: dict[int, int]
     decision: Literal["keep", "refit"]
     reason: str
     added_columns: list[str]

@@ -8,6 +8,7 @@ import pandas as pd
 
 from segmentry.clean.cleaning import Cleaning
 from segmentry.clean.parse import Parser
+from segmentry.cluster.assigner import Assigned, Assigner
 from segmentry.common.arrays import Array
 from segmentry.common.errors import SegmentryError
 from segmentry.common.names import match_column
@@ -15,14 +16,17 @@ from segmentry.config.study import Study
 from segmentry.fit.assess import assess
 from segmentry.fit.gaps import find_gaps
 from segmentry.fit.judgement import Fit
+from segmentry.model.build import build_model
 from segmentry.model.lineage import Lineage
 from segmentry.model.model import Model, measure_rows
 from segmentry.sweep.evidence import Sweep
 from segmentry.sweep.indices import measure_scatter
-from segmentry.track.changes import Refit, Tracking
+from segmentry.track.candidate import Candidate, choose_candidate
+from segmentry.track.changes import NAME_WITHHELD, Refit, Tracking
 from segmentry.track.decide import decide
 from segmentry.track.drift import measure_drift
-from segmentry.track.match import match_segments
+from segmentry.track.match import Matching, match_segments
+from segmentry.track.structure import real_changes
 
 
 class Tracked(NamedTuple):
@@ -31,57 +35,66 @@ class Tracked(NamedTuple):
     tracking: Tracking
 
 
+class _Rows(NamedTuple):
+    """The rows that this drop's recipe fits."""
+
+    points: Array  # under that recipe
+    prepared: Array  # where the model in force measures its distances
+    before: Assigned  # by the model in force
+
+
 def track(
     sample: pd.DataFrame,
     cleaning: Cleaning,
     sweep: Sweep,
-    candidate: Model,
+    fresh: Model,
     fit: Fit,
     lineage: Lineage,
     study: Study,
     threads: int,
 ) -> Tracked:
-    old = _without_private_names(lineage.in_force.dated(cleaning.parser.as_of), cleaning)
-    if not lineage.pinned:
-        old = _with_new_placeholders(old, cleaning.parser)
-    if lineage.pinned and (
-        unused := [name for name in old.recipe.features if name not in cleaning.parser.types]
-    ):
-        raise SegmentryError(
-            f"The pinned model needs '{unused[0]}', which this drop or its settings leave out."
-        )
-    rows = sample[~cleaning.sampled_duplicates]
-    values, new_values = old.recipe.parser.parse_what_is_there(rows), candidate.recipe.parser.parse(rows)
+    """`fresh` and `fit` are what this drop gives on its own."""
+    old, unique = _in_force(lineage, cleaning), sample[~cleaning.sampled_duplicates]
+    values, new_values = old.recipe.parser.parse_what_is_there(unique), fresh.recipe.parser.parse(unique)
     drift = measure_drift(old, values)
-
     # In its old unit, a rescaled column still tells which segment is which.
     restored = values.assign(**{name: values[name] / factor for name, factor in drift.units.items()})
     before, _ = measure_rows(old.recipe, old.assigner, restored)
-    after = candidate.assigner.assign(candidate.recipe.points(new_values)).label
-    matching = match_segments(old, before.label, old.is_far(before), after, fit.assigner.k, lineage.next_id)
-    candidate = candidate.replace(
-        segments=matching.segments, next_id=max(lineage.unused_from, *(s.id + 1 for s in matching.segments))
+    points, fitted = fresh.recipe.points(new_values), _fitted(fresh, new_values)
+    rows = _Rows(
+        points[fitted],
+        old.assigner.distance.prepare(old.recipe.points(restored[fitted])),
+        Assigned(*(field[fitted] for field in before)),
     )
 
-    current = old.assigner.assign(old.recipe.points(values)) if drift.units else before
-    fitted = candidate.recipe.fitted(new_values, np.zeros(len(rows), bool))
-    same_k = [found.labels for found in sweep.candidates.clusterings if found.k == old.assigner.k]
+    def follow(assigner: Assigner) -> tuple[Matching, float]:
+        """Which segment is which, and the share of the rows that change segment."""
+        after = assigner.assign(points).label
+        matching = match_segments(old, before.label, old.is_far(before), after, assigner.k, lineage.next_id)
+        numbers = fresh.replace(segments=matching.segments).ids
+        return matching, float(np.mean(old.ids[before.label] != numbers[after]))
+
+    changed, personal = _changed_settings(old, study), _personal_features(old, cleaning)
+    real = real_changes(old, rows.prepared, rows.before.label, follow(fit.assigner)[0], fit.assessment)
+    candidate = Candidate(fit.assigner, fit.params)
+    if not (changed or personal):
+        candidate = choose_candidate(old, fit, sweep, rows.points, rows.before.label, real, study)
+    matching, moved = follow(candidate.assigner)
     refit = Refit(
-        k=fit.assigner.k,
-        gain=_gain(old, values[fitted], current.label[fitted], same_k[0] if same_k else after[fitted]),
-        moved=np.mean(old.ids[current.label] != candidate.ids[after]),
+        k=candidate.assigner.k,
+        gain=_gain(old, rows, candidate.assigner, bool(real)),
+        moved=moved,
         events=matching.events,
+        real=bool(real) and any(event.kind != "survived" for event in matching.events),
+        carried=candidate.carried,
     )
-    changed = [name for name, value in study.shaping().items() if old.shaping.get(name, value) != value]
-    left_out = [
-        name for name, column in cleaning.columns.items() if column.personal and column.role != "feature"
-    ]
-    personal = [name for name in old.recipe.features if match_column(name, left_out)]
     replace, reason = decide(study.track, changed, personal, drift, refit, fit.assessment.verdict == "natural")
+    earlier = [*old.segments, *_without_private_names(lineage.previous, cleaning).segments]
     tracking = Tracking(
         previous=lineage.version,
         previous_drop=lineage.drop,
-        previous_names={segment.id: segment.name or f"Segment {segment.id}" for segment in old.segments},
+        previous_names={segment.id: segment.name or NAME_WITHHELD for segment in earlier},
+        previous_colours={segment.id: segment.colour for segment in earlier},
         decision="refit" if replace else "keep",
         reason=reason,
         added_columns=[name for name in cleaning.columns if not match_column(name, lineage.previous.columns)],
@@ -89,17 +102,51 @@ def track(
         drift=drift,
         refit=refit,
     )
-    if replace:
-        return Tracked(candidate, fit, tracking)
-    space = old.recipe.space(values[old.recipe.fitted(values, np.zeros(len(rows), bool))])
-    its_study = Study.model_validate(old.shaping)
-    assessment = assess(space, old.assigner, old.params, find_gaps(space, study.seed), its_study, threads)
-    kept = old.replace(next_id=lineage.unused_from, columns=cleaning.columns)
-    return Tracked(
-        kept,
-        fit.replace(assigner=old.assigner, params=old.params, assessment=assessment, agreement=None),
-        tracking,
-    )
+    if not replace:
+        kept = old.replace(next_id=lineage.unused_from, columns=cleaning.columns)
+        return Tracked(kept, _judged(kept, values, fit, threads), tracking)
+    model = fresh
+    if candidate.assigner is not fit.assigner:
+        fit = fit.replace(assigner=candidate.assigner, params=candidate.params)
+        model = build_model(sample, cleaning, fresh.recipe, fit, study, fresh.fitted_on)
+        fit = _judged(model, new_values, fit, threads)
+    next_id = max(lineage.unused_from, *(segment.id + 1 for segment in matching.segments))
+    return Tracked(model.replace(segments=matching.segments, next_id=next_id), fit, tracking)
+
+
+def _in_force(lineage: Lineage, cleaning: Cleaning) -> Model:
+    model = _without_private_names(lineage.in_force.dated(cleaning.parser.as_of), cleaning)
+    if not lineage.pinned:
+        return _with_new_placeholders(model, cleaning.parser)
+    if unused := [name for name in model.recipe.features if name not in cleaning.parser.types]:
+        raise SegmentryError(
+            f"The pinned model needs '{unused[0]}', which this drop or its settings leave out."
+        )
+    return model
+
+
+def _changed_settings(old: Model, study: Study) -> list[str]:
+    """A setting that is newer than the model counts as having had its default."""
+    former = Study.model_validate(old.shaping).shaping()
+    return [name for name, value in study.shaping().items() if former[name] != value]
+
+
+def _personal_features(old: Model, cleaning: Cleaning) -> list[str]:
+    left_out = [
+        name for name, column in cleaning.columns.items() if column.personal and column.role != "feature"
+    ]
+    return [name for name in old.recipe.features if match_column(name, left_out)]
+
+
+def _fitted(model: Model, values: pd.DataFrame) -> Array:
+    return model.recipe.fitted(values, np.zeros(len(values), bool))
+
+
+def _judged(model: Model, values: pd.DataFrame, fit: Fit, threads: int) -> Fit:
+    """The fit, describing this model in place of the fresh one."""
+    space, study = model.recipe.space(values[_fitted(model, values)]), Study.model_validate(model.shaping)
+    assessment = assess(space, model.assigner, model.params, find_gaps(space, study.seed), study, threads)
+    return fit.replace(assigner=model.assigner, params=model.params, assessment=assessment, agreement=None)
 
 
 def _without_private_names(model: Model, cleaning: Cleaning) -> Model:
@@ -130,14 +177,15 @@ def _with_new_placeholders(model: Model, drop: Parser) -> Model:
     return model.replace(recipe=recipe.replace(parser=parser.replace(placeholders=placeholders)))
 
 
-def _gain(old: Model, values: pd.DataFrame, labels: Array, rival: Array) -> float:
-    """By how much squared distances would fall if the centres moved, or the rival's clusters took over."""
-    count = len(rival)
-    prepared = np.asfortranarray(old.assigner.distance.prepare(old.recipe.points(values[:count])))
-    placed = labels[:count] >= 0
-    if not placed.any():
-        return 0.0
-    prepared, labels, rival = prepared[placed], labels[:count][placed], rival[placed]
-    cost = float(((prepared - old.reference.means[labels]) ** 2).sum())
-    best = min(measure_scatter(prepared, labels).within, measure_scatter(prepared, rival).within)
-    return 1 - best / cost if cost else 0.0
+def _gain(old: Model, rows: _Rows, candidate: Assigner, real: bool) -> float:
+    """The fall in squared distances to the segments' means, or in the share of noise if that is larger.
+
+    Both models are measured on the old one's axes, so that rescaling alone gains nothing.
+    """
+    after = candidate.assign(rows.points)
+    was, now = (np.where(found.label < 0, found.runner_up, found.label) for found in (rows.before, after))
+    if candidate.k > old.assigner.k and not real:
+        now = was  # more cuts always lie closer, which is no gain
+    cost = float(((rows.prepared - old.reference.means[was]) ** 2).sum())
+    closer = 1 - measure_scatter(np.asfortranarray(rows.prepared), now).within / cost if cost else 0.0
+    return max(closer, float(np.mean(rows.before.label < 0) - np.mean(after.label < 0)), 0.0)

@@ -1,0 +1,94 @@
+"""The clusters in force, carried into a new drop and left to settle there.
+
+This is the only place where tracking runs a clustering method itself.
+"""
+
+import warnings
+
+import numpy as np
+
+from segmentry.cluster.assigner import Assigner, CentreAssigner, MixtureAssigner
+from segmentry.cluster.centres import CENTRE_ROWS, centre_of
+from segmentry.cluster.distances import Distance
+from segmentry.cluster.kmeans_kernels import converge
+from segmentry.cluster.mixture import MIXTURE_ROWS, VARIANCE_FLOOR
+from segmentry.common.arrays import Array
+
+
+def carry(like: Assigner, distance: Distance, points: Array, start: Array, max_iter: int) -> Assigner | None:
+    """An assigner of the same kind, iterated from the clusters in `start`, where -1 marks a row in none.
+
+    None for a model made of exemplars: a tree or a density has no starting point.
+    """
+    prepared = distance.prepare(points)
+    groups = [prepared[start == cluster] for cluster in np.unique(start[start >= 0])]
+    if isinstance(like, MixtureAssigner):
+        return _settled_mixture(like, distance, prepared[:MIXTURE_ROWS], groups)
+    if not isinstance(like, CentreAssigner):
+        return None
+    if distance.is_euclidean:
+        centres = _settled_means(np.require(prepared, np.float64, ["C", "W"]), groups, max_iter)
+    else:
+        centres = _settled_centres(distance, prepared[:CENTRE_ROWS], groups, max_iter)
+    return CentreAssigner(distance=distance, centres=centres)
+
+
+def misfit(assigner: Assigner, points: Array) -> float:
+    """What the method makes small, on a scale where a ratio of two means what it does for squared distances."""
+    assigned = assigner.assign(points)
+    if isinstance(assigner, MixtureAssigner):
+        surprise = assigned.remoteness**2 / 2 - assigner.offsets[assigned.label]
+        return float(np.exp(2 * surprise.mean() / points.shape[1]))
+    return float(np.mean(assigned.remoteness ** (2 if assigner.distance.metric == "euclidean" else 1)))
+
+
+def _settled_means(points: Array, groups: list[Array], max_iter: int) -> Array:
+    centres, (rows, axes) = np.array([group.mean(axis=0) for group in groups]), points.shape
+    labels, sums = np.full(rows, -1, np.int32), np.zeros((len(groups), axes + 1))
+    converge(points, centres, labels, sums, np.zeros(rows), np.zeros(len(groups)), max_iter)
+    return centres
+
+
+def _settled_centres(distance: Distance, points: Array, groups: list[Array], max_iter: int) -> Array:
+    centres = np.array([centre_of(group[:CENTRE_ROWS], distance) for group in groups])
+    targets, cost = distance.targets(points), np.inf
+    for _ in range(max_iter):
+        distances = targets.distances(centres)
+        labels, previous, cost = distances.argmin(axis=0), cost, distances.min(axis=0).sum()
+        if cost >= previous or len(np.unique(labels)) < len(centres):
+            break
+        centres = np.array([centre_of(points[labels == cluster], distance) for cluster in range(len(centres))])
+    return centres
+
+
+def _settled_mixture(
+    like: MixtureAssigner, distance: Distance, points: Array, groups: list[Array]
+) -> MixtureAssigner:
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.mixture import GaussianMixture
+
+    k, axes, floor = len(groups), points.shape[1], VARIANCE_FLOOR * points.var(axis=0).mean()
+    weights = np.array([len(group) for group in groups]) / sum(map(len, groups))
+    shape = "diag" if like.whiteners.ndim == 2 else "full" if np.ptp(like.whiteners, axis=0).any() else "tied"
+    if shape == "diag":
+        precisions = 1 / (np.array([group.var(axis=0) for group in groups]) + floor)
+    else:
+        spreads = np.array([np.cov(group.T, bias=True) + floor * np.eye(axes) for group in groups])
+        precisions = np.linalg.inv(np.average(spreads, 0, weights) if shape == "tied" else spreads)
+    mixture = GaussianMixture(
+        k,
+        covariance_type=shape,
+        reg_covar=floor,
+        tol=1e-3 * axes,
+        init_params="random_from_data",  # the cheapest start, which the three below replace
+        weights_init=weights,
+        means_init=[group.mean(axis=0) for group in groups],
+        precisions_init=precisions,
+        random_state=0,
+    )
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        factors = mixture.fit(points).precisions_cholesky_
+    whiteners = np.array([factors] * k) if shape == "tied" else factors
+    diagonals = whiteners if shape == "diag" else np.diagonal(whiteners, axis1=1, axis2=2)
+    offsets = np.log(mixture.weights_) + np.log(diagonals).sum(axis=1)
+    return MixtureAssigner(distance=distance, means=mixture.means_, whiteners=whiteners, offsets=offsets)
