@@ -1,10 +1,12 @@
 import shutil
 
 import pandas as pd
-from support import customers
+from support import QUICK, customers
+
+from segmentry import segment
 
 
-def test_a_cluster_runs_a_job_per_part_and_agrees_with_a_local_run(project):
+def test_a_cluster_runs_a_job_per_part_and_gives_the_bytes_of_a_run_in_one_process(project):
     frame = customers(600)
     frame = pd.concat([frame, frame[:1]])  # a duplicate, in another part
     for part, rows in enumerate([frame[:250], frame[250:]]):
@@ -29,8 +31,10 @@ def test_a_cluster_runs_a_job_per_part_and_agrees_with_a_local_run(project):
     assert all(int(amount) > 0 for _, *amounts in jobs for amount in amounts)
 
     remote = shutil.move(project.results, project.folder / "remote") / "shop/latest"
-    shutil.rmtree(project.folder / "data")
-    project.add("shop/2024-01.csv", frame)
     project.run()
-    for name in ("assignments.csv", "profile.csv", "model.json"):
-        assert (remote / name).read_bytes() == (project.results / "shop/latest" / name).read_bytes()
+    local = project.results / "shop/latest"
+    assert local.resolve().name == remote.resolve().name
+    for file in (file for file in remote.iterdir() if file.name != "manifest.json"):
+        assert file.read_bytes() == (local / file.name).read_bytes(), file.name
+    whole = segment(frame, QUICK).assignments
+    pd.testing.assert_frame_equal(pd.read_parquet(local / "assignments.parquet"), whole.reset_index(drop=True))

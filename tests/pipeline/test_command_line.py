@@ -104,7 +104,7 @@ def test_snakemake_is_as_plain(project, settings, message):
     assert message in project.run(fails=True).splitlines()[-1]
 
 
-def test_the_wheel_runs_outside_the_checkout(tmp_path):
+def test_the_wheel_runs_outside_the_checkout_read_only_and_with_no_home(tmp_path):
     home = tmp_path / "with space"
     run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", home, ROOT)
     run(sys.executable, "-m", "venv", "--without-pip", home / "env")
@@ -122,6 +122,20 @@ def test_the_wheel_runs_outside_the_checkout(tmp_path):
         home / "rings.csv", index=False
     )
     settings = ["--set", "fit.method=hdbscan", "--set", "sweep.methods=[]"]
-    run(home / "env/bin/segmentry", "run", home / "rings.csv", "--out", "out", *settings, cwd=home / "empty")
+    # Nothing can be made below a file, even by root: so no home folder, and no cache beside the code.
+    for folder in site.glob("segmentry/**/"):
+        (folder / "__pycache__").touch()
+    bare = {"HOME": str(home / "rings.csv/home"), "PYTHONPATH": "", "XDG_CACHE_HOME": "", "XDG_CONFIG_HOME": ""}
+    run(home / "env/bin/python", "-c", "import segmentry.cluster.kmeans_kernels", cwd=home, **bare)
+    run(
+        home / "env/bin/segmentry",
+        "run",
+        home / "rings.csv",
+        "--out",
+        "out",
+        *settings,
+        cwd=home / "empty",
+        **bare,
+    )
     assert json.loads((home / "empty/out/rings/latest/summary.json").read_bytes())["k"] == 2
     assert str(site / "segmentry/pipeline/Snakefile") in (home / "empty/out/snakemake.log").read_text()

@@ -6,7 +6,7 @@ from support import QUICK, customers, segmentry, steps_run
 
 from segmentry import segment
 
-FROM_FIT = {"fit", "assign", "rules", "profile", "export", "report"}
+FROM_FIT = {"fit", "assign", "rules_of_thumb", "profile", "export", "report"}
 
 
 def test_what_reruns_and_what_stays(project):
@@ -34,7 +34,7 @@ def test_what_reruns_and_what_stays(project):
     before = pd.read_csv(project.results / "shop/latest/assignments.csv")
     project.add("shop/customers.csv", customers(seed=1))
     os.utime(file, (1e9, 1e9))
-    assert steps_run(project.run()) == {"ingest", "clean", "scale", "sweep", "track", *FROM_FIT}
+    assert steps_run(project.run()) == {"ingest", "clean", "scale", "screen", "sweep", "track", *FROM_FIT}
     assert project.read("shop/latest", "manifest.json")["parent"]["version"] == first["version"]
     assert pd.read_csv(project.results / "shop/latest/assignments.csv")["segment"].equals(before["segment"])
     assert "3 versions: all intact" in segmentry("verify", project.results)

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import time
 from contextlib import suppress
+from itertools import islice
 
 import pytest
 from support import ROOT, Project, customers, run, segmentry
@@ -42,16 +43,26 @@ def assert_whole(project):
 
 def test_twenty_kills_lose_nothing(copy):
     data, moments = {path: path.read_bytes() for path in copy.folder.glob("data/*/*")}, random.Random(0)
-    for _ in range(20):
+    hit = set()
+    for attempt in range(20):
         with subprocess.Popen(
             copy.command(), cwd=ROOT, stderr=subprocess.PIPE, text=True, start_new_session=True
         ) as process:
-            # Timed from the first job, so that the kills land in steps on a machine of any speed.
-            next((line for line in process.stderr if line.startswith("Execute")), None)
-            time.sleep(moments.uniform(0, 1.6))
+            # Timed from a job's start, so that the kills land in one step after another on any machine.
+            logs = (line.split("log: ")[1].strip() for line in process.stderr if "    log: " in line)
+            started = list(islice(logs, moments.choice([1, 2])))
+            time.sleep(moments.uniform(0, 0.1))
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
+        # A log is made as its job starts, and the outputs as it ends.
+        running = [log for log in started if (copy.results / log).exists()]
+        running = [
+            log for log in running if not any(copy.results.glob(log.replace("logs/", "")[:-4] + "/[!.]*"))
+        ]
+        hit |= {(attempt, log.split("/")[2]) for log in running}
         assert_whole(copy)
+    assert len({attempt for attempt, _ in hit}) >= 8
+    assert len({step for _, step in hit}) >= 4
     copy.run()
     assert copy.read("shop/latest")["drop"] == "2"
     assert_whole(copy)
