@@ -138,7 +138,7 @@ def test_the_extension_names_the_format_and_only_a_result_is_overwritten(shop, t
         {
             "tsv": partial(pd.read_csv, sep="\t"),
             "parquet": pd.read_parquet,
-            "xlsx": pd.read_excel,
+            "xlsx": partial(pd.read_excel, engine="openpyxl"),
             "jsonl": partial(pd.read_json, lines=True),
         }.get(suffix, pd.read_csv),
     )

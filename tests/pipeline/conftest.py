@@ -29,7 +29,7 @@ def open_page():
             assert problems == []
             assert page.evaluate("document.documentElement.scrollWidth") <= 390
             assert page.evaluate("[...document.images].every(image => image.naturalWidth && image.alt)")
-            assert page.locator("svg:not([aria-label]), script").count() == 0
+            assert page.locator("svg:not([aria-label], [aria-hidden]), script").count() == 0
             return page
 
         yield opened

@@ -69,12 +69,14 @@ def test_an_added_cell_reaches_the_page(ran):
     usual, own = ((ran[0].results / name / "latest/report.html").read_text() for name in ("shop", "own"))
     assert "&lt;b&gt;x" in own
     assert own[own.index("Methods and provenance</h2>") :].count("<img") == 1
-    assert "mine" not in usual
+    assert "&lt;b&gt;x" not in usual
 
 
 def test_a_job_runs_by_hand_from_its_log_with_nothing_but_its_inputs(ran, tmp_path):
     results = ran[0].results
-    log = next(results.glob("_steps/logs/fit/*.log"))
+    log = results / f"{ran[0].read('own/latest', 'manifest.json')['steps']['fit'][0]}.log".replace(
+        "/", "/logs/", 1
+    )
     arguments = log.with_suffix(".args").read_text().splitlines()
     named = dict(argument.split("=", 1) for argument in arguments[1:])
     inputs = [
@@ -82,7 +84,7 @@ def test_a_job_runs_by_hand_from_its_log_with_nothing_but_its_inputs(ran, tmp_pa
     ]
     for path in [*inputs, log.with_suffix(".args").relative_to(results)]:
         (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
-        (shutil.copytree if (results / path).is_dir() else shutil.copy)(results / path, tmp_path / path)
+        shutil.copy(results / path, tmp_path / path)
     run(*shlex.split(log.read_text().splitlines()[0]), cwd=tmp_path)
     assert (tmp_path / named["--new_model"]).read_bytes() == (results / named["--new_model"]).read_bytes()
 
@@ -131,7 +133,7 @@ def test_sigterm_ends_the_run_and_its_processes(tmp_path):
         [BIN / "segmentry", "run", "large.csv"], cwd=tmp_path, stderr=subprocess.PIPE
     ) as process:
         family = []
-        while process.poll() is None and not any("step.py" in " ".join(p.cmdline()) for p in family):
+        while process.poll() is None and not any(tmp_path.glob("results/_steps/ingest/*/.rows*")):
             time.sleep(0.05)
             family = psutil.Process(process.pid).children(recursive=True)
         process.send_signal(signal.SIGTERM)

@@ -90,7 +90,12 @@ def written_headings(path: Path) -> list[str]:
             book = CalamineWorkbook.from_path(path)
             only_sheet = book.sheet_names == ["Assignments"]
             return (
-                [str(cell) for cell in book.get_sheet_by_index(0).to_python(nrows=1)[0]] if only_sheet else []
+                [
+                    str(cell)
+                    for cell in book.get_sheet_by_index(0, load_merged_cells=False).to_python(nrows=1)[0]
+                ]
+                if only_sheet
+                else []
             )
         with open_bytes(path) as file:
             line = file.readline(1 << 16).decode()

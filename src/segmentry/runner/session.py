@@ -136,6 +136,9 @@ class Session:
                 if len(version_folders(history.folder)) != len(history.versions):
                     raise SegmentryError("Another run changed the results while this one planned. Run again.")
             os.chdir(self.results)
+            # Snakemake makes these wherever it finds itself, which a later dry run must not have to do.
+            for folder in Path(self._workflow.persistence.path).glob("*/"):
+                Path(".snakemake", folder.name).mkdir(parents=True, exist_ok=True)
             for leftover in [Path(STEPS, "errors"), Path(STEPS, "runs"), *Path(STEPS).glob("*/*/.*.tmp*")]:
                 shutil.rmtree(leftover, ignore_errors=True) if leftover.is_dir() else leftover.unlink(
                     missing_ok=True

@@ -89,9 +89,10 @@ class Recipe(Record):
 
 def principal_components(axes: Array, keep: int | float) -> Projection:
     """`keep` is a number of components, or the share of the variance that they must hold."""
-    variances, vectors = np.linalg.eigh(np.atleast_2d(np.cov(axes, rowvar=False)))
-    shares = np.maximum(variances[::-1], 0) / variances.sum()
-    count = keep if isinstance(keep, int) else int(np.searchsorted(np.cumsum(shares), keep)) + 1
-    loadings = vectors[:, ::-1][:, :count]
-    signs = np.sign(loadings[np.abs(loadings).argmax(axis=0), np.arange(loadings.shape[1])])
-    return Projection(mean=axes.mean(axis=0), loadings=loadings * signs, variance=shares[:count].tolist())
+    from sklearn.decomposition import PCA
+
+    count = min(keep, *axes.shape) if isinstance(keep, int) else keep
+    found = PCA(count, svd_solver="covariance_eigh").fit(axes)
+    return Projection(
+        mean=found.mean_, loadings=found.components_.T, variance=found.explained_variance_ratio_.tolist()
+    )

@@ -15,7 +15,6 @@ class Scatter(NamedTuple):
 
     sizes: Array
     means: Array
-    radii: Array  # the mean distance from the cluster's mean
     within: float
 
     @property
@@ -24,19 +23,6 @@ class Scatter(NamedTuple):
             return 0.0
         offsets = self.means - np.average(self.means, axis=0, weights=self.sizes)
         return float(np.sum(self.sizes[:, None] * offsets**2))
-
-    @property
-    def calinski_harabasz(self) -> float | None:
-        k, rows = len(self.sizes), int(self.sizes.sum())
-        return self.between / (k - 1) / (self.within / (rows - k)) if 1 < k < rows and self.within else None
-
-    @property
-    def davies_bouldin(self) -> float | None:
-        if len(self.sizes) < 2:
-            return None
-        apart = np.array([np.linalg.norm(self.means - mean, axis=1) for mean in self.means])
-        apart[apart == 0] = np.inf
-        return float(((self.radii[:, None] + self.radii) / apart).max(axis=1).mean())
 
 
 def measure_scatter(points: Array, labels: Array) -> Scatter:
@@ -48,8 +34,17 @@ def measure_scatter(points: Array, labels: Array) -> Scatter:
         means[:, axis] = mean = np.bincount(slots, values) / np.maximum(sizes, 1)
         squared += (values - mean[slots]) ** 2
     used = sizes > 0
-    radii = np.bincount(slots, np.sqrt(squared))[used] / sizes[used]
-    return Scatter(sizes[used], means[used], radii, float(squared.sum()))
+    return Scatter(sizes[used], means[used], float(squared.sum()))
+
+
+def separation_indices(points: Array, labels: Array) -> tuple[float | None, float | None]:
+    """Calinski and Harabasz's index and Davies and Bouldin's, of the leading rows that have labels."""
+    from sklearn.metrics import calinski_harabasz_score, davies_bouldin_score
+
+    if not 1 < len(np.unique(labels)) < len(labels):
+        return None, None
+    labelled = points[: len(labels)]
+    return calinski_harabasz_score(labelled, labels), davies_bouldin_score(labelled, labels)
 
 
 def elbow(evidence: Sequence[Evidence]) -> int:

@@ -11,7 +11,7 @@ from segmentry.config.study import Study
 from segmentry.scale.distance import learn_distance
 from segmentry.scale.space import Space
 from segmentry.sweep.evidence import Evidence, Sweep
-from segmentry.sweep.indices import measure_scatter
+from segmentry.sweep.indices import measure_scatter, separation_indices
 from segmentry.sweep.resampling import REFERENCE_ROWS, RESAMPLE_ROWS, gap_statistics, stabilities
 from segmentry.sweep.silhouettes import Silhouette, measure_silhouettes, silhouette_notes
 
@@ -51,6 +51,7 @@ def sweep_method(space: Space, method: Method, study: Study, threads: int) -> Sw
 def _describe(prepared: Array, clustering: Clustering, silhouette: Silhouette) -> Evidence:
     labels = clustering.labels
     scatter = measure_scatter(prepared, labels)
+    calinski_harabasz, davies_bouldin = separation_indices(prepared, labels)
     shares = np.bincount(labels[labels >= 0], minlength=1) / len(labels)
     low, high = silhouette.interval or (None, None)
     # A method that ran on a sample stays comparable with one that ran on all rows.
@@ -62,8 +63,8 @@ def _describe(prepared: Array, clustering: Clustering, silhouette: Silhouette) -
         silhouette=silhouette.mean,
         silhouette_low=low,
         silhouette_high=high,
-        calinski_harabasz=scatter.calinski_harabasz,
-        davies_bouldin=scatter.davies_bouldin,
+        calinski_harabasz=calinski_harabasz if scatter.within else None,
+        davies_bouldin=davies_bouldin,
         smallest_share=shares.min(),
         largest_share=shares.max(),
     )

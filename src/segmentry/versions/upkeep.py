@@ -69,11 +69,17 @@ def prune(results: Path, old_versions: bool) -> tuple[int, int]:
             [f for study in study_folders(results) for f in _superseded(History(study))] if old_versions else []
         )
         freed = 0
-        for folder in [*versions, results / STEPS, results / ".snakemake"]:
+        for folder in [
+            *versions,
+            results / STEPS,
+            *(results / ".snakemake" / name for name in ("log", "metadata")),
+        ]:
             if folder.exists():
                 freed += sum(file.lstat().st_size for file in folder.rglob("*") if not file.is_dir())
                 # Out of sight first, so that an interruption leaves no half of a version.
                 shutil.rmtree(folder.rename(scratch_name(folder)))
+                if folder.parent.name == ".snakemake":
+                    folder.mkdir()  # or a dry run would make it
         if versions:
             write_front_page(results)
     return freed, len(versions)
