@@ -18,7 +18,7 @@ from segmentry.steps.chain import CHAIN
 
 
 def files_in(folder):
-    return {path: path.lstat().st_mtime_ns for path in folder.rglob("*")}
+    return {path: path.lstat().st_mtime_ns for path in folder.rglob("*") if path.name != "iocache"}
 
 
 @pytest.fixture(scope="module")
@@ -126,7 +126,7 @@ def test_a_published_notebook_runs_again_after_prune(ran, tmp_path):
 
 
 def test_sigterm_ends_the_run_and_its_processes(tmp_path):
-    customers(450_000).to_csv(
+    customers(560_000).to_csv(
         tmp_path / "large.csv", index=False
     )  # so that its jobs get processes of their own
     with subprocess.Popen(
