@@ -63,7 +63,7 @@ def init(
 @app.command()
 def score(
     model: ModelPath,
-    file: Annotated[Path, Argument(help="A table, or a folder of Parquet parts.")],
+    file: Annotated[Path, Argument(help="A table, or a folder of parts.")],
     out: Annotated[Path, Option(help="The file to write: CSV, TSV, Parquet, xlsx or JSON Lines.")],
     as_of: Annotated[
         datetime | None, Option(formats=["%Y-%m-%d"], help="Count dates as days before this one.")

@@ -241,7 +241,7 @@ class Download(Section):
 
 class Study(Section):
     data: str | None = None
-    """A file, or a folder with one file (or one folder of Parquet parts) per drop."""
+    """A file, or a folder with one file (or one folder of parts) per drop."""
     title: str | None = None
     """The report's heading."""
     source: str = ""
