@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from itertools import count
 from typing import Any, NamedTuple
 
-from segmentry.common.wording import listed, number, percent
+from segmentry.common.wording import counted, listed, percent
 
 NOTABLE = 0.05  # a smaller change in a segment's size gets no mention
 WIDTH, HEIGHT = 480, 250
@@ -108,7 +108,7 @@ def _short(value: float) -> str:
 
 
 def movement(before: Period, after: Period) -> str:
-    """What grew and what shrank."""
+    """What grew and what shrank, as a clause."""
 
     def named(key: int) -> str:
         return f"{key} ({(after.segments.get(key) or before.segments[key])['name']})"
@@ -125,14 +125,13 @@ def movement(before: Period, after: Period) -> str:
     }
     said = [
         f"segment {named(key)} {'grew' if change > 0 else 'shrank'} by {percent(abs(change))} to "
-        f"{number(sizes[key][1])}"
+        f"{counted(sizes[key][1], 'row')}"
         for key, change in sorted(changes.items(), key=lambda pair: -pair[1])
     ]
     said += [
-        f"segment {named(key)} is new, with {number(s['size'])}"
+        f"segment {named(key)} is new, with {counted(s['size'], 'row')}"
         for key, s in after.segments.items()
         if key not in sizes
     ]
     said += [f"segment {named(key)} is gone" for key in before.segments if key not in sizes]
-    told = listed(said, most=50) or f"no segment's size changed by as much as {percent(NOTABLE)}"
-    return f"From {before.label} to {after.label}, {told}."
+    return listed(said, most=50) or f"no segment's size changed by as much as {percent(NOTABLE)}"
