@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from segmentry.common.errors import SegmentryError, nearest_hint
-from segmentry.config.study import Study
+from segmentry.config.study import DatabaseSource, Study
 
 STUDY_NAME = re.compile(r"\w[\w.-]{0,79}")
 _PLAIN = re.compile(r"0|-?[1-9]\d*")
@@ -86,7 +86,9 @@ def with_overrides(settings: Any, overrides: Iterable[str]) -> Any:
     for override in overrides:
         path, equals, text = override.partition("=")
         if not equals:
-            raise SegmentryError(f"--set takes a setting and its value, such as fit.k=4, and got '{override}'.")
+            raise SegmentryError(
+                f"--set takes a setting and its value, such as fit.k=4, and got {_shown(override)}."
+            )
         *sections, key = path.strip().split(".")
         target = settings
         for section in sections:
@@ -110,6 +112,9 @@ def _without_empty(settings: Any) -> Any:
 def _explain(errors: list[ErrorDetails]) -> str:
     error = next((error for error in errors if error["type"] == "extra_forbidden"), errors[0])
     section, path = _follow(error["loc"])
+    if error["type"] == "extra_forbidden" and section is DatabaseSource and not _is_word(error["loc"][-1]):
+        # A comma split the URL, so this may be the end of a password.
+        return "A database has an unknown setting. Put its url and its query in quotes."
     if error["type"] == "extra_forbidden":
         return f"Unknown setting '{path}'. {nearest_hint(str(error['loc'][-1]), section.model_fields)}"
     if error["type"] == "value_error":
@@ -122,7 +127,16 @@ def _explain(errors: list[ErrorDetails]) -> str:
     options = re.findall(r"'([^']+)'", error["msg"]) if error["type"] == "literal_error" else []
     hint = nearest_hint(error["input"], options) if len(options) > 1 and isinstance(error["input"], str) else ""
     expected = " or ".join(wanted).split(", unable")[0]
-    return f"{path or 'A study'} should be {expected}, not {error['input']!r}. {hint}".rstrip()
+    return f"{path or 'A study'} should be {expected}, not {_shown(error['input'])}. {hint}".rstrip()
+
+
+def _is_word(key: object) -> bool:
+    return str(key).isidentifier()
+
+
+def _shown(value: object) -> str:
+    """A URL may hold a password."""
+    return "a URL" if "://" in repr(value) else repr(value)
 
 
 def _follow(location: tuple[int | str, ...]) -> tuple[type[BaseModel], str]:
@@ -130,7 +144,9 @@ def _follow(location: tuple[int | str, ...]) -> tuple[type[BaseModel], str]:
     section: type[BaseModel] = Study
     names = []
     for place, part in enumerate(location):
-        if isinstance(part, int):
+        if part == "<database>":
+            section = DatabaseSource
+        if isinstance(part, int) or part in ("<path>", "<database>"):
             continue
         names.append(part)
         field = section.model_fields.get(part)
@@ -139,7 +155,7 @@ def _follow(location: tuple[int | str, ...]) -> tuple[type[BaseModel], str]:
             inner = next(
                 (kind for kind in kinds if isinstance(kind, type) and issubclass(kind, BaseModel)), None
             )
-            if not inner:
+            if not inner and location[place + 1] != "<database>":
                 break
-            section = inner
+            section = inner or section
     return section, ".".join(names)

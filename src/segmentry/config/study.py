@@ -2,15 +2,18 @@
 
 import codecs
 from datetime import date
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
+    Discriminator,
     Field,
     PositiveFloat,
     PositiveInt,
+    Tag,
     field_validator,
     model_validator,
 )
@@ -49,6 +52,25 @@ class Section(BaseModel):
         coerce_numbers_to_str=True,
         allow_inf_nan=False,
     )
+
+
+class DatabaseSource(Section):
+    url: str = Field(repr=False)
+    table: str | None = None
+    query: str | None = None
+
+    @model_validator(mode="after")
+    def _check_rows(self) -> Self:
+        if bool(self.table) == bool(self.query):
+            raise ValueError("a database needs either a table or a query")
+        return self
+
+
+# The tags keep pydantic from reporting a mistake once for each form. Messages leave them out.
+Data = Annotated[
+    Annotated[str, Tag("<path>")] | Annotated[DatabaseSource, Tag("<database>")],
+    Discriminator(lambda value: "<database>" if isinstance(value, dict | DatabaseSource) else "<path>"),
+]
 
 
 class ReadSettings(Section):
@@ -240,8 +262,8 @@ class Download(Section):
 
 
 class Study(Section):
-    data: str | None = None
-    """A file, or a folder with one file (or one folder of parts) per drop."""
+    data: Data | None = None
+    """A file or a folder of drops, here or at `s3://`; or a database: `{url, table}` or `{url, query}`."""
     title: str | None = None
     """The report's heading."""
     source: str = ""
@@ -263,6 +285,12 @@ class Study(Section):
     track: TrackSettings = Field(default_factory=TrackSettings)
     profile: ProfileSettings = Field(default_factory=ProfileSettings)
     report: ReportSettings = Field(default_factory=ReportSettings)
+
+    @property
+    def path(self) -> Path:
+        """Where its files are. A database has none until its rows are fetched."""
+        assert not isinstance(self.data, DatabaseSource)
+        return Path(self.data or "")
 
     @property
     def methods(self) -> list[Method]:

@@ -78,7 +78,7 @@ def _of_builds(unfinished: list[Build], blocked: list[str], results: Path) -> It
 
 
 def _of_study(plan: StudyPlan, results: Path, fetch_failure: str | None) -> Iterator[Setback]:
-    study, data = plan.study, Path(plan.study.data or "")
+    study, data = plan.study, plan.study.path
     if problem := plan.problem or (study.simulate and fetch_failure):
         yield Setback(kind="failed", drop=None, message=problem)
     elif study.download and not plan.has_data:

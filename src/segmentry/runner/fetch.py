@@ -11,7 +11,7 @@ from segmentry.config.study import Study
 
 def download_target(study: Study) -> Path:
     assert study.download and study.data
-    data = Path(study.data)
+    data = study.path
     return data if data.suffix == Path(study.download.file).suffix else data / study.download.file
 
 
@@ -30,7 +30,7 @@ def _fetch(study: Study) -> str | None:
         elif study.simulate and study.data:
             from segmentry.ingest.simulate import simulate
 
-            simulate(study.simulate, Path(study.data))
+            simulate(study.simulate, study.path)
     except (SegmentryError, OSError) as error:
         return str(error)
     return None

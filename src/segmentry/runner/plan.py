@@ -62,7 +62,7 @@ class _Planner:
 
     def run(self) -> None:
         plan = self.plan
-        slots, plan.notes, plan.has_data = find_slots(Path(plan.study.data or ""), self.history, self.hashes)
+        slots, plan.notes, plan.has_data = find_slots(plan.study.path, self.history, self.hashes)
         for slot, following in zip(slots, [*slots[1:], None], strict=False):
             if plan.undecided and slot.parts and not slot.is_published:
                 plan.blocked.append(slot.drop)

@@ -55,7 +55,11 @@ def _located(study: Study, *bases: Path) -> Study:
 
     report = study.report.model_copy(update={"notebook": absolute(study.report.notebook)})
     return study.model_copy(
-        update={"data": absolute(study.data), "published": absolute(study.published, HOME), "report": report}
+        update={
+            "data": absolute(str(study.path)),
+            "published": absolute(study.published, HOME),
+            "report": report,
+        }
     )
 
 
