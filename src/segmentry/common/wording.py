@@ -5,6 +5,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
+# A script without spaces is taken a letter at a time, and an endless word in pieces.
+_WORD = re.compile(r"[^\s\u2e80-\ud7ff]{1,18}(?:\s+|$)|[^\s\u2e80-\ud7ff]{1,6}|\S\s*")
+
 
 def listed(items: Iterable[object], most: int = 8, last: str = "and") -> str:
     words = [str(item) for item in items]
@@ -61,13 +64,9 @@ def ellipsised(text: str, most: int) -> str:
 
 def shortened(labels: Mapping[str, str], most: int) -> dict[str, str]:
     """Each label in about `most` letters. Labels that are much alike keep the words that differ."""
-    # A script without spaces is taken a letter at a time, and an endless word in pieces.
-    words = {key: re.findall(r"[^\s\u2e80-\ud7ff]{1,16}\s*|\S\s*", text) for key, text in labels.items()}
+    words = {key: _WORD.findall(text) for key, text in labels.items()}
     uses = Counter(word for own in words.values() for word in {word.strip() for word in own})
-    short = {}
-    for key, text in labels.items():
-        alike = 2 * sum(uses[word.strip()] > 1 for word in words[key]) >= len(words[key])
-        short[key] = _rarest(words[key], uses, most) if len(text) > most and alike else ellipsised(text, most)
+    short = {key: _rarest(words[key], uses, most) if len(text) > most else text for key, text in labels.items()}
     repeats, seen = Counter(short.values()), Counter[str]()
     for key, text in short.items():
         if repeats[text] > 1:
@@ -81,10 +80,12 @@ def _rarest(words: list[str], uses: Counter[str], most: int) -> str:
 
     def spelled(kept: set[int]) -> str:
         text = "".join(word if place in kept else "\0" for place, word in enumerate(words))
-        return re.sub(r"\s*\0+", "…", text).strip()
+        return re.sub(r"\s*\0+", "…", text.lstrip("\0")).strip()
 
     kept: set[int] = set()
     for place in sorted(range(len(words)), key=lambda at: (uses[words[at].strip()], -len(words[at].strip()))):
         if len(spelled(kept | {place})) <= most:
             kept.add(place)
+        elif kept and uses[words[place].strip()] > 1:
+            break  # what is left tells nothing apart
     return spelled(kept)

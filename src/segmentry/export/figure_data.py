@@ -55,6 +55,16 @@ class FigureData:
             return np.full(len(self.values), np.nan)
         return without_withheld(self.values[name].to_numpy(), self.members, number.means, number.nearly_zero)
 
+    def scales(self) -> dict[str, list[str]]:
+        """The answers of each ordered scale, lowest first. One that too few rows gave is not quoted."""
+        scales = {}
+        for name, answers in self.findings.cleaning.parser.scales.items():
+            if self.profile.column(name).number:
+                steps = self.values[name][self.described].dropna().to_numpy(int)
+                rare = self.gate.too_few(np.bincount(steps, minlength=len(answers) + 1))[1:]
+                scales[name] = np.where(rare, "(rare)", answers).tolist()
+        return scales
+
     def features(self) -> dict[str, Feature]:
         changed = any(not np.array_equal(self.numbers[n], c, equal_nan=True) for n, c in self.cleaned.items())
         return {
@@ -99,8 +109,8 @@ class FigureData:
         if settings.longitude and settings.latitude:
             names = [require_column(n, self.values, "profile") for n in (settings.longitude, settings.latitude)]
             add_columns("geography", names, rows)
-        if len(recipe.numbers) == 2 == len(recipe.features):
-            add_columns("features", [name for name in recipe.features if name in self.values], plotted)
+        if len(recipe.numbers) == 2 == len(recipe.features) and set(recipe.features) <= set(self.values):
+            add_columns("features", recipe.features, plotted)
         elif len(recipe.sources) > 1 and len(rows) > 2:
             from sklearn.decomposition import PCA
 

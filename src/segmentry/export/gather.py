@@ -8,11 +8,10 @@ from segmentry.export.report_data import LedgerLine, ReportData, Role, ShownRule
 from segmentry.profile.disclosed import (
     disclosed_ledger,
     disclosed_migration,
-    disclosed_tracking,
     misspelling_advice,
     rows_in_model,
 )
-from segmentry.profile.disclosure import Gate, shows_values
+from segmentry.profile.disclosure import Gate
 from segmentry.profile.outlines import pruned
 from segmentry.profile.rules_of_thumb import Rulebook
 from segmentry.sweep.evidence import Sweep
@@ -45,7 +44,7 @@ def gather_report(findings: Findings, rulebook: Rulebook) -> ReportData:
         ],
         held_out=rulebook.held_out,
         scatters=figures.scatters(),
-        tracking=disclosed_tracking(findings.tracking, cleaning),
+        tracking=findings.tracking,
         comparison=findings.comparison,
         method=model.method,
         fitted_on=model.fitted_on,
@@ -74,7 +73,7 @@ def gather_report(findings: Findings, rulebook: Rulebook) -> ReportData:
         sampled=len(findings.sample),
         notes=cleaning.reading.notes,
         as_of=model.recipe.parser.as_of,
-        roles=_roles(findings),
+        roles=_roles(findings, figures.scales()),
         ledger=[
             LedgerLine(repair=line.rule, **line.model_dump(include={"action", "rows", "columns", "shares"}))
             for line in disclosed_ledger(gate, cleaning)
@@ -84,17 +83,16 @@ def gather_report(findings: Findings, rulebook: Rulebook) -> ReportData:
     )
 
 
-def _roles(findings: Findings) -> dict[str, Role]:
+def _roles(findings: Findings, scales: dict[str, list[str]]) -> dict[str, Role]:
     cleaning, numbers = findings.cleaning, findings.model.recipe.numbers
     profiles = {column.name: column for column in findings.profile.columns}
     return {
         name: Role(
             column=column,
-            shown=shows_values(column),
             compressed=name in numbers and numbers[name].tail is not None,
             unreadable=cleaning.reading.junk.get(name, 0),
             misspellings=misspelling_advice(cleaning, profiles[name]) if name in profiles else [],
-            scale=[],
+            scale=scales.get(name, []),
         )
         for name, column in cleaning.columns.items()
     }

@@ -33,7 +33,6 @@ class Provenance(Record):
 
 class Role(Record):
     column: Column
-    shown: bool  # whether its values may be
     compressed: bool  # its tail
     unreadable: int  # cells
     misspellings: list[str]

@@ -9,7 +9,6 @@ from segmentry.common.wording import counted, listed
 from segmentry.model.model import Model
 from segmentry.profile.disclosure import Gate, shows_values
 from segmentry.profile.portraits import ColumnProfile, Migration
-from segmentry.track.changes import NAME_WITHHELD, Tracking
 
 # With any other distance, the centre of a cluster is one of its rows.
 AVERAGED_CENTRES = {"cityblock": "k-medians", "hamming": "k-modes", "cosine": "spherical k-means"}
@@ -61,14 +60,6 @@ def disclosed_migration(gate: Gate, migration: Migration | None) -> Migration | 
     return migration.replace(
         counts=counts, joiners=joiners, leavers=leavers, rounded=True, **dict(zip(totals, sums, strict=True))
     )
-
-
-def disclosed_tracking(tracking: Tracking | None, cleaning: Cleaning) -> Tracking | None:
-    """The previous model's names may quote a column whose values are no longer shown."""
-    known = cleaning.columns
-    if not tracking or all(shows_values(known[name]) for name in tracking.drift.features if name in known):
-        return tracking
-    return tracking.replace(previous_names=dict.fromkeys(tracking.previous_names, NAME_WITHHELD))
 
 
 def rows_in_model(model: Model, gate: Gate) -> str | None:

@@ -19,15 +19,15 @@ _ANSI = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 
 class Piece(NamedTuple):
     html: str
-    half: bool = False  # it may stand beside another
+    half: bool = False  # it may stand beside another of its cell
 
 
 def notebook_page(notebook: Any, title: str) -> str:
-    pieces = [piece for place, cell in enumerate(notebook.cells) for piece in _pieces(cell, place)]
     body = ""
-    for half, run in groupby(pieces, lambda piece: piece.half):
-        html = "\n".join(piece.html for piece in run)
-        body += f'<div class="pair">{html}</div>\n' if half else f"{html}\n"
+    for place, cell in enumerate(notebook.cells):
+        for half, run in groupby(_pieces(cell, place), lambda piece: piece.half):
+            html = "\n".join(piece.html for piece in run)
+            body += f'<div class="pair">{html}</div>\n' if half else f"{html}\n"
     headings: dict[str, Markup] = {}
 
     def anchored(heading: re.Match[str]) -> str:

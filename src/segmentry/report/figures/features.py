@@ -20,14 +20,15 @@ LETTER, WIDE = 0.075, 9.9  # inches: a letter, and the page
 
 
 def magnitudes(report: ReportData) -> list[Chart]:
-    """The features' box plots on one axis: before cleaning and, where that changed any, after it."""
+    """The features' box plots on one axis: before cleaning and, where that moved an end, after it."""
     reach = {name: np.abs(feature.before.box).max() for name, feature in report.features.items()}
     names = sorted(reach, key=lambda name: -reach[name])[:BOXED_FEATURES]
     if not names or not reach[names[0]]:
         return []
     before = {name: report.features[name].before.box for name in names}
     after = {name: found.box for name in names if (found := report.features[name].after)}
-    stages = {"Before": before} | ({"After": after} if after and after != before else {})
+    moved = any(box[::4] != before[name][::4] for name, box in after.items())
+    stages = {"Before": before} | ({"After": after} if moved else {})
     every = np.array([box for boxes in stages.values() for box in boxes.values()])
     return [_magnitudes(report, stage, boxes, every) for stage, boxes in stages.items()]
 
@@ -84,9 +85,9 @@ def correlations(report: ReportData) -> Chart | None:
     count, matrix, labels = len(found.names), np.array(found.matrix), axis_labels(report.labels, 26)
     pairs = np.where(np.tri(count, k=-1, dtype=bool), matrix, np.nan)
     second, first = np.unravel_index(np.nanargmax(np.abs(pairs)), pairs.shape)
-    names = [f"{labels[name]}  {place}" for place, name in enumerate(found.names, 1)]
+    names = [f"{place}. {labels[name]}" for place, name in enumerate(found.names, 1)]
     left, large = 0.2 + LETTER * max(map(text_width, names)), count > HALF_PAGE
-    cell = min(0.6, ((WIDE if large else 4.6) - left) / count)
+    cell = min(0.5, (WIDE - left) / count) if large else (4.6 - left) / count
     note = f"Pearson's correlations over {found.rows:,} cleaned rows"
     note += f", for the {count} features that separate most" if len(report.features) > count >= 20 else ""
     chart, axes = one_plot(
@@ -94,7 +95,7 @@ def correlations(report: ReportData) -> Chart | None:
         f"{report.labels[found.names[first]]} and {report.labels[found.names[second]]}",
         "A heat map of the correlations between the number features.",
         f"{note}. Features that go together pull the segments the same way.",
-        (max(left + 0.2 + cell * count, 4.8), 0.4 + min(cell, 0.27 if large else 0.4) * count),
+        (left + 0.2 + cell * count, 0.4 + min(cell, 0.27 if large else 0.4) * count),
         left,
         bottom=0.3,
     )
@@ -114,7 +115,7 @@ def correlations(report: ReportData) -> Chart | None:
     )
     # Plain text, since seaborn would draw the whole figure to see whether ticks overlap.
     for place, name in enumerate(names):
-        axes.text(-0.1, place + 0.5, name, ha="right", va="center", size=9)
+        axes.text((0.05 - left) / cell, place + 0.5, name, va="center", size=9)
         axes.text(place + 0.5, count + 0.15, str(place + 1), ha="center", va="top", size=9)
     chart.arrangement = "wide" if large else "half"
     return chart

@@ -18,7 +18,8 @@ from segmentry.report.palette import AFTER, AXIS, BEFORE, INK, MUTED, colour
 BOXES = 150  # in a grid, which keeps the features that separate most
 FEWEST_PANELS, MOST_PANELS = 8, 36
 BAND, FOOT, LINE_HEIGHT = 0.3, 0.22, 0.16  # inches: a panel's heading, its ticks, and a box
-STROKE = 0.06  # of the axis: a narrower box no longer shows its median
+STROKE = 0.04  # of the axis: a narrower box hides behind its median's dot
+WORTH_A_LOG = 1.5  # how much wider the boxes must become, since a log scale is harder to read
 
 
 class _Grid:
@@ -59,7 +60,10 @@ class _Grid:
 def _ticks(column: ColumnProfile, values: list[float]) -> list[str]:
     """As in the tables, unless they would run into each other."""
     plain = [column.text(value) for value in values]
-    return plain if max(map(len, plain)) <= 7 else [short_number(float(f"{value:.4g}")) for value in values]
+    digits = 3 if np.ptp(values) > 0.1 * np.abs(values).max() else 4
+    return (
+        plain if max(map(len, plain)) <= 7 else [short_number(float(f"{value:.{digits}g}")) for value in values]
+    )
 
 
 @styled()
@@ -106,12 +110,13 @@ def _on_axis(quantiles: Array) -> tuple[Array, float, bool]:
     low, high = np.nanmin(quantiles), np.nanmax(quantiles)
     plain = (quantiles - low) / (high - low or 1)
     wide = quantiles[:, 3] > quantiles[:, 1]
-    if wide.any() and np.median((plain[:, 3] - plain[:, 1])[wide]) < STROKE:
+    widths = (plain[:, 3] - plain[:, 1])[wide]
+    if wide.any() and widths.min() < STROKE:
         # The inverse hyperbolic sine is a logarithm that passes through zero.
-        linear = np.min((quantiles[:, 3] - quantiles[:, 1])[wide])
+        linear = widths.min() * (high - low)
         bent, ends = np.arcsinh(quantiles / linear), np.arcsinh(np.array([low, high]) / linear)
         places = (bent - ends[0]) / np.ptp(ends)
-        if np.median((places[:, 3] - places[:, 1])[wide]) > 1.5 * np.median((plain[:, 3] - plain[:, 1])[wide]):
+        if np.log((places[:, 3] - places[:, 1])[wide] / widths).mean() > np.log(WORTH_A_LOG):
             return places, float(f"{linear * np.sinh(ends.mean()):.2g}"), True
     return plain, (low + high) / 2, False
 

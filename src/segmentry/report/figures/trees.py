@@ -6,7 +6,7 @@ from matplotlib.ticker import MaxNLocator
 from scipy.cluster.hierarchy import dendrogram
 
 from segmentry.common.arrays import Array
-from segmentry.common.wording import counted, number
+from segmentry.common.wording import counted
 from segmentry.export.report_data import ReportData, Tree
 from segmentry.report.chart import Chart, one_plot, short_number, styled
 from segmentry.report.palette import INK, MUTED, colour
@@ -76,7 +76,7 @@ def _dendrogram(method: str, tree: Tree) -> Chart:
     merges, leaves = np.array(tree.linkage), len(tree.leaf_sizes)
     heights = merges[:, 2]
     below = int(np.diff(heights).argmax())
-    note = f"The last merges are at heights {', '.join(number(height, 5) for height in heights[-3:]).strip()}."
+    note = f"The last merges are at heights {', '.join(f'{height:,.5g}' for height in heights[-3:])}."
     if tree.left_out:
         note += f" Branches too small to draw hold {counted(tree.left_out, 'row')}."
     chart, axes = one_plot(

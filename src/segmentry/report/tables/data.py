@@ -28,13 +28,11 @@ def roles(report: ReportData) -> pd.DataFrame:
 
 
 def _remarks(role: Role) -> list[str]:
-    remarks = [role.column.why]
-    if not role.shown and role.column.role in ("feature", "describe"):
-        remarks.append(
-            "It is personal, so its values are not shown."
-            if role.column.personal
-            else "To show its levels, list it in columns.describe."
-        )
+    column, remarks = role.column, [role.column.why]
+    if column.used and column.personal:
+        remarks.append("It is personal, so its values are not shown.")
+    elif column.used and column.levels_hidden and "columns.describe" not in column.why:
+        remarks.append("To show its levels, list it in columns.describe.")
     if role.scale:
         remarks.append(f"Counted as {', '.join(f'{n} {answer}' for n, answer in enumerate(role.scale, 1))}.")
     if role.compressed:

@@ -23,13 +23,11 @@ from segmentry.scale.scaling import scale
 from segmentry.sweep.sweeping import sweep_method
 
 
-def write_files(frame, settings, folder, flags=None):
-    """`flags` marks columns as the cleaning might have: `{"surname": {"personal": True}}`."""
+def write_files(frame, settings, folder):
+    """Returns each row's segment."""
     study = load_study(settings)
     typed, reading = type_frame(frame, study.read, wanted_types(study.columns))
     sample, cleaning = clean(FrameRows(typed), reading, study)
-    marked = {name: cleaning.columns[name].replace(**changes) for name, changes in (flags or {}).items()}
-    cleaning = cleaning.replace(columns=cleaning.columns | marked)
     recipe, space = scale(sample, cleaning, study)
     sweeps = [sweep_method(space, method, study, 1) for method in study.methods]
     fit = fit_model(space, sweeps, study, 1)
