@@ -8,36 +8,15 @@ from IPython.core.interactiveshell import InteractiveShell
 from support import ROOT
 from traitlets.config import Config
 
-from segmentry.clean.cleaning import FrameRows, clean
-from segmentry.config.load import load_study
-from segmentry.export.files import write_version
-from segmentry.export.findings import Findings
-from segmentry.fit.fitting import fit_model
-from segmentry.ingest.table import type_frame, wanted_types
-from segmentry.model.build import build_model
-from segmentry.profile.assignment import assign
-from segmentry.profile.describe import profile
-from segmentry.profile.rules_of_thumb import find_rules_of_thumb
+from segmentry import segment
 from segmentry.report.page import notebook_page
-from segmentry.scale.scaling import scale
-from segmentry.sweep.sweeping import sweep_method
 
 
-def write_files(frame, settings, folder):
+def write_files(frame, settings, folder, previous=None):
     """Returns each row's segment."""
-    study = load_study(settings)
-    typed, reading = type_frame(frame, study.read, wanted_types(study.columns))
-    sample, cleaning = clean(FrameRows(typed), reading, study)
-    recipe, space = scale(sample, cleaning, study)
-    sweeps = [sweep_method(space, method, study, 1) for method in study.methods]
-    fit = fit_model(space, sweeps, study, 1)
-    model = build_model(sample, cleaning, recipe, fit, study, drop="")
-    placed, totals, _ = assign(typed, 0, cleaning, model)
-    found, model = profile(sample, cleaning, model, fit, totals, None, study)
-    findings = Findings(study, cleaning, sweeps, fit, model, found, sample=sample, recipe=recipe)
-    rulebook = find_rules_of_thumb(sample, cleaning, model, 1, study.report.min_rows)
-    write_version(folder, findings, rulebook, lambda: iter([model.table(placed, None, 1)]))
-    return placed.segment
+    result = segment(frame, settings, previous)
+    result._chain.run("export", version=folder)  # `write` would also start a kernel
+    return result.assignments["segment"].to_numpy()
 
 
 def run_notebook(folder):

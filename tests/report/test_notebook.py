@@ -3,7 +3,6 @@
 import base64
 import json
 import re
-import sys
 from html.parser import HTMLParser
 
 import nbformat
@@ -13,9 +12,9 @@ import pytest
 from in_process import run_notebook, write_files
 from matplotlib.figure import Figure
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
-from support import ROOT, customers, run
+from support import QUICK, ROOT, customers
 
-from segmentry import SegmentryError
+from segmentry import SegmentryError, segment
 from segmentry.report import figures, tables
 from segmentry.report.page import notebook_page
 from segmentry.report.showing import read_report
@@ -51,9 +50,9 @@ def assert_inert(page):
 
 
 def test_tables_are_frames_of_plain_values(version, tmp_path):
-    folder, segment = version
+    folder, segments = version
     means = tables.means(read_report(folder))
-    expected = FRAME.groupby(segment)[["spend", "visits"]].mean().T
+    expected = FRAME.groupby(segments)[["spend", "visits"]].mean().T
     np.testing.assert_allclose(means.loc[["spend", "visits"], [1, 2, 3]], expected)
     assert means.loc["spend", "all"] == pytest.approx(FRAME["spend"].mean())
     means.rename(columns=str).to_parquet(tmp_path / "means.parquet")
@@ -92,7 +91,7 @@ def test_similar_long_headers_keep_the_words_that_differ(tmp_path):
     headers = {name: f"Total outstanding {kind} balance at month end (IDR)" for name, kind in kinds.items()}
     write_files(FRAME[list(kinds)].rename(columns=headers), {"sweep": {"k_max": 4}}, tmp_path)
     report = read_report(tmp_path)
-    assert all(re.search("loan|deposit|card", segment.name) for segment in report.profile.segments)
+    assert all(re.search("loan|deposit|card", found.name) for found in report.profile.segments)
     ticks = [tick.get_text() for tick in figures.magnitudes(report)[0].axes[0].get_yticklabels()]
     assert sorted(re.search("loan|deposit|card", tick)[0] for tick in ticks) == sorted(kinds.values())
 
@@ -111,6 +110,16 @@ def test_text_from_the_data_stays_text_and_the_page_is_the_same_each_time(tmp_pa
     assert pages[0] == pages[1] and "&lt;script&gt;alert(1)" in pages[0]
     assert_inert(pages[0])
     json.loads((tmp_path / "report.json").read_bytes(), parse_constant=pytest.fail)
+
+
+def test_a_kept_model_is_reported_with_an_empty_and_a_small_segment(tmp_path):
+    settings, kind = {"track": {"refit": "never"}, **QUICK}, np.arange(300) % 3
+    later = FRAME[(kind == 0) | (np.arange(300) < 6) & (kind == 1)]
+    write_files(later, settings, tmp_path, previous=segment(FRAME, settings).model)
+    page = notebook_page(run_notebook(tmp_path), "T")
+    for part in ("What changed", "no rows in this drop", "fewer than 5 rows, so nothing about them is shown"):
+        assert part in page
+    assert not re.search(r"\b(nan|None)\b", re.sub("<[^>]*>", " ", page))
 
 
 def test_a_folder_without_a_report_is_named(tmp_path):
@@ -163,7 +172,7 @@ def test_markdown_text_and_images_reach_the_page_but_code_and_errors_do_not():
     assert "<pre>42</pre>" in page_of(new_output("execute_result", {"text/plain": "42"}, execution_count=1))
 
 
-def test_added_cells_reach_the_page_from_a_real_kernel(version, tmp_path):
+def test_added_cells_reach_the_page_from_a_real_kernel(tmp_path, monkeypatch):
     notebook = nbformat.read(ROOT / "notebooks/report.ipynb", 4)
     notebook.cells += [
         new_markdown_cell("## My own"),
@@ -175,20 +184,12 @@ def test_added_cells_reach_the_page_from_a_real_kernel(version, tmp_path):
         ),
     ]
     nbformat.write(notebook, tmp_path / "mine.ipynb")
-    # Over a socket file, in a folder with a short name, so that the kernel opens no port.
-    script = (
-        "import sys, tempfile, nbclient, nbformat, jupyter_client as jupyter\n"
-        "notebook = nbformat.read(sys.argv[1], 4)\n"
-        "with tempfile.TemporaryDirectory(dir='/tmp') as folder:\n"
-        "    manager = jupyter.AsyncKernelManager(transport='ipc', ip=f'{folder}/kernel')\n"
-        "    nbclient.NotebookClient(notebook, km=manager).execute(cleanup_kc=True)\n"
-        "nbformat.write(notebook, sys.argv[1])"
-    )
-    run(sys.executable, "-c", script, tmp_path / "mine.ipynb", cwd=version[0], MPLBACKEND="Agg")
-    executed = nbformat.read(tmp_path / "mine.ipynb", 4)
-    page = notebook_page(executed, "T")
+    monkeypatch.setenv("MPLBACKEND", "Agg")
+    settings = {"report": {"notebook": str(tmp_path / "mine.ipynb")}, **QUICK}
+    page = segment(FRAME, settings).write(tmp_path / "version").read_text(encoding="utf-8")
+    executed = nbformat.read(tmp_path / "version/report.ipynb", 4)
     own = page[page.index('<h2 id="my-own">') :]
     assert own.count('src="data:image/png') == 1
     assert "my line" in own and "<figcaption>My title<" in own and "<pre>set()\n</pre>" in own
     assert not any(out.get("name") == "stderr" for cell in executed.cells for out in cell.get("outputs", ()))
-    assert str(version[0]) not in json.dumps(executed)
+    assert str(tmp_path) not in json.dumps(executed) + page

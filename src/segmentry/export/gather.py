@@ -9,7 +9,6 @@ from segmentry.profile.disclosed import (
     disclosed_ledger,
     disclosed_migration,
     misspelling_advice,
-    rows_in_model,
 )
 from segmentry.profile.disclosure import Gate
 from segmentry.profile.outlines import pruned
@@ -34,7 +33,7 @@ def gather_report(findings: Findings, rulebook: Rulebook) -> ReportData:
         source=study.source,
         simulated=study.simulate is not None,
         min_rows=gate.min_rows,
-        rows_in_model=rows_in_model(model, gate),
+        rows_in_model=model.notice,
         provenance=findings.provenance,
         methods=methods_paragraph(findings),
         profile=profile.replace(migration=disclosed_migration(gate, profile.migration)),
