@@ -19,7 +19,7 @@ def shared_text(folder):
     texts = {}
     for path in folder.iterdir():
         if path.suffix == ".xlsx":
-            sheets = pd.read_excel(path, sheet_name=None, engine="calamine")
+            sheets = pd.read_excel(path, sheet_name=None, engine="openpyxl")
             del sheets["Assignments"]
             texts[path.name] = "\n".join(sheet.to_csv() for sheet in sheets.values())
         elif path.name not in NOT_SHARED:

@@ -38,10 +38,10 @@ def _magnitudes(report: ReportData, stage: str, boxes: dict[str, list[float]], e
     """`every` has the boxes of both stages, which share an axis."""
     furthest = max(boxes, key=lambda name: np.abs(boxes[name]).max())
     ends = "the extremes" if report.min_rows == 1 else f"{report.min_rows} rows in from the extremes"
-    labels = axis_labels(report.labels, 26)
+    labels, aside = axis_labels(report.labels, 26), ", its outer rows aside" * (report.min_rows > 1)
     chart, axes = one_plot(
         f"{stage} cleaning, {report.labels[furthest]} reaches furthest, "
-        f"to {report.profile.column(furthest).text(max(boxes[furthest], key=abs))}",
+        f"to {report.profile.column(furthest).text(max(boxes[furthest], key=abs))}{aside}",
         "Box plots of the number features, sorted by magnitude.",
         f"Boxes hold the middle half of the rows, and lines reach {ends}.",
         (4.8, 0.85 + 0.22 * len(boxes)),
