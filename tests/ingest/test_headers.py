@@ -49,6 +49,7 @@ ANSWERS = [
             NUMBERS,
             "id,Spend 2023,Spend 2024,Visits 2023,Visits 2024",
         ),
+        (["id,a,b,c,d", "Unit,EUR,EUR,EUR,EUR"], NUMBERS, "id,a,b,c,d"),
         (["id,a,b,c,d", "(key),(EUR),(n),(EUR),(n)"], NUMBERS, "id,a,b,c,d"),
         (["id,Car,Q1,Q2,Tea"], ANSWERS, "id,Car,Q1,Q2,Tea"),
     ],
@@ -82,7 +83,14 @@ def test_complete_names_stay_and_the_wording_is_kept(read, imports, exports):
 
 @pytest.mark.parametrize(
     "first",
-    ["C99,pending,,,", "C99,tbd,tbd,tbd,tbd", "C99,pending,new,unknown,tbd", "C99,,,,", ",2010,1999,2001,2020"],
+    [
+        "C99,pending,,,",
+        "C99,tbd,tbd,tbd,tbd",
+        "C99,pending,new,unknown,tbd",
+        "C99,,,,",
+        "TEST,pending,,,",
+        ",2010,1999,2001,2020",
+    ],
 )
 def test_an_odd_first_row_is_still_a_row(read, first):
     table, _ = read(["id,a,b,c,d", first, *NUMBERS])
@@ -130,3 +138,14 @@ def test_a_joined_export_with_other_columns(read):
 def test_ticks_that_repeat_their_names_are_data(read):
     rows = [f"{'Tea' * (n % 2)},{'Milk' * (n % 3 > 0)},{'Juice' * (n % 5 > 0)},{n + 20}" for n in range(30)]
     assert len(read(["Tea,Milk,Juice,age", *rows])[0]) == 30
+
+
+def test_the_first_rows_of_a_sorted_table_are_data(read):
+    rows = [f"{chr(65 + n)},{'east,new,web' if n < 6 else 'west,old,shop'}" for n in range(24)]
+    table, _ = read([",region,age,channel", *rows])
+    assert (len(table), table.columns[1]) == (24, "region")
+
+
+def test_names_that_look_like_their_levels(read):
+    table, _ = read(["Q1,Q2", *(f"Q{n % 4 + 1},Q{n % 3 + 1}" for n in range(30))])
+    assert (len(table), list(table)) == (30, ["Q1", "Q2"])

@@ -50,7 +50,10 @@ def test_numbers_with_one_unit(form, unit):
             [form.format(n) for n in range(1, 41)]
             for form in ["C{}", "CU1{:04}", "INV-{:03}", "No. {}", "Store {}", "KES{:04}"]
         ),
-        *(list(map(form.format, AMOUNTS)) for form in ["C{}", "{} High St", "SKU {:05}", "{:05}"]),
+        *(
+            list(map(form.format, AMOUNTS))
+            for form in ["C{}", "{} High St", "{} Broadway", "INV {}", "SKU {:05}", "{:05}"]
+        ),
         ["18-24", "25-34", "35-44"] * 9,
         ["1", "2", "3+"] * 9,
         ["1st", "2nd", "3rd", "4th", "5th", "6th"] * 9,
@@ -58,6 +61,8 @@ def test_numbers_with_one_unit(form, unit):
         ["1 Poor", "2 Fair", "3 Good"] * 9,
         ["Q1", "Q2", "Q3", "Q4"] * 9,
         ["3G", "4G", "5G"] * 9,
+        [f"E{10 + n % 5}.{10 + n}" for n in range(40)],
+        [f"RM{100 + n}" for n in range(40)],
         [f"{n}{'ABC'[n % 3]}" for n in range(40)],
         [f"{n % 9}{n:04}" for n in range(40)],
     ],
@@ -91,6 +96,10 @@ def test_a_currency_and_a_dash_is_zero():
     values, reading = typed([" $-   ", "$ 4.50", "$ -", "$(2.00)", "-"])
     np.testing.assert_array_equal(values, [0, 4.5, 0, -2, np.nan])
     assert reading.junk == {"x": 1}
+
+
+def test_a_minus_after_a_currency():
+    assert typed(["KES -5", "KES 40", "-KES 7"])[0] == [-5, 40, -7]
 
 
 def test_a_key_comes_back_as_written():
@@ -127,7 +136,7 @@ def test_day_numbers(name, cells):
     assert typed(cells, name)[0] == [pd.Timestamp("2024-01-31"), pd.Timestamp("2024-02-01")]
 
 
-@pytest.mark.parametrize("name", ["spend", "spend_to_date", "steps_per_day", "sales_since_signup_total"])
+@pytest.mark.parametrize("name", ["spend", "spend_to_date", "steps_per_day", "points_since_signup"])
 def test_amounts_are_no_day_numbers(name):
     assert typed([45_322, 45_323], name)[0] == [45_322, 45_323]
 

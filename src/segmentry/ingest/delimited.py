@@ -32,7 +32,10 @@ def open_delimited(path: Path, read: ReadSettings) -> Source:
     form = find_text_form(path, read.encoding)
     lines = list(islice(_lines(path, form), HEAD_ROWS + (read.header_row or 0)))
     if any("\0" in line for line in lines):
-        raise SegmentryError("The file is not text. If it is a workbook or an archive, give it that extension.")
+        raise SegmentryError(
+            "The file holds NUL bytes, so it is not plain text. "
+            "If it is a workbook or an archive, give it that extension."
+        )
     declared = re.fullmatch(r'"?sep=(.)"?[,;\t]*\s*', lines[0], re.IGNORECASE) if lines else None
     if declared:
         lines[0] = "\n"

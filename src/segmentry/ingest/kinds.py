@@ -56,8 +56,8 @@ def day_numbers(survey: Survey) -> int:
 
 
 def _named_like_date(name: str) -> bool:
-    """Unlike `spend_to_date` and `steps_per_day`, but like `payment_date` and `date_of_charge`."""
-    if not named(name, DATE) or {"to", "per"} & set(words(name)[-2:-1]):
+    """Like `payment_date` and `date_of_charge`, but unlike `spend_to_date` and `points_since_signup`."""
+    if not named(name, DATE) or {"to", "per", "in", "since"} & set(words(name)[:-1]):
         return False
     ends = {words(name)[0], words(name)[-1]} - {"day", "since"}
     return not named(name, MONEY, COUNT) or any(named(word, DATE) for word in ends)
@@ -71,10 +71,11 @@ def _is_label(survey: Survey, wanted: ColumnType | None) -> bool:
         return False
     if tally["numbers"] < tally["filled"] + tally["markers"]:
         return True
+    # A column named only `NO` or `index`, or not named at all, may as well be a measure.
+    surely_key = key and (named(name, PERSON_KEY) or (len(words(name)) > 1 and not named(name, ROW_NUMBER)))
     if tally["fractions"]:
-        # A name as short as `NO` or `index` may as well be a measure's.
-        return key and (named(name, PERSON_KEY) or (len(words(name)) > 1 and not named(name, ROW_NUMBER)))
-    return bool(tally["respelled"] or (key and not wanted and (tally["blank"] or tally["inexact"])))
+        return surely_key
+    return bool(tally["respelled"] or (surely_key and not wanted and (tally["blank"] or tally["inexact"])))
 
 
 def _is_code(survey: Survey) -> bool:

@@ -12,6 +12,7 @@ import numpy as np
 
 from segmentry.common.errors import SegmentryError
 from segmentry.common.names import name_key
+from segmentry.common.vocabulary import plain
 from segmentry.ingest.likeness import Likeness, Row, is_value, padded
 
 HEAD_ROWS = 200
@@ -40,7 +41,7 @@ def find_header(head: Sequence[Sequence[str | None]], header_row: int | None) ->
         raise SegmentryError("The file is empty.")
     if header_row is not None and header_row > len(rows):
         raise SegmentryError(f"read.header_row is {header_row}, but the file has {len(rows)} lines.")
-    likeness = Likeness(_sample_of_body([rows[place] for place in filled if place >= (header_row or 0)]))
+    likeness = Likeness(_sample_of_body([rows[place] for place in filled if place >= (header_row or 0)]), rows)
     main = _main_row(rows, filled, likeness) if header_row is None else header_row - 1
     if main is None or main < 0:
         names = [f"column {number + 1}" for number in range(max(map(len, rows)))]
@@ -225,19 +226,23 @@ def _continues_header(row: Row, above: list[Row], likeness: Likeness) -> bool:
     # A stray likeness is allowed, since an answer's wording may be a number or one of its levels.
     if 3 * (forms.count(1) + levels.count(1)) > len(unlike):
         return False
-    words = [cell for cell in unlike if cell != row[0]] or unlike[1:]
-    worded = len({cell for cell, vote in zip(row, forms, strict=False) if vote < 0}) > 2  # not all "tbd"
+    label_place = likeness.used[0] if likeness.used else 0
+    label, pairs = padded(row, label_place + 1)[label_place], list(zip(row, above[0], strict=False))
+    words = [cell for cell in unlike if cell != label] or unlike[1:]
+    if not label:
+        return bool(words) or (incomplete and any(cell and not name for cell, name in pairs))
+    if not words or forms[label_place] > 0:
+        return False
+    # "Start Date" below StartDate.
     restated = any(
-        a and name_key(a).replace(" ", "") == name_key(b).replace(" ", "")
-        for a, b in zip(row, above[0], strict=False)
+        cell and plain(cell).replace(" ", "") == plain(name).replace(" ", "") for cell, name in pairs
     )
-    bracketed = bool(words) and all(cell[0] in "([{" for cell in words)
-    if _no_label(row, likeness):
-        return bool(words) or (
-            incomplete and any(cell and not name for cell, name in zip(row, above[0], strict=False))
-        )
-    usual_label = forms[likeness.used[0]] > 0
-    return bool(words) and not usual_label and (worded or restated or bracketed)
+    bracketed = all(cell[0] in "([{" for cell in words)
+    only_numbers = all(likeness.columns[place].holds_values and forms[place] < 0 for place in likeness.used)
+    # A customer may be "tbd" throughout, but wordings differ.
+    telling = unlike if len(unlike) == len(likeness.used) else [cell for cell, vote in zip(row, forms, strict=False) if vote < 0]
+    worded = len(set(telling)) > 2
+    return restated or bracketed or only_numbers or worded or plain(label) in ("unit", "units")
 
 
 def _is_underline(row: Row) -> bool:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from segmentry.ingest.survey import MARKERS
+from segmentry.ingest.survey import FEW_VALUES, MARKERS
 from segmentry.ingest.units import CURRENCY_CODES
 
 Row = list[str]
@@ -28,12 +28,14 @@ def _shape(cell: str) -> str:
 
 
 class _Column:
-    def __init__(self, cells: Sequence[str]) -> None:
+    def __init__(self, cells: Sequence[str], recurring: set[str]) -> None:
+        self.recurring = recurring
         filled = [cell for cell in cells if cell and not re.fullmatch(MARKERS, cell.lower())]
         self.levels = Counter(filled)
         self.holds_values = sum(map(is_value, filled)) > len(filled) / 2
         shape, count = (Counter(map(_shape, filled)).most_common(1) or [("", 0)])[0]
-        self.shape = shape if "9" in shape and count >= USUAL * len(filled) and len(self.levels) > 1 else None
+        many = len(self.levels) > max(1, min(FEW_VALUES, len(filled) / 2))  # so keys, rather than Q1 to Q4
+        self.shape = shape if many and "9" in shape and count >= USUAL * len(filled) else None
         self.few_levels = sum(n for n in self.levels.values() if n > 1) >= USUAL * len(filled) > 0
 
     def by_form(self, cell: str) -> int:
@@ -49,15 +51,20 @@ class _Column:
         if not cell or self.holds_values or self.shape or not self.few_levels:
             return 0
         # The one level of a tick box is often its name too.
-        return -1 if cell not in self.levels else int(len(self.levels) > 1)
+        if cell in self.levels:
+            return int(len(self.levels) > 1)
+        return 0 if cell in self.recurring else -1
 
 
 class Likeness:
     """Each cell of a row votes: 1 if it is like its column, -1 if unlike, and 0 if it cannot tell."""
 
-    def __init__(self, body: list[Row]) -> None:
+    def __init__(self, body: list[Row], rows: list[Row]) -> None:
+        """`body` is surely data. `rows` adds those above it, where a sorted table has other levels."""
+        counts = Counter(cell for row in rows for cell in set(row))
+        recurring = {cell for cell, count in counts.items() if count > 2}
         self.body = body
-        self.columns = [_Column(cells) for cells in zip_longest(*body, fillvalue="")]
+        self.columns = [_Column(cells, recurring) for cells in zip_longest(*body, fillvalue="")]
         self.used = [place for place, column in enumerate(self.columns) if column.levels]
         self.has_forms = any(column.holds_values or column.shape for column in self.columns)
 

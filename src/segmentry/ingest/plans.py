@@ -18,7 +18,7 @@ from segmentry.ingest.notation import SECONDS, Notation
 from segmentry.ingest.options import are_options
 from segmentry.ingest.reading import Kind
 from segmentry.ingest.survey import Survey
-from segmentry.ingest.units import check_unit, two_units, unit_key
+from segmentry.ingest.units import check_unit, two_units
 
 # Stands for the present where a table has no other date. The clock would make results depend on the day.
 PRESENT_YEAR = 2026
@@ -142,7 +142,7 @@ def _decimal_mark(
 def _unit(survey: Survey, given: Notation, forced: bool) -> tuple[str, str]:
     """The column's one unit, or else the problem."""
     pair = two_units(survey.units)
-    if survey.tally["no unit"] and unit_key(survey.unit or "") in ("k", "bn"):  # 950 beside 1.2k
+    if survey.tally["no unit"] and survey.unit in ("k", "K", "M", "bn"):  # 950 beside 1.2k
         pair = (survey.unit or "", "none")
     try:
         for unit in sorted(survey.units):

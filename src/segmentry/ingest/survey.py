@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from segmentry.common.arrays import Array
-from segmentry.common.vocabulary import DATE, named
+from segmentry.common.vocabulary import BIRTH, DATE, named
 from segmentry.config.study import ColumnType
 from segmentry.ingest.cells import Cells
 from segmentry.ingest.durations import CLOCK
@@ -25,13 +25,15 @@ MARKERS = rf"{ERRORS}|n\.?/?a\.?|none|nil|missing|unknown|[$€£¥]? ?[-–—.
 FEW_VALUES = 12  # a column with no more could be a category
 INEXACT = 1e15  # from here on, a float cannot hold every whole number
 NO_DAY = [0, 1, 2, 2_958_465, 17_530_101, 99_991_231, 99_999_999]  # the first and last days of systems
-LIKELY_SERIALS = (7_000, 62_000)  # the day numbers of 1919 to 2069
+# The day numbers of 1919 for births and 1970 for other dates, and of 2069.
+FIRST_BIRTH_SERIAL, FIRST_SERIAL, LAST_SERIAL = 7_000, 25_569, 62_000
 
 
 class Survey:
     def __init__(self, name: str, given: Notation | None, wanted: ColumnType | None) -> None:
         self.name, self.given = name, given
-        self.dates_expected = wanted == "date" or named(name, DATE)
+        self.told_date = wanted == "date"
+        self.dates_expected = self.told_date or named(name, DATE)
         self.newer_forms = given is None or given.learned
         self.tally = Counter[str]()
         self.distinct_share, self.most_distinct = 0.0, 0
@@ -146,9 +148,10 @@ class Survey:
         """Numbers that could be dates: 20240131, or a spreadsheet's 45322."""
         if not self.dates_expected:
             return
+        first = FIRST_BIRTH_SERIAL if self.told_date or named(self.name, BIRTH) else FIRST_SERIAL
         for key, chosen in [
             ("eight digits", (numbers > 19e6) & (numbers < 21e6)),
-            ("serials", (numbers >= LIKELY_SERIALS[0]) & (numbers <= LIKELY_SERIALS[1])),
+            ("serials", (numbers >= first) & (numbers <= LAST_SERIAL)),
             ("no day", np.isin(numbers, NO_DAY)),
         ]:
             self.tally[key] += int(counts[chosen].sum())

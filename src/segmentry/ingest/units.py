@@ -38,10 +38,11 @@ _MEANINGS = {sign.casefold(): set(codes.casefold().split()) for sign, codes in _
 
 _FIGURE = r"\d(?:[\d.,'’ ]*\d)?"
 _AFFIXED = (
-    rf"^[-+(]? ?(?:(?P<prefix>\pL{{1,3}}[./]{{0,2}} ?|[\p{{So}}ƒ] ?)(?P<after>{_FIGURE}| -{_FIGURE})"
+    rf"^[-+(]? ?(?:(?P<prefix>\pL{{1,3}}[./]{{0,2}} ?|[\p{{So}}ƒ] ?)(?P<after>-?{_FIGURE})"
     rf"|(?P<before>{_FIGURE})(?P<suffix> ?[\pL\p{{So}}‰][\pL\pM/]{{0,11}}[23²³]?\.?))\)?$"
 )
-_ORDINAL = re.compile("st|nd|rd|th|am|pm", re.IGNORECASE)
+# Ordinals, times of day, and the words that introduce a reference number.
+_NO_UNIT = re.compile(r"(st|nd|rd|th|am|pm|no|nr|id|ref|inv|sku|po|apt|box|lot|v)\.?", re.IGNORECASE)
 BULK = 0.5  # of the cells with a digit
 FEW_CELLS = 3  # so few cannot show that a word is a unit
 PROBE = 2_000  # distinct cells that are enough to tell a column's form
@@ -93,7 +94,8 @@ def find_unit(name: str, distinct: pa.Array, given: str, many_values: bool) -> s
     """The word or symbol beside most of a column's numbers, if it makes them amounts rather than labels."""
     probe = distinct.filter(pc.match_substring_regex(distinct, r"\d"))
     probe = probe[:: len(probe) // PROBE + 1]
-    parts = affixes(probe).to_pylist()
+    # The dash of INV-001 is no minus.
+    parts = [part for part in affixes(probe).to_pylist() if not (part["prefix"].isalpha() and part["after"][0] == "-")]
     written: list[str] = [(part["prefix"] or part["suffix"]).strip() for part in parts]
     if expected := next((unit for unit in written if given and same_unit(unit, given)), ""):
         return expected
@@ -101,25 +103,29 @@ def find_unit(name: str, distinct: pa.Array, given: str, many_values: bool) -> s
         return ""
     unit = Counter(sorted(written)).most_common(1)[0][0]
     chosen = [part for part, other in zip(parts, written, strict=True) if same_unit(unit, other)]
-    figures = [part["after"] or part["before"] for part in chosen]
-    if is_known(unit):
-        if any(is_known(other) and not same_unit(unit, other) for other in set(written)):
-            # "1 month" and "2 years" are the levels of a category, but many such values are a fault.
-            return unit if many_values else ""
-        if (chosen[0]["suffix"] or len(unit) > 1) and len(chosen) >= BULK * len(probe):
-            return unit if chosen[0]["suffix"] or _is_currency(unit) else ""
-    if len(chosen) < max(BULK * len(probe), FEW_CELLS + 1) or _ORDINAL.fullmatch(unit):
+    if is_known(unit) and any(is_known(other) and not same_unit(unit, other) for other in set(written)):
+        # "1 month" and "2 years" are the levels of a category, but many such values are a fault.
+        return unit if many_values and not chosen[0]["prefix"].isalpha() else ""
+    if len(chosen) < max(BULK * len(probe), 0 if is_known(unit) else FEW_CELLS + 1) or _NO_UNIT.fullmatch(unit):
         return ""
-    if chosen[0]["suffix"].startswith(" ") or not unit[0].isalpha() or named(name, MONEY):
+    prefix, suffix = chosen[0]["prefix"], chosen[0]["suffix"]
+    if suffix:
+        common_noun = suffix[0] == " " and (not unit.istitle() or unit.casefold() in name.casefold())
+        plainly_unit = is_known(unit) or common_noun
+    else:
+        plainly_unit = _is_currency(unit) and not prefix.isalpha()
+    if plainly_unit or not unit[0].isalpha():
         return unit
-    # What is left could be a key, as in C1000 or No. 12. Keys have no cents, and come in runs or in one width.
+    # What is left could be a key, as in C1000 or E11.65. Keys come in one width, or in unbroken runs.
+    figures = [part["after"] or part["before"] for part in chosen]
+    if len(set(map(len, figures))) == 1 and not (_is_currency(unit) and named(name, MONEY)):
+        return ""
     if sum(bool(re.search(r"[.,'’ ]\d{2,3}$", figure)) for figure in figures) > BULK * len(figures):
         return unit
-    sizes = [int(figure) for figure in figures if figure.isdigit()]
-    scattered = len(set(map(len, figures))) > 1 and max(sizes, default=0) - min(sizes, default=0) > 2 * len(
-        distinct
-    )
-    return unit if scattered and many_values and (chosen[0]["suffix"] or chosen[0]["prefix"][-1] == " ") else ""
+    sizes = [int(figure) for figure in figures if figure.isdigit()] or [0]
+    scattered = many_values and max(sizes) - min(sizes) > 2 * len(distinct)
+    hinted = named(name, MONEY) or _is_currency(unit) or prefix.endswith(" ") or (suffix and suffix[0] != " ")
+    return unit if scattered and hinted else ""
 
 
 def _is_currency(unit: str) -> bool:
