@@ -75,7 +75,11 @@ def test_merged_cells(tmp_path):
 @pytest.mark.parametrize("imports", [[], [",".join(['"{""ImportId"":""q""}"'] * 5)]])
 @pytest.mark.parametrize("exports", [1, 2])
 def test_complete_names_stay_and_the_wording_is_kept(read, imports, exports):
-    head = ["ResponseId,Q1,Q2_1,Q2_2,Q3", "Response ID,Own a car?,Rate - Price,Rate - Speed,Drinks", *imports]
+    head = [
+        "ResponseId,Finished,Q2_1,Progress,Q3",
+        "Response ID,Finished,Rate - Price,Progress,Drinks",
+        *imports,
+    ]
     table, reading = read([*head, *ANSWERS] * exports)
     assert (",".join(table), len(table)) == (head[0], 20 * exports)
     assert (reading.labels["Q2_1"], reading.kinds["Q2_1"]) == ("Rate - Price", "number")

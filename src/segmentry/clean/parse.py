@@ -81,7 +81,8 @@ class Parser(Record):
         }
         if not unread:
             return chosen
-        read = type_frame(chosen[list(unread)], ReadSettings(), unread, self.notations)[0]
+        cells = chosen[list(unread)].reset_index(drop=True)  # a named index would become a column
+        read = type_frame(cells, ReadSettings(), unread, self.notations)[0]
         read = read.set_axis(list(unread), axis=1).set_axis(chosen.index)
         return pd.concat([chosen.drop(columns=list(unread)), read], axis=1)
 

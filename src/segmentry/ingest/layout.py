@@ -75,10 +75,10 @@ def find_header(head: Sequence[Sequence[str | None]], header_row: int | None) ->
 def _sample_of_body(rows: list[Row]) -> list[Row]:
     """The lower half, clear of titles, and short of a second export whose columns may be in another order."""
     first = next((row for row in rows if sum(map(bool, row)) > 1), [])
-    again = (
-        place for place, row in enumerate(rows) if place > 3 and row != first and sorted(row) == sorted(first)
-    )
-    rows = rows[: next(again, None)] if not any(map(is_value, first)) else rows
+    repeats = [place for place, row in enumerate(rows) if sorted(row) == sorted(first)]
+    names_are_levels = any(sum(cell in row for row in rows) > len(repeats) for cell in first if cell)
+    if not names_are_levels and not any(map(is_value, first)):
+        rows = rows[: next((place for place in repeats if rows[place] != first), None)]
     return [row for row in rows[len(rows) // 2 :] if row != first] or rows[-1:]
 
 
@@ -240,7 +240,11 @@ def _continues_header(row: Row, above: list[Row], likeness: Likeness) -> bool:
     bracketed = all(cell[0] in "([{" for cell in words)
     only_numbers = all(likeness.columns[place].holds_values and forms[place] < 0 for place in likeness.used)
     # A customer may be "tbd" throughout, but wordings differ.
-    telling = unlike if len(unlike) == len(likeness.used) else [cell for cell, vote in zip(row, forms, strict=False) if vote < 0]
+    telling = (
+        unlike
+        if len(unlike) == len(likeness.used)
+        else [cell for cell, vote in zip(row, forms, strict=False) if vote < 0]
+    )
     worded = len(set(telling)) > 2
     return restated or bracketed or only_numbers or worded or plain(label) in ("unit", "units")
 

@@ -95,7 +95,11 @@ def find_unit(name: str, distinct: pa.Array, given: str, many_values: bool) -> s
     probe = distinct.filter(pc.match_substring_regex(distinct, r"\d"))
     probe = probe[:: len(probe) // PROBE + 1]
     # The dash of INV-001 is no minus.
-    parts = [part for part in affixes(probe).to_pylist() if not (part["prefix"].isalpha() and part["after"][0] == "-")]
+    parts = [
+        part
+        for part in affixes(probe).to_pylist()
+        if not (part["prefix"].isalpha() and part["after"][0] == "-")
+    ]
     written: list[str] = [(part["prefix"] or part["suffix"]).strip() for part in parts]
     if expected := next((unit for unit in written if given and same_unit(unit, given)), ""):
         return expected
