@@ -14,7 +14,17 @@ from segmentry.common.home import PACKAGE
 from segmentry.steps.chain import CHAIN, Step
 
 LIBRARIES = [
-    *("chardetng-py", "clevercsv", "fastcluster", "matplotlib", "numba", "numpy", "pandas", "pyarrow"),
+    *(
+        "chardetng-py",
+        "clevercsv",
+        "fastcluster",
+        "matplotlib",
+        "numba",
+        "numpy",
+        "openpyxl",
+        "pandas",
+        "pyarrow",
+    ),
     *("pydantic", "python-calamine", "scikit-learn", "scipy", "seaborn", "xlsxwriter"),
 ]
 # A pattern, since parsing every file would double the time of a run with nothing to do.

@@ -1,4 +1,5 @@
-"""The clusters that a refit would publish: those nearest the model in force, unless others are really better."""
+"""The clusters that a refit would publish: those nearest the model in force, unless others are really better.
+"""
 
 from typing import NamedTuple
 
