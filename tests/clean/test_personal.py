@@ -50,11 +50,8 @@ PERSONAL = {
 def test_personal_columns_are_left_out_and_never_quoted(name):
     cleaning = prepared(table().assign(**{name: repeated(PERSONAL[name])}))[1]
     assert (cleaning.columns[name].role, cleaning.columns[name].personal) == ("ignored", True)
-    assert not any(
-        str(value) in cleaning.model_dump_json(context=[])
-        for value in PERSONAL[name]
-        if value not in (None, "none")
-    )
+    stored = cleaning.model_dump_json(context=[])
+    assert not any(str(value) in stored for value in PERSONAL[name] if value not in (None, "none"))
 
 
 @pytest.mark.parametrize(

@@ -109,3 +109,13 @@ def test_old_dates_do_not_make_recent_ones_future():
     frame = customers().assign(dob=days_ago(7_000, 30_000), x=days_ago(0, 300))
     parser = prepared(frame)[2].parser
     assert (parser.as_of, parser.past) == (date(2024, 12, 31), ["joined", "dob", "x"])
+
+
+@pytest.mark.parametrize("code", [-999, np.nan])
+def test_filled_blanks_form_no_segment(code):
+    random, kind = np.random.default_rng(0), np.arange(600) % 3
+    centres = np.array([[1_500, 30, 25], [5_000, 8, 60], [12_000, 18, 42]])[kind]
+    noise = random.normal(size=(600, 3)) * np.column_stack([centres[:, 0] / 9, np.full((600, 2), [1.5, 3])])
+    frame = pd.DataFrame((centres + noise).round(), columns=["spend", "visits", "age"])
+    result = segment(frame.assign(age=frame.age.mask(random.random(600) < 0.09, code)), QUICK)
+    assert pd.crosstab(result.assignments["segment"], kind).max().tolist() == [200] * 3

@@ -16,7 +16,8 @@ from segmentry.common.wording import counted, listed
 from segmentry.config.study import ColumnSettings
 
 # A number with a short unit or sign. Letters in front make a code, such as K17, unless decimals follow.
-_NUMBER = r"[^\w]{0,3}\d[\d.,' ]*\D{0,8}|\D{1,4}\d[\d.,' ]*[.,]\d+"
+_DIGITS = r"\d+((,\d\d)*([,.' ]\d{3})+)?([.,]\d+)?"
+_NUMBER = rf"\W{{0,3}}{_DIGITS}\D{{0,8}}|\D{{1,4}}{_DIGITS}[.,]\d+"
 
 
 def unused_numbers(

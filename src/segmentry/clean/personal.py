@@ -16,7 +16,6 @@ SHOWN_ROWS = 5  # a level with as many rows passes the report's default gate
 LONG_NUMBER = 9  # digits: the shortest national and phone numbers
 CARD_NUMBER = 13  # digits: no measurement is this exact
 NAMED_NUMBER = 6  # digits that suffice when the column's name says what it is
-LONG_IDENTIFIER = 10_000  # ages, counts and years all lie below
 NAME_SHARE = 0.3  # of the levels; the vocabulary lists only the commonest names
 
 E_MAILS, NAMES = "e-mail addresses", "people's names"
@@ -55,7 +54,7 @@ def personal_text(name: str, counts: pd.Series) -> str | None:
         return E_MAILS
     levels = some_levels(counts)
     if len(levels) <= 3 * MANY_LEVELS:
-        levels = levels[[not _is_stock_answer(level) for level in levels]]
+        levels = levels[[not is_stock_answer(level) for level in levels]]
     if not len(levels):
         return None
     lower = levels.str.lower()
@@ -93,44 +92,19 @@ def personal_numbers(name: str, levels: Array) -> str | None:
     return None
 
 
-def holds_identifiers(name: str, counts: pd.Series, identifiers: pd.Series, sampled: float) -> bool:
-    """Whether the levels are other rows' identifiers. `sampled` is the share of the table that was seen."""
-    levels = some_levels(counts)
-    levels = levels[[not _is_stock_answer(level) for level in levels]] if len(levels) <= MANY_LEVELS else levels
-    if not len(levels) or not len(identifiers):
-        return False
-    if not levels.str.fullmatch(r"-?[\d.]+").all():
-        shapes = [
-            text.str.lower().str.replace(r"\d", "0", regex=True) for text in (levels, identifiers[:1_000])
-        ]
-        # "CU10250" has the shape of an identifier even if that customer is not in the table.
-        alike = shapes[0].isin(shapes[1]) & shapes[0].str.contains("000") & shapes[0].str.contains("[a-z]")
-        return bool(alike.mean() >= 0.5 or levels.isin(identifiers).mean() >= 0.5 * sampled)
-    values = pd.to_numeric(levels, errors="coerce").loc[lambda values: values > 0]
-    says_so = named(name, names.REFERRER, names.PERSON_KEY)
-    if len(values) < 2 or not (says_so or values.min() >= LONG_IDENTIFIER):
-        return False
-    known = pd.to_numeric(identifiers[identifiers.str.fullmatch(r"[\d.]+")], errors="coerce")
-    # Every age is among the ids 1 to 200, but no measurement keeps to a band of ids far from zero.
-    unlikely = known.min() >= LONG_IDENTIFIER and (
-        known.max() < 2 * known.min() or len(known) < known.max() / 100
-    )
-    return bool((says_so or unlikely) and values.isin(known).mean() >= 0.8 * sampled)
-
-
 def hides_levels(name: str, counts: pd.Series) -> bool:
     """Many levels may be people's names, unless they are plainly places, products or kinds of something."""
     levels = list(counts.index[:100])
     if named(name, names.PLACE, names.PRODUCT, names.KIND, names.CALENDAR, names.POSTCODE, names.SEGMENT_LABEL):
         return len(levels) > MANY_LEVELS and named(name, names.FREE_TEXT, names.REFERRER)
-    answers = {plain(level) for level in levels if not _is_stock_answer(level)}
+    answers = {plain(level) for level in levels if not is_stock_answer(level)}
     if len(answers) <= (1 if named(name, names.ANY_NAME) else MANY_LEVELS):
         return False
     months = np.mean([plain(level) in names.month_names() for level in levels])
     return bool(months < 0.8 and np.mean([is_term(level, names.KNOWN_PLACE) for level in levels]) < 0.2)
 
 
-def _is_stock_answer(level: str) -> bool:
+def is_stock_answer(level: str) -> bool:
     stock = plain(level) in ("0", "1", "none", "other") or is_no_answer(level)
     return stock or is_term(level, names.YES) or is_term(level, names.NO)
 

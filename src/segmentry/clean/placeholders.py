@@ -80,12 +80,17 @@ def is_placeholder(cells: pd.Series, placeholders: Placeholders) -> Array:
 
 def _spikes(values: Array, codes: Array, reach: Callable[[float, Array], float]) -> list[int]:
     """On each side, the innermost code that lies beyond the reach of the other values, and those past it."""
-    present = np.unique(values[np.isin(values, codes)])
-    if not len(present):
-        return []
-    ordered, found = np.sort(values), []
+    ordered = np.sort(values)
+    present = np.unique(codes[ordered.searchsorted(codes) < ordered.searchsorted(codes, "right")])
+    found: list[int] = []
     for side in (1, -1):
         for code in present[::side]:
+            # A quick way past the many codes that lie within the bulk.
+            outer = (
+                ordered[ordered.searchsorted(code) :] if side == 1 else ordered[: ordered.searchsorted(code)]
+            )
+            if np.count_nonzero(~np.isin(outer[:: len(outer) // 50 + 1], present)) > 10:
+                continue
             beyond = present[side * present >= side * code]
             rest = ordered[~np.isin(ordered, beyond)]
             rows = len(ordered) - len(rest)

@@ -17,7 +17,7 @@ def find_restated(features: pd.DataFrame) -> dict[str, str]:
     ordered = sorted(features, key=name_key)
     dates = [name for name in ordered if features[name].dtype.kind == "M"]
     numbers = [name for name in ordered if name not in dates]
-    values = features[numbers].astype(np.float64)
+    values = pd.DataFrame(features[numbers].to_numpy(np.float64), features.index, numbers)
     centred = np.nan_to_num((values - values.mean()).to_numpy())
     centred /= np.maximum(np.linalg.norm(centred, axis=0), 1e-300)
     same = np.triu(np.abs(centred.T @ centred) > RESTATED, 1)

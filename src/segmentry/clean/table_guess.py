@@ -7,7 +7,7 @@ import pandas as pd
 from segmentry.clean.cells import is_text, level_counts
 from segmentry.clean.column import Form
 from segmentry.clean.guess import Guess, guess_column, personal_column
-from segmentry.clean.personal import LONG_IDENTIFIER, holds_identifiers
+from segmentry.clean.identifiers import Identifiers
 from segmentry.clean.restated import find_restated
 from segmentry.clean.surveys import tool_columns, weight_columns
 from segmentry.clean.ticks import find_tick_boxes
@@ -40,11 +40,9 @@ def guess_columns(
 
     keys = [name for name in sorted(frame, key=name_key) if guesses[name].column.role == "id"]
     if identifier := identifier or max(keys, key=lambda name: guesses[name].key_rank, default=None):
-        identifiers = pd.Series(level_counts(frame[identifier]).index)
-        whole = [name for name in numbers if _could_be_keys(name, frame[name])]
-        for name in (name for name in [*counts, *whole] if name != identifier):
-            levels = counts[name] if name in counts else level_counts(frame[name])
-            if holds_identifiers(name, levels, identifiers, sampled):
+        identifiers = Identifiers(frame[identifier], sampled)
+        for name in (name for name in [*counts, *numbers] if name != identifier):
+            if identifiers.are_in(name, frame[name], counts.get(name)):
                 guesses[name] = Guess(personal_column("values of the identifier"))
 
     records = tool_columns(frame)
@@ -66,9 +64,3 @@ def guess_columns(
     for name, first in find_restated(frame[measures]).items():
         change(name, role="describe", why=f"It restates '{first}'.")
     return guesses
-
-
-def _could_be_keys(name: str, cells: pd.Series) -> bool:
-    """A quick test that spares most number columns the comparison with the identifiers."""
-    long = cells[cells > 0].min() >= LONG_IDENTIFIER
-    return bool(long or named(name, names.REFERRER, names.PERSON_KEY))

@@ -11,20 +11,37 @@ GAP_CELLS = 200_000
 GAP_AXES = 200
 SCALE_LEVELS = 11  # a column with no more values than this is read as a rating
 REDRAW_ROUNDS = 4
+DONORS = 1_000  # enough for a similar row in any group that could be a segment
 
 
 def smooth_numbers(space: Space, seed: int) -> Array:
     """The leading rows' numbers, with ties spread and spikes redrawn. A gap that is left is a real one."""
-    numbers = space.axes[:GAP_ROWS, np.array(space.is_number, bool)]
-    numbers = numbers[:, np.ptp(numbers, axis=0) > 0]
-    if numbers.shape[1] > GAP_AXES:
-        numbers = numbers[:, np.linspace(0, numbers.shape[1] - 1, GAP_AXES).astype(int)]
-    numbers = numbers[: GAP_CELLS // max(numbers.shape[1], 1)]
+    axes = np.flatnonzero(np.array(space.is_number, bool) & (np.ptp(space.axes[:GAP_ROWS], axis=0) > 0))
+    if len(axes) > GAP_AXES:
+        axes = axes[np.linspace(0, len(axes) - 1, GAP_AXES).astype(int)]
+    rows = min(GAP_ROWS, GAP_CELLS // max(len(axes), 1))
+    numbers = space.axes[:rows, axes]
+    if space.filled is not None:
+        numbers = _borrow(numbers, space.filled[:rows, axes])
     random = np.random.default_rng(seed)
     smooth = np.empty(numbers.shape)
     for axis, column in enumerate(numbers.T):
         smooth[:, axis] = _spread_ties(column, random)
     return _redraw(smooth, random)
+
+
+def _borrow(numbers: Array, filled: Array) -> Array:
+    """Each fill replaced by the most similar row's value, since the median may lie far from its group."""
+    needy = np.flatnonzero(filled.any(axis=1) & ~filled.all(axis=1))
+    known, others = ~filled[needy], numbers[:DONORS]
+    # Squared distances over the numbers that the needy row has, less a term that is the same for every donor.
+    distances = np.einsum("ik,jk->ij", known.astype(float), others**2)
+    distances -= 2 * np.einsum("ik,jk->ij", known * numbers[needy], others)
+    borrowed = numbers.copy()
+    for axis in np.flatnonzero(filled.any(axis=0) & ~filled[:DONORS].all(axis=0)):
+        lacking, donors = filled[needy, axis], np.flatnonzero(~filled[:DONORS, axis])
+        borrowed[needy[lacking], axis] = others[donors[distances[lacking][:, donors].argmin(axis=1)], axis]
+    return borrowed
 
 
 def _spread_ties(column: Array, random: np.random.Generator) -> Array:

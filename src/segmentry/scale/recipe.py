@@ -78,8 +78,13 @@ class Recipe(Record):
 
     def space(self, values: pd.DataFrame) -> Space:
         axes, sources = self.axes(values), self.sources
+        filled = np.zeros(axes.shape, bool)
+        for axis, name in enumerate(self.numbers):
+            if self.repairs.numbers[name].fill != 0:  # a blank that means none is as good as a value
+                filled[:, axis] = values[name].isna()
         return Space(
             axes=axes,
+            filled=filled if filled.any() else None,
             sources=sources,
             is_number=[name in self.numbers for name in sources],
             weights=[(self.numbers.get(name) or self.categories[name]).weight for name in sources],

@@ -11,6 +11,7 @@ class Space(Record):
     sources: list[str]  # the table column behind each axis
     is_number: list[bool]  # false for a one-hot axis
     weights: list[float]  # the user's weight on each axis
+    filled: Array | None = None  # bool, like `axes`: the numbers that were blank, if there are any
     components: Array | None = None  # the axes after PCA, where it is asked for
 
     @property

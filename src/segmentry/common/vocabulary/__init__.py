@@ -6,7 +6,7 @@ A file lists each topic's terms, with commas between them. `en.toml` explains th
 from collections.abc import Iterable
 from functools import cache, lru_cache
 
-from segmentry.common.vocabulary.languages import entries, languages, split_compound, terms
+from segmentry.common.vocabulary.languages import entries, languages, split_compound, terms, terms_by_word
 from segmentry.common.vocabulary.spelling import plain, readable, words
 
 __all__ = ["is_key_name", "is_term", "is_year", "month_names", "named", "plain", "readable", "words"]
@@ -29,14 +29,12 @@ COMMON_NAME, FAMILY_NAME, NOT_A_PERSON = "common_name", "family_names", "not_a_p
 
 def named(name: str, *topics: str) -> bool:
     """Whether a term of any of the topics is among the name's words."""
-    readings = _readings(name)
-    return any(term in readings for topic in topics for term in terms(topic))
+    return any(_has_term(_readings(name), topic) for topic in topics)
 
 
 def mentions(text: str, topic: str) -> bool:
     """As `named`, for a cell: its words are not taken apart, and it is not remembered."""
-    reading = f" ^ {plain(text)} $ "
-    return any(term in reading for term in terms(topic))
+    return _has_term(f" ^ {plain(text)} $ ", topic)
 
 
 def is_term(text: str, topic: str) -> bool:
@@ -71,6 +69,11 @@ def month_names() -> dict[str, int]:
         for number, names in enumerate(entries(language["months"]), 1)
         for name in names.split("/")
     }
+
+
+def _has_term(reading: str, topic: str) -> bool:
+    index = terms_by_word(topic)
+    return any(term in reading for word in ("", *reading.split()) for term in index.get(word, ()))
 
 
 @lru_cache(maxsize=10_000)

@@ -34,6 +34,16 @@ def terms(topic: str) -> frozenset[str]:
     return frozenset(term for language in languages() for term in _terms(language, topic))
 
 
+@cache
+def terms_by_word(topic: str) -> dict[str, list[str]]:
+    """The terms under a word that a match must have, or under "" if they may be part of a longer word."""
+    index: dict[str, list[str]] = {}
+    for term in terms(topic):
+        whole = term[0] == term[-1] == " "
+        index.setdefault(term.strip(" ^$").split()[0] if whole else "", []).append(term)
+    return index
+
+
 def _terms(language: Language, topic: str) -> Iterator[str]:
     listing = language["names"].get(topic) or language["cells"].get(topic, "")
     for entry in entries(listing):
