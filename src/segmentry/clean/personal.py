@@ -129,6 +129,8 @@ def _names_or_addresses(name: str, levels: list[str]) -> str | None:
         return "addresses"
     if named(name, names.CONTACT) and len(levels) > MANY_LEVELS and not (about or named(name, names.KIND)):
         return "contact details"
+    if share(names.TITLE) >= 0.5 and np.mean([len(names.words(level)) > 1 for level in levels]) >= 0.9:
+        return NAMES
     # Towns and brands are often named after people.
     needed = 0.8 if named(name, names.PLACE, names.PRODUCT) else NAME_SHARE
     common = max(share(names.COMMON_NAME, 40), share(names.FAMILY_NAME, 6))

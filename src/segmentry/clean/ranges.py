@@ -61,6 +61,8 @@ def _share_a_unit(ranges: list[Range]) -> bool:
 
 def _read(level: str, in_days: bool) -> Range | None:
     text = normalize("NFKC", level).casefold()
+    if not re.search(r"\d", text):
+        text = re.sub(rf"\b({'|'.join(range_words('one'))})\b", "1", text)
     numbers = list(_NUMBER.finditer(text))
     rest = f" {plain(_NUMBER.sub(' ', text))} "
     if not numbers:

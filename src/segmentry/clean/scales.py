@@ -16,6 +16,7 @@ USUAL_STEPS = 5
 MOST_LEVELS = 40  # a long scale in several spellings
 STRAY_SHARE = 0.02  # of the cells: typing slips, which become blanks
 _NUMBERING = re.compile(r"^\W*\d+\s*[-–=.:)]?\s*|\s*[(\[]\d+[)\]]$")
+_EITHER_SEX = re.compile(r"(?<=\w)(\((e|a|ne)\)|/a\b|·e)")  # satisfait(e), satisfecho/a
 _LABELLED_NUMBER = re.compile(r"(\d\d?)(?:\s*[-–=:(]\s*\D+|\s+\D+)?")
 
 
@@ -52,7 +53,7 @@ def _numbered(levels: list[str]) -> Steps | None:
 
 
 def _worded(answers: pd.Series) -> Steps | None:
-    keys = {level: plain(_NUMBERING.sub("", level)) for level in answers.index}
+    keys = {level: plain(_NUMBERING.sub("", _EITHER_SEX.sub("", level))) for level in answers.index}
     keys |= {level: plain(level) for level in keys if any(plain(level) in one.places for one in ladders())}
     rows = dict(answers.items())
     ladder = max(

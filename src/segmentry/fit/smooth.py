@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.special import ndtri
 
+from segmentry.cluster.distances import Distance
 from segmentry.common.arrays import Array
 from segmentry.scale.space import Space
 
@@ -12,6 +13,8 @@ GAP_AXES = 200
 SCALE_LEVELS = 11  # a column with no more values than this is read as a rating
 REDRAW_ROUNDS = 4
 DONORS = 1_000  # enough for a similar row in any group that could be a segment
+TRIAL_ROWS = 300  # known values that are guessed from a similar row, to see how well that works
+UNSETTLED = 0.3  # of a column's variance; the error of a guess from any row at all is 2
 
 
 def smooth_numbers(space: Space, seed: int) -> Array:
@@ -31,17 +34,29 @@ def smooth_numbers(space: Space, seed: int) -> Array:
 
 
 def _borrow(numbers: Array, filled: Array) -> Array:
-    """Each fill replaced by the most similar row's value, since the median may lie far from its group."""
-    needy = np.flatnonzero(filled.any(axis=1) & ~filled.all(axis=1))
-    known, others = ~filled[needy], numbers[:DONORS]
-    # Squared distances over the numbers that the needy row has, less a term that is the same for every donor.
-    distances = np.einsum("ik,jk->ij", known.astype(float), others**2)
-    distances -= 2 * np.einsum("ik,jk->ij", known * numbers[needy], others)
-    borrowed = numbers.copy()
-    for axis in np.flatnonzero(filled.any(axis=0) & ~filled[:DONORS].all(axis=0)):
-        lacking, donors = filled[needy, axis], np.flatnonzero(~filled[:DONORS, axis])
-        borrowed[needy[lacking], axis] = others[donors[distances[lacking][:, donors].argmin(axis=1)], axis]
+    """Fills replaced by the most similar row's value, in columns that the other numbers all but settle.
+
+    There the median lies far from some groups, and their filled rows would pass for a group of their own.
+    """
+    borrowed, donors = numbers.copy(), numbers[:DONORS]
+    apart = _squared_distances(donors[:TRIAL_ROWS], donors)
+    np.fill_diagonal(apart, np.inf)
+    for axis in np.flatnonzero(filled.any(axis=0)):
+        values, known = donors[:, axis], ~filled[:DONORS, axis]
+        if (tried := np.flatnonzero(known[:TRIAL_ROWS])).size < 2:
+            continue
+        by_others = apart[tried] - (values[tried, None] - values) ** 2
+        error = values[known][by_others[:, known].argmin(axis=1)] - values[tried]
+        if np.mean(error**2) < UNSETTLED * values[known].var():
+            others, rows = np.arange(numbers.shape[1]) != axis, filled[:, axis]
+            nearest = _squared_distances(numbers[rows][:, others], donors[known][:, others]).argmin(axis=1)
+            borrowed[rows, axis] = values[known][nearest]
     return borrowed
+
+
+def _squared_distances(first: Array, second: Array) -> Array:
+    distances: Array = Distance().between(first, second) ** 2
+    return distances
 
 
 def _spread_ties(column: Array, random: np.random.Generator) -> Array:

@@ -21,7 +21,7 @@ def decide(
     natural: bool,
 ) -> tuple[bool, str]:
     """Whether to refit."""
-    if personal:
+    if personal and not settings.pin:
         return True, f"The model was built on personal data ({listed(personal)}), which is now left out."
     if changed_settings and not settings.pin:
         return True, f"The settings that shape the model have changed ({listed(changed_settings)})."

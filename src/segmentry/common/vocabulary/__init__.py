@@ -23,7 +23,7 @@ CODE, KIND, PLACE, PRODUCT = "code", "kind", "place", "product"
 MONEY, COUNT, NOT_A_TOTAL, BODY = "money", "count", "not_a_total", "body"
 # These are said of cells.
 TOTAL, YES, NO, TICKED, NO_ANSWER = "total", "yes", "no", "ticked", "no_answer"
-STREET, KNOWN_PLACE = "street", "known_place"
+STREET, KNOWN_PLACE, TITLE = "street", "known_place", "title"
 COMMON_NAME, FAMILY_NAME, NOT_A_PERSON = "common_name", "family_names", "not_a_person"
 
 

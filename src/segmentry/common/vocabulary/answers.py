@@ -26,8 +26,8 @@ def ladders() -> list[Ladder]:
 
 @cache
 def range_words(kind: str) -> list[str]:
-    """The words for `below`, `above`, `between` or `zero`, longest first."""
-    found = {plain(word) for language in languages() for word in entries(language["answers"][kind])}
+    """The words for `below`, `above`, `between`, `zero` or `one`, longest first."""
+    found = {plain(word) for language in languages() for word in entries(language["answers"].get(kind, ""))}
     return sorted(found, key=lambda word: (-len(word), word))
 
 
