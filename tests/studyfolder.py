@@ -4,6 +4,7 @@ import json
 import re
 from contextlib import chdir, suppress
 from pathlib import Path
+from threading import Event
 
 import pandas as pd
 from support import ROOT
@@ -11,8 +12,8 @@ from support import ROOT
 from segmentry.config.load import load_study
 from segmentry.runner.conclusion import conclude
 from segmentry.runner.execution import Executor, JobFailed
+from segmentry.runner.fetch import fetch_all, plan_fetched
 from segmentry.runner.keys import HashCache
-from segmentry.runner.plan import plan_study
 from segmentry.steps.chain import CHAIN
 from segmentry.versions.front_page import write_front_page
 from segmentry.versions.history import History
@@ -40,11 +41,14 @@ class StudyFolder:
 
     def run(self, **settings):
         """Returns the lines that the run ends with. `computed` lists the drops that were fitted."""
-        study = load_study({**QUICKEST, **settings, "data": str(self.data)})
+        study = load_study({**QUICKEST, "data": str(self.data), **settings})
+        fetched = fetch_all({self.name: study}, self.results, Event())
         self.computed, done = [], set()
         with chdir(self.results):
             while True:
-                plan = plan_study(self.name, study, self.results, HashCache(self.results / "none"), "run")
+                plan = plan_fetched(
+                    self.name, study, fetched, self.results, HashCache(self.results / "none"), "run"
+                )
                 jobs = [job for build in plan.builds for job in build.jobs]
                 jobs = jobs[: jobs.index(plan.undecided) + 1] if plan.undecided else jobs
                 with suppress(JobFailed):

@@ -1,12 +1,12 @@
 checkpoint fetch:
-    """Downloads or simulates the data that studies lack."""
+    """Reads databases and buckets, and downloads or simulates the data that studies lack."""
     output:
-        causes=f"{SESSION.scratch}/fetched.json",
+        outcome=f"{SESSION.scratch}/fetched.json",
     log:
         "_steps/logs/fetch.log",
     localrule: True
     run:
-        SESSION.fetch(output.causes)
+        SESSION.fetch(output.outcome)
 
 
 rule hooks:

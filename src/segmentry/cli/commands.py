@@ -9,8 +9,10 @@ import typer
 from typer import Argument, Option
 
 from segmentry import __version__
+from segmentry.cli.arguments import hide_urls
 from segmentry.common.errors import SegmentryError
 from segmentry.common.wording import counted, listed
+from segmentry.ingest.remote.address import revealed
 
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -21,6 +23,7 @@ Overrides = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="A setting, such as fit.k=4. Repeatable.")
 ]
 ModelPath = Annotated[Path, Argument(help="A model.json, or the published version that holds it.")]
+Query = Annotated[str | None, Option(help="For a database's URL: the SELECT that gives the rows.")]
 Results = Annotated[Path, Argument(help="A results folder.")]
 
 
@@ -33,18 +36,31 @@ def _options(version: Annotated[bool, Option("--version", help="Show the version
 
 @app.command()
 def run(
-    path: Annotated[Path | None, Argument(help="A table, or a folder with one file per drop.")] = None,
+    path: Annotated[
+        str | None, Argument(help="A table or a folder of drops, here or at s3://; or a database's URL.")
+    ] = None,
     out: Annotated[Path | None, Option(help="The results folder.  [default: results]")] = None,
     config: Annotated[Path | None, Option(help="A config file, instead of a path.")] = None,
     overrides: Overrides = None,
     only: Annotated[str | None, Option(help="Run one of the config's studies.")] = None,
     cores: Annotated[int | None, Option(min=1, help="The most cores to use.  [default: all]")] = None,
     profile: Annotated[str | None, Option(help="A Snakemake profile: slurm, or a folder.")] = None,
+    table: Annotated[str | None, Option(help="For a database's URL: the table to read.")] = None,
+    query: Query = None,
 ) -> None:
     """Segment a table, and publish its report."""
     from segmentry.cli.launcher import launch, workflow_config
 
-    raise typer.Exit(launch(workflow_config(path, config, out, only, overrides or []), cores, profile))
+    data, settings = _data(path or "", table=table, query=query), [*map(revealed, overrides or [])]
+    raise typer.Exit(launch(workflow_config(data, config, out, only, settings), cores, profile))
+
+
+def _data(place: str, **rows: str | None) -> str | dict[str, str]:
+    """As a study's `data` setting."""
+    given = {name: revealed(text) for name, text in rows.items() if text}
+    if given and "://" not in revealed(place):
+        raise SegmentryError(f"--{min(given)} goes with a database's URL, such as sqlite:///shop.db.")
+    return {"url": revealed(place), **given} if given else revealed(place)
 
 
 @app.command()
@@ -63,8 +79,15 @@ def init(
 @app.command()
 def score(
     model: ModelPath,
-    file: Annotated[Path, Argument(help="A table, or a folder of parts.")],
-    out: Annotated[Path, Option(help="The file to write: CSV, TSV, Parquet, xlsx or JSON Lines.")],
+    file: Annotated[
+        str, Argument(help="A table or a folder of its parts, here or at s3://; or a database's URL.")
+    ],
+    out: Annotated[
+        Path | None, Option(help="The file to write: CSV, TSV, Parquet, xlsx or JSON Lines.")
+    ] = None,
+    to: Annotated[str | None, Option(metavar="URL", help="A database to write to, instead of --out.")] = None,
+    table: Annotated[str | None, Option(help="With --to: the table to write, such as crm.segments.")] = None,
+    query: Query = None,
     as_of: Annotated[
         datetime | None, Option(formats=["%Y-%m-%d"], help="Count dates as days before this one.")
     ] = None,
@@ -78,6 +101,7 @@ def score(
     force: Annotated[bool, Option("--force", help="Overwrite --out, whatever it holds.")] = False,
 ) -> None:
     """Assign new rows with a published model."""
+    from segmentry.cli.remote_scoring import local_input, local_output
     from segmentry.cli.score import score_file
     from segmentry.config.load import load_study, with_overrides
     from segmentry.model.model import load_model
@@ -85,10 +109,10 @@ def score(
     settings = with_overrides({}, overrides or [])
     if settings.keys() - {"read"}:
         raise SegmentryError("The model fixes every setting but read.*. For the date, use --as-of.")
-    rows = score_file(
-        load_model(model), file, out, load_study(settings).read, as_of and as_of.date(), accept or (), force
-    )
-    print(f"Assigned {counted(rows, 'row')}: {out}")
+    published, study = load_model(model), load_study({**settings, "data": _data(file, query=query)})
+    with local_output(out, to, table) as target, local_input(study) as source:
+        rows = score_file(published, source, target, study.read, as_of and as_of.date(), accept or (), force)
+    print(f"Assigned {counted(rows, 'row')}: {out or table}")
 
 
 @app.command()
@@ -151,6 +175,7 @@ def prune(
 
 
 def main() -> None:
+    hide_urls()
     try:
         app(prog_name="segmentry")
     except (SegmentryError, OSError) as error:

@@ -18,6 +18,7 @@ from segmentry.common.home import HOME
 from segmentry.config.load import read_yaml
 from segmentry.ingest.drops import slug
 from segmentry.ingest.formats import table_stem
+from segmentry.ingest.remote.address import hidden, is_url, last_name
 from segmentry.runner.events import LISTENER, Event
 from segmentry.runner.settings import resolve
 
@@ -30,23 +31,43 @@ def study_name(path: Path) -> str:
     return slug(table_stem(path.absolute()) if path.is_file() else path.resolve().name)
 
 
+def _one_study(data: str | dict[str, str]) -> tuple[dict[str, Any], list[str]]:
+    """The study by its name, and the arguments that name its data in the report."""
+    place = data if isinstance(data, str) else data["url"]
+    if isinstance(data, str) and not is_url(data):
+        return {study_name(Path(data)): {"data": data}}, [Path(data).absolute().name]
+    rows = {} if isinstance(data, str) else {name: text for name, text in data.items() if name != "url"}
+    options = [
+        word for name, text in rows.items() for word in (f"--{name}", text if name == "table" else "QUERY")
+    ]
+    name = slug(rows.get("table") or table_stem(Path(last_name(place))))
+    return {name: {"data": data}}, ["URL", *options]
+
+
 def workflow_config(
-    path: Path | None, file: Path | None, out: Path | None, only: str | None, overrides: list[str]
+    data: str | dict[str, str] | None,
+    file: Path | None,
+    out: Path | None,
+    only: str | None,
+    overrides: list[str],
 ) -> dict[str, Any]:
-    """Validated, and with absolute paths."""
-    if not path and not file and Path("config.yaml").exists():
+    """Validated, with absolute paths, and with its URLs in the environment."""
+    if not data and not file and Path("config.yaml").exists():
         file = Path("config.yaml")
-    if bool(path) == bool(file):
+    # The command names no folder and no host, since the report is mailed around.
+    if file and not data:
+        config, source = read_yaml(file), ["--config", file.name]
+    elif data and not file:
+        studies, source = _one_study(data)
+        config = {"studies": studies}
+    else:
         raise SegmentryError("Give either a table or --config FILE, as in: segmentry run customers.csv")
-    config = read_yaml(file) if file else {"studies": {study_name(path): {"data": str(path)}} if path else None}
     config |= {key: str(value) for key, value in [("results", out), ("only", only)] if value}
     settings = resolve(config, [file] if file else [], overrides)
-    # Names without folders, since the report is mailed around.
-    source = ["--config", file.name] if file else [path.absolute().name if path else ""]
-    options = [word for text in overrides for word in ("--set", _without_folders(text))]
+    options = [word for text in overrides for word in ("--set", _without_places(text))]
     return {
         "studies": {
-            name: study.model_dump(mode="json", exclude_defaults=True)
+            name: _with_hidden_urls(study.model_dump(mode="json", exclude_defaults=True))
             for name, study in settings.studies.items()
         },
         "only": settings.chosen,
@@ -55,8 +76,20 @@ def workflow_config(
     }
 
 
-def _without_folders(override: str) -> str:
+def _with_hidden_urls(study: dict[str, Any]) -> dict[str, Any]:
+    """For the config file that Snakemake gets."""
+    for part in [study, *study.get("prepare", {}).get("join", ())]:
+        if isinstance(part["data"], dict):
+            part["data"]["url"] = hidden(part["data"]["url"])
+        elif is_url(part["data"]):
+            part["data"] = hidden(part["data"])
+    return study
+
+
+def _without_places(override: str) -> str:
     setting, _, value = override.partition("=")
+    if "://" in value:
+        return f"{setting}=URL"
     return f"{setting}={Path(value).name}" if value.startswith(("/", "~")) else override
 
 

@@ -103,8 +103,11 @@ def with_overrides(settings: Any, overrides: Iterable[str]) -> Any:
 
 
 def _without_empty(settings: Any) -> Any:
-    """A section whose lines are all commented out arrives as None."""
-    if not isinstance(settings, Mapping):
+    """A section whose lines are all commented out arrives as None.
+
+    So does the rest of a database's URL or query after a comma, where it lacks quotes, and that is a mistake.
+    """
+    if not isinstance(settings, Mapping) or "url" in settings:
         return settings
     return {key: _without_empty(value) for key, value in settings.items() if value is not None}
 
@@ -112,8 +115,8 @@ def _without_empty(settings: Any) -> Any:
 def _explain(errors: list[ErrorDetails]) -> str:
     error = next((error for error in errors if error["type"] == "extra_forbidden"), errors[0])
     section, path = _follow(error["loc"])
-    if error["type"] == "extra_forbidden" and section is DatabaseSource and not _is_word(error["loc"][-1]):
-        # A comma split the URL, so this may be the end of a password.
+    if error["type"] == "extra_forbidden" and section is DatabaseSource and error["input"] is None:
+        # It may be the end of a password.
         return "A database has an unknown setting. Put its url and its query in quotes."
     if error["type"] == "extra_forbidden":
         return f"Unknown setting '{path}'. {nearest_hint(str(error['loc'][-1]), section.model_fields)}"
@@ -128,10 +131,6 @@ def _explain(errors: list[ErrorDetails]) -> str:
     hint = nearest_hint(error["input"], options) if len(options) > 1 and isinstance(error["input"], str) else ""
     expected = " or ".join(wanted).split(", unable")[0]
     return f"{path or 'A study'} should be {expected}, not {_shown(error['input'])}. {hint}".rstrip()
-
-
-def _is_word(key: object) -> bool:
-    return str(key).isidentifier()
 
 
 def _shown(value: object) -> str:

@@ -33,7 +33,11 @@ def table_format(path: Path) -> Format | None:
 
 
 def check_size(path: Path) -> None:
-    size, limit = path.stat().st_size / 1e6, MAX_WORKBOOK_MB if table_format(path) == "workbook" else MAX_MB
+    check_bytes(path, path.stat().st_size)
+
+
+def check_bytes(path: Path, count: int) -> None:
+    size, limit = count / 1e6, MAX_WORKBOOK_MB if table_format(path) == "workbook" else MAX_MB
     if size > limit:
         raise SegmentryError(
             f"{path.name} has {size:,.0f} MB; the limit for such a file is {limit:,} MB. "

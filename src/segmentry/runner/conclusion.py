@@ -6,9 +6,10 @@ from pathlib import Path
 
 from segmentry.common.wording import counted
 from segmentry.ingest.formats import KNOWN_FORMATS
+from segmentry.ingest.remote.fetching import is_remote
 from segmentry.runner.build import Build
 from segmentry.runner.events import Event
-from segmentry.runner.fetch import download_target
+from segmentry.runner.fetch import UNFINISHED, download_target
 from segmentry.runner.plan import StudyPlan
 from segmentry.versions.history import History, Setback, Standing
 from segmentry.versions.manifest import Manifest
@@ -37,7 +38,7 @@ def conclude(plan: StudyPlan, results: Path, fetch_failure: str | None) -> Itera
             yield _published(history.folder / version.reference.path, results, plan.name)
         current.append(version)
     setbacks += _of_builds(unfinished, plan.blocked, results)
-    current = history.current if plan.problem else current
+    current = history.current if plan.problem or is_remote(plan.study.data) else current
     record(history, Standing(current=[version.reference for version in current], setbacks=setbacks))
     yield from remarks(plan, History(history.folder))
     yield from (_told(plan.name, setback) for setback in setbacks)
@@ -78,14 +79,17 @@ def _of_builds(unfinished: list[Build], blocked: list[str], results: Path) -> It
 
 
 def _of_study(plan: StudyPlan, results: Path, fetch_failure: str | None) -> Iterator[Setback]:
-    study, data = plan.study, plan.study.path
+    study = plan.study
     if problem := plan.problem or (study.simulate and fetch_failure):
         yield Setback(kind="failed", drop=None, message=problem)
+    elif is_remote(study.data):
+        yield Setback(kind="failed", drop=None, message=UNFINISHED)
     elif study.download and not plan.has_data:
         target, cause = download_target(study), f" ({fetch_failure})" if fetch_failure else ""
         where = f"Download it from {study.download.url} and put it in {_shown(target.parent, results)}"
         yield Setback(kind="waiting", drop=None, message=f"waits for '{target.name}'. {where}{cause}.")
     elif not plan.has_data:
+        data = study.path
         lack = f"{_shown(data, results)} holds no table ({KNOWN_FORMATS})"
         lack = lack if data.is_dir() else f"there is no file or folder {_shown(data, results)}"
         yield Setback(kind="waiting", drop=None, message=f"waits for data: {lack}.")

@@ -115,7 +115,9 @@ class _Planner:
         # A paper's figures are those of one file, and say nothing about later drops.
         compared = study.published and (not study.download or study.download.sha256 == slot.inputs[0].sha256)
         paper = self._file(Path(study.published or ""), "published") if compared else None
-        manifest = manifest.replace(version=key_of(manifest.model_dump(mode="json"), paper and paper.identity))
+        # Not the inputs' sizes: that of a snapshot changes with the order of its rows.
+        keyed = manifest.model_dump(mode="json", exclude={"inputs": {"__all__": {"bytes"}}})
+        manifest = manifest.replace(version=key_of(keyed, paper and paper.identity))
         if published := history.find(manifest.reference):
             return Wanted(published)
         build = self._build(slot, manifest, study, {"notebook": notebook, "paper": paper})

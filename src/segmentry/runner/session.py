@@ -1,7 +1,6 @@
 """One run of the workflow, as the Snakefile sees it. Nothing is written until `start`."""
 
 import gc
-import json
 import logging
 import os
 import shutil
@@ -17,13 +16,14 @@ from typing import Any
 from segmentry.common.disk import STEPS, lock
 from segmentry.common.errors import SegmentryError
 from segmentry.common.threads import available_threads
+from segmentry.ingest.remote.fetching import is_remote
 from segmentry.runner.conclusion import conclude, remarks, reproduction
 from segmentry.runner.events import Event, tell
 from segmentry.runner.execution import JobFailed
-from segmentry.runner.fetch import fetch_all
+from segmentry.runner.fetch import Fetched, fetch_all, plan_fetched
 from segmentry.runner.jobs import Jobs, Wildcards
 from segmentry.runner.keys import HashCache
-from segmentry.runner.plan import StudyPlan, plan_study
+from segmentry.runner.plan import StudyPlan
 from segmentry.runner.settings import resolve
 from segmentry.versions.front_page import FRONT_PAGE, check_front_page_is_ours, is_current, write_front_page
 from segmentry.versions.history import Standing, version_folders
@@ -57,18 +57,20 @@ class Session:
         self.scratch = f"{STEPS}/runs/{os.urandom(4).hex()}"  # for outputs that must be made anew in every run
         self._hashes = HashCache(self.results / STEPS / "hashes.json")
         self._plans: dict[str, StudyPlan] = {}
+        self._fetched, self._stopping = Fetched(), threading.Event()
         for name in self._settings.chosen:
             self._plan(name)
         self._absent = {
             name: plan.study
             for name, plan in self._plans.items()
-            if not plan.has_data and not plan.problem and (plan.study.download or plan.study.simulate)
+            if not plan.has_data and not plan.problem
+            if plan.study.download or plan.study.simulate or is_remote(plan.study.data)
         }
-        self._fetched = Path(self.results, self.scratch, "fetched.json")
+        self._arrived: set[str] = set()  # studies whose plans are older than their data
 
     def _plan(self, name: str) -> StudyPlan:
         study, command = self._settings.studies[name], self._settings.command.replace("{study}", name)
-        plan = self._plans[name] = plan_study(name, study, self.results, self._hashes, command)
+        plan = self._plans[name] = plan_fetched(name, study, self._fetched, self.results, self._hashes, command)
         self.jobs.add(job for build in plan.builds for job in build.jobs)
         if self._acting and not self._is_one_process:
             self.jobs.save()
@@ -103,7 +105,8 @@ class Session:
     def _replanned(self, name: str) -> StudyPlan:
         """Afresh, if a checkpoint that the plan waited for has finished."""
         plan = self._plans[name]
-        arrived = name in self._absent and not plan.has_data and self._fetched.exists()
+        arrived = name in self._arrived
+        self._arrived.discard(name)
         screened = plan.undecided and any((self.results / plan.undecided.folder).glob("*.json"))
         return self._plan(name) if arrived or screened else plan
 
@@ -159,6 +162,7 @@ class Session:
         stop_scheduling = signal.getsignal(signal.SIGTERM)
 
         def stop(*arguments: Any) -> None:
+            self._stopping.set()
             self.jobs.executor.terminate()
             threading.Thread(target=stop_scheduling, args=arguments).start()  # type: ignore[arg-type]
 
@@ -171,16 +175,19 @@ class Session:
         explained = any(Path(STEPS, "errors", Path(log).stem + ".txt").exists() for log in logs)
         return record.levelno < logging.ERROR or not (explained or JobFailed.__name__ in record.getMessage())
 
-    def fetch(self, causes: str) -> None:
-        fetch_all({name: study for name, study in self._absent.items() if name in self._plans}, Path(causes))
+    def fetch(self, outcome: str) -> None:
+        studies = {name: study for name, study in self._absent.items() if name in self._plans}
+        self._fetched = fetch_all(studies, self.results, self._stopping)
+        self._arrived = set(studies)
+        self._fetched.save(Path(outcome))
 
     def finish(self, succeeded: bool) -> None:
         """Publishes what is finished, whether or not all of it is, and has the last word."""
-        causes = json.loads(self._fetched.read_bytes()) if self._fetched.exists() else {}
+        self._stopping.set()
         events: list[Event] = []
         for name in list(self._plans):
             try:
-                events += conclude(self._replanned(name), self.results, causes.get(name))
+                events += conclude(self._replanned(name), self.results, self._fetched.failures.get(name))
                 events += reproduction(self._plans[name], self.results) if self._reproducing else ()
             except (SegmentryError, OSError) as error:
                 events.append(Event("error", f"{name}: {error}", name))

@@ -8,7 +8,8 @@ from typing import Any
 from segmentry.common.errors import SegmentryError, nearest_hint
 from segmentry.common.home import HOME
 from segmentry.config.load import load_studies, read_yaml
-from segmentry.config.study import Study
+from segmentry.config.study import DatabaseSource, Study
+from segmentry.ingest.remote.address import is_url, located, revealed
 
 
 @dataclass(frozen=True)
@@ -56,11 +57,20 @@ def _located(study: Study, *bases: Path) -> Study:
     report = study.report.model_copy(update={"notebook": absolute(study.report.notebook)})
     return study.model_copy(
         update={
-            "data": absolute(str(study.path)),
+            "data": located_data(study.data or "", *bases),
             "published": absolute(study.published, HOME),
             "report": report,
         }
     )
+
+
+def located_data(data: str | DatabaseSource, *bases: Path) -> str | DatabaseSource:
+    if isinstance(data, DatabaseSource):
+        return data.model_copy(
+            update={"url": located(revealed(data.url), lambda path: _existing(path, *bases))}
+        )
+    data = revealed(data)
+    return data if is_url(data) else str(_existing(data, *bases))
 
 
 def _existing(path: str, *bases: Path) -> Path:

@@ -1,0 +1,34 @@
+"""The assignments as a table in a database."""
+
+from collections.abc import Iterable
+
+import pyarrow as pa
+
+from segmentry.common.digests import key_of
+from segmentry.common.errors import SegmentryError
+from segmentry.ingest.remote.address import Address
+from segmentry.ingest.remote.connection import connect
+from segmentry.ingest.remote.database import TableName
+
+
+def write_table(columns: pa.Schema, rows: Iterable[pa.Table], address: Address, table: TableName) -> None:
+    """In one transaction. A table that is used again keeps its grants, indexes and views."""
+    with connect(address, writing=True) as database:
+        existing = database.describe(table)
+        if existing and _mark(table, existing.columns) not in existing.marks:
+            raise SegmentryError(
+                f"Segmentry did not create the table '{table.name}' as it is now, so will not replace it. "
+                "Name another table."
+            )
+        if existing and existing.columns == columns.names:
+            database.empty(table)
+        else:
+            if existing:
+                database.drop(table)
+            database.create(table, columns, _mark(table, columns.names))
+        database.insert(table, rows)
+
+
+def _mark(table: TableName, columns: list[str]) -> str:
+    """No longer fits a table that somebody has renamed, copied or given a column: that is their work."""
+    return f"segmentry_{key_of(table.name.lower(), columns)}"

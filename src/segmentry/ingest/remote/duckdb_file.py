@@ -1,0 +1,98 @@
+"""A DuckDB database."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+
+from segmentry.ingest.remote.address import Address
+from segmentry.ingest.remote.database import Database, Existing, TableName
+from segmentry.ingest.source import batch_rows
+
+MONTH_DAYS = 30  # as DuckDB and PostgreSQL count a month in an interval
+
+
+@contextmanager
+def opened(address: Address, writing: bool) -> Iterator[Database]:
+    with (
+        TemporaryDirectory() as spill,  # or DuckDB would make a folder beside the user's file
+        duckdb.connect(address.path, not writing, {"autoinstall_known_extensions": False}) as connection,
+    ):
+        connection.execute("SET temp_directory = ?", [spill])
+        connection.execute("SET enable_progress_bar = false")
+        with suppress(duckdb.Error):  # a build without time zones is in UTC anyway
+            connection.execute("SET TimeZone = 'UTC'")  # and not this machine's
+        connection.begin()
+        yield _DuckDB(connection)
+        connection.commit()
+
+
+class _DuckDB(Database):
+    dialect = "duckdb"
+
+    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
+        self._connection = connection
+
+    def quote(self, name: str) -> str:
+        return '"' + name.replace('"', '""') + '"'
+
+    def tables(self, query: str) -> Iterator[pa.Table]:
+        result = self._connection.sql(query)
+        reader: Any = result.to_arrow_reader(batch_rows(len(result.description)))
+        yield _storable(reader.schema.empty_table())
+        yield from (_storable(pa.Table.from_batches([batch])) for batch in reader)
+
+    def _listed(self, schema: str | None) -> dict[str, str | None]:
+        """Each table's and view's comment. A schema may also be named by its catalog."""
+        found = self._connection.execute(
+            "SELECT table_name, table_comment FROM information_schema.tables "
+            "WHERE lower(coalesce(?, current_schema())) IN (lower(table_schema), "
+            "lower(table_catalog || '.' || table_schema), if(table_schema = 'main', "
+            "lower(table_catalog), NULL))",
+            [schema],
+        )
+        return dict(found.fetchall())
+
+    def table_names(self, schema: str | None) -> list[str]:
+        return list(self._listed(schema))
+
+    def has(self, table: TableName) -> bool:
+        return table.name in self._listed(table.schema)
+
+    def describe(self, table: TableName) -> Existing | None:
+        for name, comment in self._listed(table.schema).items():
+            if name.lower() == table.name.lower():
+                return Existing(self._connection.sql(f"FROM {self.spelled(table)}").columns, {comment or ""})
+        return None
+
+    def create(self, table: TableName, columns: pa.Schema, mark: str) -> None:
+        self._connection.register("segmentry rows", columns.empty_table())
+        self._connection.execute(f'CREATE TABLE {self.spelled(table)} AS FROM "segmentry rows"')
+        self._connection.execute(f"COMMENT ON TABLE {self.spelled(table)} IS '{mark}'")
+
+    def empty(self, table: TableName) -> None:
+        self._connection.execute(f"DELETE FROM {self.spelled(table)}")
+
+    def drop(self, table: TableName) -> None:
+        self._connection.execute(f"DROP TABLE {self.spelled(table)}")
+
+    def insert(self, table: TableName, rows: Iterable[pa.Table]) -> None:
+        for batch in rows:
+            self._connection.register("segmentry rows", batch)
+            self._connection.execute(f'INSERT INTO {self.spelled(table)} FROM "segmentry rows"')
+
+
+def _storable(table: pa.Table) -> pa.Table:
+    """Parquet has no type for an interval."""
+    for place, column in enumerate(table.columns):
+        if pa.types.is_interval(column.type):
+            spans = [
+                span and timedelta(span.months * MONTH_DAYS + span.days, microseconds=span.nanoseconds // 1000)
+                for span in column.to_pylist()
+            ]
+            table = table.set_column(place, table.column_names[place], pa.array(spans, pa.duration("us")))
+    return table
