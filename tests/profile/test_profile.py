@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from support import QUICK, customers, prepared
 
-from segmentry import segment
+from segmentry import read_table, segment
 from segmentry.profile.rules_of_thumb import find_rules_of_thumb
 
 FRAME = customers(600)
@@ -83,3 +83,14 @@ def test_the_frame_is_left_as_it_was_and_its_index_is_kept():
     assignments = segment(frame, QUICK).assignments
     pd.testing.assert_frame_equal(frame, copy)
     pd.testing.assert_series_equal(assignments["name (id)"], frame["name"], check_names=False)
+
+
+def test_a_surveys_questions_label_its_columns_unless_the_settings_do(tmp_path):
+    answers = FRAME[["spend", "visits"]].to_csv(index=False, header=False)
+    questions = 'Q1,Q2\nYearly outlay,Trips made\n"{""ImportId"":""QID1""}","{""ImportId"":""QID2""}"\n'
+    (tmp_path / "survey.csv").write_text(questions + answers)
+    summary = segment(
+        read_table(tmp_path / "survey.csv"), {"profile": {"labels": {"Q2": "calls"}}, **QUICK}
+    ).summary
+    traits = " ".join(trait for found in summary["segments"] for trait in found["traits"])
+    assert "Yearly outlay" in traits and "calls" in traits and "Trips" not in traits
