@@ -126,6 +126,6 @@ def test_psi_is_judged_by_size_and_by_significance():
 def test_migration_tells_the_customer_from_the_model():
     before = pd.DataFrame({"identifier": ["a", "b", "c", "d", None, "a"], "segment": [1, 1, 1, 2, 2, 2]})
     after = pd.DataFrame({"identifier": list("cbae"), "segment": [3, 2, 1, 3], "by_previous": [1, 2, 1, 1]})
-    found = measure_migration([before[:3], before[3:]], [after], lines=4)
+    found = measure_migration([before[:3], before[3:]], [after], [{1: 3, 2: 3}, {1: 1, 2: 1, 3: 2}])
     assert (found.stayed, found.customer_changed, found.model_changed) == (1, 1, 1)
     assert (found.counts, found.joiners, found.leavers) == ([[1, 1, 1], [0, 0, 0]], [0, 0, 1], [0, 1])

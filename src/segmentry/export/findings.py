@@ -103,7 +103,7 @@ class Findings:
     def _tracking(self) -> dict[str, Any] | None:
         if not (tracking := self.tracking):
             return None
-        migration = disclosed_migration(self.gate, self.profile.migration)
+        migration, before = disclosed_migration(self.gate, self.profile.migration), self.profile.previous_sizes
         return {
             "previous": tracking.previous,
             "decision": tracking.decision,
@@ -116,5 +116,7 @@ class Findings:
             "kept_units": tracking.drift.units if tracking.decision == "keep" else {},
             "refit_gain": tracking.refit.gain,
             "refit_moved": tracking.refit.moved,
+            "renamed": [rename.model_dump() for rename in self.profile.renamed],
+            "previous_sizes": before and [{"id": number, "size": size} for number, size in before.items()],
             "migration": migration and migration.model_dump(),
         }

@@ -29,6 +29,7 @@ def methods_paragraph(findings: Findings) -> str:
         else "was chosen from the gaps in the data, the silhouette and stability"
     )
     kept = findings.tracking is not None and findings.tracking.decision == "keep"
+    carried = findings.tracking is not None and not kept and findings.tracking.refit.carried
     stability = assessment.stability
     return " ".join(
         [
@@ -41,6 +42,7 @@ def methods_paragraph(findings: Findings) -> str:
             f"on {profile.fitted:,} rows of this one."
             if kept
             else f"fitted to {profile.fitted:,} rows.",
+            *["The fit started from the previous version's segments."] * carried,
             f"The number of segments, {len(model.segments)}, "
             f"{'follows from its density settings' if model.params else how}.",
             *(

@@ -12,9 +12,11 @@ from segmentry.fit.judgement import Fit
 from segmentry.model.model import NOISE_NAME, Model, Segment
 from segmentry.profile.assignment import model_values
 from segmentry.profile.columns import Segmented, profile_columns
+from segmentry.profile.disclosed import disclosed_tracking
 from segmentry.profile.disclosure import Gate
 from segmentry.profile.naming import name_segments
 from segmentry.profile.portraits import ColumnProfile, Profile, SegmentProfile
+from segmentry.profile.renaming import find_renames, is_still_true
 from segmentry.profile.totals import Totals
 from segmentry.profile.traits import traits_of
 from segmentry.profile.warnings import find_warnings
@@ -48,11 +50,22 @@ def profile(
     fitted = fitted.taking(totals, gate.too_few(totals.sizes - fitted.sizes))
     rows = Segmented(values, placed.segment, ids, totals, fitted)
     columns = profile_columns(rows, cleaning, model.recipe, _labels(study, cleaning, tracking), gate)
-    ordered = [_without_secrets(segment, columns, cleaning) for segment in ordered]
+    secret = {segment.id for segment in ordered if _names_a_secret(segment, columns, cleaning)}
+    # A segment with too few rows to describe cannot show that its name is wrong.
+    untrue = {
+        segment.id
+        for place, segment in enumerate(ordered)
+        if totals.sizes[segment.id] >= gate.min_rows and not is_still_true(segment, place, columns)
+    }
+    nameable = [s.replace(named_for=[]) if s.id in secret | untrue else s for s in ordered]
 
     features = [column for column in columns if column.is_feature]
     traits = [traits_of(place, features) for place in range(len(ids))]
-    named, personas = name_segments(ordered, traits[: len(ordered)], columns, study.profile.personas, withheld)
+    named, personas = name_segments(nameable, traits[: len(ordered)], columns, study.profile.personas, withheld)
+    shown = disclosed_tracking(tracking, cleaning)
+    former = (
+        {number: name for number, name in shown.previous_names.items() if number not in secret} if shown else {}
+    )
     by_id = {segment.id: segment for segment in named}
     stability = dict(zip(model.ids.tolist(), fit.assessment.stability, strict=False))
     amounts = _amounts(columns, study)
@@ -75,6 +88,7 @@ def profile(
     ]
     found = Profile(
         segments=segments,
+        renamed=find_renames(ordered, named, former, untrue, study.profile.personas),
         columns=columns,
         assigned=totals.sizes.sum(),
         fitted=used.sum(),
@@ -88,15 +102,15 @@ def profile(
     return found.replace(warnings=warnings), model.replace(segments=[by_id[s.id] for s in model.segments])
 
 
-def _without_secrets(segment: Segment, columns: list[ColumnProfile], cleaning: Cleaning) -> Segment:
+def _names_a_secret(segment: Segment, columns: list[ColumnProfile], cleaning: Cleaning) -> bool:
     """An inherited name is given up where it speaks of a column or a level that is now withheld."""
     by_name = {column.name: column for column in columns}
     for part in segment.named_for:
         if (column := by_name.get(part.column)) and not column.number:
             occurs = part.level in cleaning.labels.get(part.column, {}).values()
             if not column.category or (occurs and part.level not in column.category.levels):
-                return segment.replace(named_for=[])
-    return segment
+                return True
+    return False
 
 
 def _labels(study: Study, cleaning: Cleaning, tracking: Tracking | None) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """Who moved between two versions, and whether the customer or the model changed."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -22,11 +22,14 @@ def _members(batches: Iterable[pd.DataFrame]) -> Iterator[Array]:
         yield rows[np.unique(rows["hash"], return_index=True)[1]]
 
 
-def measure_migration(before: Iterable[pd.DataFrame], after: Iterable[pd.DataFrame], lines: int) -> Migration:
-    """Batches have an `identifier` and a `segment` below `lines`.
+def measure_migration(
+    before: Iterable[pd.DataFrame], after: Iterable[pd.DataFrame], sizes: Sequence[Mapping[int, int]]
+) -> Migration:
+    """Batches have an `identifier` and a `segment`, and `sizes` has both versions' rows per segment.
 
     Those of this drop also have `by_previous`: the segment that the previous model gives the row.
     """
+    lines = 1 + max(max(version) for version in sizes)  # a retired number may be the highest
     counts, (old_sizes, new_sizes), by_customer = np.zeros((lines, lines), int), np.zeros((2, lines), int), 0
     for old, new in zip(_members(before), _members(after), strict=True):
         old_sizes += np.bincount(old["segment"], minlength=lines)
@@ -47,4 +50,5 @@ def measure_migration(before: Iterable[pd.DataFrame], after: Iterable[pd.DataFra
         stayed=stayed,
         customer_changed=by_customer,
         model_changed=int(counts.sum()) - stayed - by_customer,
+        skips_rows=old_sizes.sum() + new_sizes.sum() < sum(sum(version.values()) for version in sizes),
     )

@@ -1,8 +1,10 @@
 """The rows' segments, a batch at a time: per part, and in a published version."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -43,6 +45,18 @@ def members(parts: list[Spool]) -> Iterator[pd.DataFrame]:
     return (
         table.to_pandas() for part in parts for table in part.tables(["identifier", "segment", "by_previous"])
     )
+
+
+def published_sizes(version: Path) -> dict[int, int]:
+    with pq.ParquetFile(version / "assignments.parquet") as file:
+        return count_segments(batch["segment"].to_numpy() for batch in file.iter_batches(columns=["segment"]))
+
+
+def count_segments(batches: Iterable[Array]) -> dict[int, int]:
+    sizes = Counter[int]()
+    for batch in batches:
+        sizes.update({number: rows for number, rows in enumerate(np.bincount(batch).tolist()) if rows})
+    return dict(sorted(sizes.items()))
 
 
 def published_members(version: Path) -> Iterator[pd.DataFrame] | None:

@@ -98,6 +98,14 @@ class Migration(Record):
     customer_changed: int | None  # the previous model would also have moved them
     model_changed: int | None  # the previous model would have left them where they were
     rounded: bool = False  # to multiples of report.min_rows
+    skips_rows: bool = False  # some have a blank or a repeated identifier
+
+
+class Rename(Record):
+    segment: int
+    was: str
+    now: str
+    no_longer_true: bool  # and not renamed for a split, a merge or a new setting
 
 
 class Profile(Record):
@@ -109,6 +117,10 @@ class Profile(Record):
     amount_columns: list[str]
     unmatched_personas: list[str]
     warnings: list[str] = []
+    renamed: list[Rename] = []
+    previous_sizes: dict[int, int] | None = None  # as the previous version published them
+    by_previous_model: dict[int, int] | None = None  # the sizes that it would give this drop, if it is replaced
+    moved_by_refit: int = 0  # rows to which it would give another segment
     migration: Migration | None = None  # exact, until the export passes it through the gate
 
     def column(self, name: str) -> ColumnProfile:

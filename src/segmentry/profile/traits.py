@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from segmentry.common.arrays import Array
 from segmentry.common.wording import percent_range
 from segmentry.model.model import NamePart
 from segmentry.profile.columns import BLANK, OTHER
-from segmentry.profile.portraits import ColumnProfile
+from segmentry.profile.portraits import CategoryProfile, ColumnProfile
 
 NOTABLE = 0.25  # standard deviations from the average
 
@@ -47,13 +48,18 @@ def _number_trait(place: int, column: ColumnProfile) -> Trait | None:
     return Trait(strength, part, f"{label} {value}{comparison}")
 
 
-def _category_trait(place: int, column: ColumnProfile) -> Trait | None:
-    assert column.category
-    category, levels = column.category, column.category.levels
+def level_lifts(category: CategoryProfile, place: int) -> tuple[Array, Array]:
+    """Each level's share of a segment, and by how many standard deviations that exceeds its share of all."""
     # The least that each share may be, so that a level of too few rows is never a trait.
     shares = np.nan_to_num(np.array(category.shares[place])[:, 0])
     overall = np.mean(category.overall, axis=1)
-    lifts = (shares - overall) / np.sqrt(np.maximum(overall * (1 - overall), 0.05))
+    return shares, (shares - overall) / np.sqrt(np.maximum(overall * (1 - overall), 0.05))
+
+
+def _category_trait(place: int, column: ColumnProfile) -> Trait | None:
+    assert column.category
+    category, levels = column.category, column.category.levels
+    shares, lifts = level_lifts(category, place)
     best = int(np.argmax(lifts * (shares >= 0.3) * [level not in (BLANK, OTHER) for level in levels]))
     if shares[best] < 0.3 or levels[best] in (BLANK, OTHER):
         return None

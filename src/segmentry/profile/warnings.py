@@ -31,6 +31,7 @@ def find_warnings(
 ) -> list[str]:
     return [
         *(_unit_changes(tracking) if tracking else ()),
+        *(_lost_columns(tracking.removed_columns) if tracking else ()),
         *_about_withheld(profile, gate),
         *_about_segments(profile, values, segment, fit),
         *_about_data(profile, cleaning, gate),
@@ -47,6 +48,11 @@ def _unit_changes(tracking: Tracking) -> Iterator[str]:
             f"The unit of {name} seems to have changed: "
             f"its values are about {size} than before. Check the export."
         )
+
+
+def _lost_columns(names: list[str]) -> Iterator[str]:
+    if names:
+        yield f"This drop lacks {counted(len(names), 'column')} that the last one had: {listed(names)}."
 
 
 def _about_withheld(profile: Profile, gate: Gate) -> Iterator[str]:

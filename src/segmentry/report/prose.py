@@ -3,16 +3,22 @@
 from markupsafe import Markup
 
 from segmentry.export.report_data import ReportData
+from segmentry.report.change_words import size_finding
 from segmentry.report.markup import macro, render
 
 
 def overview(report: ReportData) -> Markup:
     """The first screen: the verdict, the warnings and a card per segment."""
-    return render("overview", report=report)
+    return render("overview", report=report, size_finding=size_finding(report))
 
 
 def changes(report: ReportData) -> Markup | None:
     return render("changes", report=report) if report.tracking else None
+
+
+def refit(report: ReportData) -> Markup | None:
+    """What the candidate would have brought, where the model is kept."""
+    return render("refit", report=report) if report.tracking and report.tracking.decision == "keep" else None
 
 
 def legend(report: ReportData) -> Markup:

@@ -32,7 +32,7 @@ def assign_part(
 ) -> Totals:
     identifier, first_row = cleaning.identifier, sum(cleaning.reading.part_rows[:part])
     # The previous model's segments tell a customer who changed from one whom a new model moved.
-    replaced = previous if identifier and tracking and (pinned or tracking.decision == "refit") else None
+    replaced = previous if tracking and (pinned or tracking.decision == "refit") else None
     totals: dict[int, Totals] = {}
 
     def place(frame: pd.DataFrame) -> pa.Table:

@@ -32,7 +32,6 @@ class Drift(Record):
     features: dict[str, Shift]
     units: dict[str, float]  # the factor by which a column's values have plainly been multiplied
     segments: Shift
-    shares: dict[int, tuple[float, float]]  # when the model was fitted, and now
     far: tuple[float, float]
     far_rose: bool
 

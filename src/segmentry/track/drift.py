@@ -56,10 +56,6 @@ def measure_drift(model: Model, values: pd.DataFrame) -> Drift:
         features=features,
         units=units,
         segments=compare_counts(before, sizes),
-        shares={
-            segment.id: (old / reference.rows, new / rows)
-            for segment, old, new in zip(model.segments, before[1:], sizes[1:], strict=True)
-        },
         far=(reference.far / reference.rows, far / rows),
         far_rose=far_shift.significant and far / rows - reference.far / reference.rows >= FAR_RISE,
     )

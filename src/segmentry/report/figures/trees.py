@@ -5,10 +5,10 @@ from matplotlib.collections import PolyCollection
 from matplotlib.ticker import MaxNLocator
 from scipy.cluster.hierarchy import dendrogram
 
-from segmentry.common.arrays import Array
 from segmentry.common.wording import counted
 from segmentry.export.report_data import ReportData, Tree
 from segmentry.report.chart import Chart, one_plot, short_number, styled
+from segmentry.report.figures.flows import band
 from segmentry.report.palette import INK, MUTED, colour
 
 SPACE = 0.012  # between bars, as a share of the rows
@@ -41,12 +41,12 @@ def splits(report: ReportData) -> Chart | None:
         starts[order] = np.cumsum(sizes[order] + SPACE) - sizes[order] - SPACE * (k + 1) / 2
         shades = [colour(report.segments[n].colour if n in report.segments else None) for n in split.segments]
         edges = np.array([k - HALF_BAR, k + HALF_BAR])
-        bars += [(_band(edges, np.full(2, starts[c]), sizes[c]), shades[c]) for c in range(k)]
+        bars += [(band(edges, np.full(2, starts[c]), sizes[c]), shades[c]) for c in range(k)]
         filled, across = starts.copy(), np.linspace(report.splits[place - 1].k + HALF_BAR, edges[0], len(ease))
         for source, target in ((s, t) for s in earlier for t in order if place):
             if (share := flows[source, target]) >= THINNEST:
                 lower = before[source] + ease * (filled[target] - before[source])
-                ribbons.append((_band(across, lower, share), shades[target]))
+                ribbons.append((band(across, lower, share), shades[target]))
             before[source] += share
             filled[target] += share
     for shapes, opacity in [(ribbons, 0.3), (bars, 1)]:
@@ -58,12 +58,6 @@ def splits(report: ReportData) -> Chart | None:
     axes.set(xlabel="number of segments, k", ylabel="share of the rows", yticks=[])
     axes.spines["left"].set_visible(False)
     return chart
-
-
-def _band(across: Array, lower: Array, height: float) -> Array:
-    return np.column_stack(
-        [np.concatenate([across, across[::-1]]), np.concatenate([lower, lower[::-1] + height])]
-    )
 
 
 def dendrograms(report: ReportData) -> list[Chart]:

@@ -3,9 +3,10 @@
 A withheld figure is NaN. The title and the looks travel in the frame's `attrs`, which `show` reads.
 """
 
-from segmentry.report.tables.changes import drift, migration, paper_claims, paper_figures, size_changes
+from segmentry.report.tables.changes import drift, migration, previous_model, size_changes
 from segmentry.report.tables.data import ledger, ledger_by_column, roles, statistics
 from segmentry.report.tables.evidence import candidates, density_grids, indices, pairs, stability
+from segmentry.report.tables.paper import paper_claims, paper_figures
 from segmentry.report.tables.segments import described, level_shares, means, medians, rules_of_thumb, separation
 
 __all__ = [
@@ -23,6 +24,7 @@ __all__ = [
     "pairs",
     "paper_claims",
     "paper_figures",
+    "previous_model",
     "roles",
     "rules_of_thumb",
     "separation",

@@ -1,15 +1,15 @@
-"""Comparisons: with the previous version, and with a paper."""
+"""This version beside the previous one."""
 
 import pandas as pd
-from markupsafe import Markup
 
 from segmentry.common.wording import counted, number, percent
 from segmentry.export.report_data import ReportData
+from segmentry.profile.portraits import Migration
+from segmentry.report.change_words import mark, previous_label, size_finding
 from segmentry.report.markup import macro
 from segmentry.report.tables.look import Cell, Line, Look, count, fixed, share, table, words
 
 SHOWN_SHIFTS = 25
-UNFOLDED_FIGURES = 20
 
 
 def drift(report: ReportData) -> pd.DataFrame | None:
@@ -31,19 +31,76 @@ def drift(report: ReportData) -> pd.DataFrame | None:
 
 
 def size_changes(report: ReportData) -> pd.DataFrame | None:
-    """The shares of the previous model's segments, when it was fitted and on this drop."""
-    if not (tracking := report.tracking):
+    """The previous version's published sizes beside this one's."""
+    if (before := report.profile.previous_sizes) is None:
         return None
-    found, lines = tracking.drift, dict[int | str, Line]()
-    for segment, shares in sorted(found.shares.items()):
-        mark = macro("chip", report.segments[segment]) if segment in report.segments else f"{segment} (retired)"
-        heading = Markup("{} {}").format(mark, tracking.previous_names[segment])
-        lines[segment] = Line(heading, list(map(share, shares)))
-    far = [share(found.far[0]), share(found.far[1], "bad" * found.far_rose)]
-    lines["far"] = Line("Far from every segment", far, "first")
-    sizes = "changed in size" if found.segments.significant else "kept their sizes"
-    title = f"The previous model's segments {sizes}"
-    return table(lines, ["When fitted", "This drop"], Look(title, corner="Segment", half=True))
+    now = _published(report)
+    lines: dict[int | str, Line] = {}
+    for segment in _noise_last({*before, *now}):
+        cells = [*_size(before, segment), *_size(now, segment), _change(before.get(segment), now.get(segment))]
+        lines[segment] = Line(macro("named", mark(report, segment)), cells)
+    was, rows = sum(before.values()), sum(now.values())
+    lines["all"] = Line(
+        "All rows", [count(was), Cell(None, ""), count(rows), Cell(None, ""), _change(was, rows)], "first"
+    )
+    columns = {
+        "rows_before": previous_label(report),
+        "share_before": "Share",
+        "rows": report.drop or "This drop",
+        "share": "Share",
+        "change": "Change",
+    }
+    look = Look(
+        size_finding(report) or "No segment is in both versions",
+        "Rows as each version published them. The change is in the number of rows.",
+        "Segment",
+        "sizes",
+        half=report.profile.migration is not None,
+    )
+    return table(lines, columns, look)
+
+
+def previous_model(report: ReportData) -> pd.DataFrame | None:
+    """The sizes that the replaced model would have given this drop."""
+    if not (report.tracking and (would := report.profile.by_previous_model)):
+        return None
+    now, moved = _published(report), report.profile.moved_by_refit
+    lines = {
+        segment: Line(macro("named", mark(report, segment)), [*_size(would, segment), *_size(now, segment)])
+        for segment in _noise_last({*would, *now})
+    }
+    note = (
+        "The first two columns are not published anywhere: they are this drop's rows under the previous model. "
+        f"It would have put {counted(moved, 'row')} ({percent(moved / report.profile.assigned)}) in "
+        f"another segment"
+    )
+    note += ", counting those who joined." if report.profile.migration else "."
+    columns = {"rows_if_kept": "If kept", "share_if_kept": "Share", "rows": "Published", "share": "Share"}
+    return table(
+        lines, columns, Look("What the previous model would have said", note, "Segment", "sizes", half=True)
+    )
+
+
+def _published(report: ReportData) -> dict[int, int]:
+    return {number: segment.size for number, segment in report.segments.items()}
+
+
+def _noise_last(numbers: set[int]) -> list[int]:
+    return sorted(numbers, key=lambda number: (not number, number))
+
+
+def _size(sizes: dict[int, int], segment: int) -> list[Cell]:
+    rows = sizes.get(segment)
+    return [count(rows), share(rows and rows / sum(sizes.values()), "quiet")]
+
+
+def _change(before: int | None, now: int | None) -> Cell:
+    if not before:
+        return Cell(None, "new" if now else "–")
+    change = (now or 0) / before - 1
+    return Cell(
+        change, "gone" if now is None else f"{'+' * (change > 0)}{'−' * (change < 0)}{percent(abs(change))}"
+    )
 
 
 def migration(report: ReportData) -> pd.DataFrame | None:
@@ -56,69 +113,39 @@ def migration(report: ReportData) -> pd.DataFrame | None:
             Cell(None, f"<{report.min_rows}") if rows is None else count(rows, 0.7 * rows / of if of else None)
         )
 
-    def said(rows: int | None) -> str:
-        return f"fewer than {report.min_rows}" if rows is None else number(rows)
-
     lines: dict[int | str, Line] = {}
     for source, counts, left in zip(found.sources, found.counts, found.leavers, strict=True):
-        heading = (
-            macro("named", report.segments[source]) if source in report.segments else f"{source} (retired)"
-        )
-        lines[source] = Line(heading, [*(cell(rows, sum(filter(None, counts))) for rows in counts), cell(left)])
+        cells = [*(cell(rows, sum(filter(None, counts))) for rows in counts), cell(left)]
+        lines[source] = Line(macro("named", mark(report, source)), cells)
     lines["joined"] = Line("Joined", [*map(cell, found.joiners), Cell(None, "")], "first")
-    parts = [found.stayed, found.customer_changed, found.model_changed]
-    title = "No identifier is in both drops" if parts == [0, 0, 0] else "Few identifiers are in both drops"
-    if both := sum(filter(None, parts)):
-        stayed = percent((found.stayed or 0) / both)
-        title = (
-            f"{f'About {stayed}' if found.rounded else stayed} of those in both drops stayed in their segment"
-        )
-    note = f"{said(found.joined).capitalize()} joined and {said(found.left)} left."
-    if parts[1:] != [0, 0]:
-        note += f" Of those who moved, {said(found.customer_changed)} did so because their own values changed, "
-        note += f"and {said(found.model_changed)} only because the model did."
-    note += f" Counts are rounded to multiples of {report.min_rows}." * found.rounded
     headings = {target: macro("chip", report.segments[target]) for target in found.targets}
-    return table(lines, {**headings, "left": "Left"}, Look(title, note, "From ↓ to →", "heat"))
+    return table(lines, {**headings, "left": "Left"}, _moves_look(found, report.min_rows))
 
 
-def _tick(fine: bool | None, yes: str = "yes", no: str = "no", style: str = "") -> Cell:
-    if fine is None:
-        return Cell(None, "–", style=style)
-    return Cell(fine, f"✓ {yes}" if fine else f"✗ {no}", style=f"{style} {'good' if fine else 'bad'}")
-
-
-def paper_claims(report: ReportData) -> pd.DataFrame | None:
-    if not report.comparison or not (claims := report.comparison.claims):
-        return None
-    lines = {
-        claim.label: Line(
-            claim.label, [_tick(claim.holds, "holds", "not supported", "text"), words(claim.finding)]
+def _moves_look(found: Migration, min_rows: int) -> Look:
+    def said(rows: int | None) -> str:
+        return (
+            f"fewer than {min_rows}"
+            if rows is None
+            else f"{'about ' * bool(found.rounded and rows)}{number(rows)}"
         )
-        for claim in claims
-    }
-    title = "None of its claims is contradicted by the data"
-    if failing := sum(claim.holds is False for claim in claims):
-        title = (
-            f"{failing} of its {len(claims)} claims {'does' if failing == 1 else 'do'} not hold on its own data"
+
+    title = f"{said(found.joined).capitalize()} joined and {said(found.left)} left"
+    notes = []
+    if found.model_changed != 0:
+        notes.append(
+            f"Of those in both drops, {said(found.customer_changed)} moved because their own values changed, "
+            f"and {said(found.model_changed)} only because the model did."
         )
-    return table(lines, ["Holds", "We find"], Look(title, corner="The paper says", style="claims"))
-
-
-def paper_figures(report: ReportData) -> pd.DataFrame | None:
-    if not report.comparison:
-        return None
-    figures, lines = report.comparison.figures, {}
-    for figure in figures:
-        values = [fixed(value, figure.decimals) for value in (figure.published, figure.ours)]
-        tolerance = Cell(figure.tolerance, figure.tolerance, style="quiet")
-        lines[figure.label] = Line(figure.label, [*values, tolerance, _tick(figure.agrees)])
-    agreeing = sum(figure.agrees for figure in figures)
-    look = Look(
-        f"{agreeing} of its {len(figures)} figures are reproduced",
-        "Sizes and means here are over the fitted rows, as in the paper.",
-        "Figure",
-        folded="The paper's figures and ours, side by side",
-        unfolded=agreeing < len(figures) or len(figures) <= UNFOLDED_FIGURES,
-    )
-    return table(lines, ["Paper", "Ours", "Tolerance", "Agree"], look)
+    elif found.customer_changed != 0:
+        notes.append(
+            f"Of those in both drops, {said(found.customer_changed)} moved, "
+            f"all because their own values changed."
+        )
+    if found.rounded:
+        notes.append(
+            f"Counts are rounded to multiples of {min_rows}, so they may not add up to the sizes above."
+        )
+    if found.skips_rows:
+        notes.append("A repeated identifier counts once here, by its first row, and a blank one not at all.")
+    return Look(title, " ".join(notes), "From ↓ to →", "heat")
