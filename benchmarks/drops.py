@@ -1,4 +1,4 @@
-"""Seeded pairs of drops: one population, and the same after a planted change."""
+"""Series of drops: a seeded population before and after a planted change, and a ledger month by month."""
 
 from typing import Literal
 
@@ -32,3 +32,19 @@ def drop(population: int, draw: int, rows: int, change: Change = "none") -> tupl
         latent[:, 0] += 2
     frame = pd.DataFrame(np.exp(5 + 0.3 * latent).round(2)).add_prefix("x")
     return frame.assign(customer_id=np.arange(rows)), kinds
+
+
+def months(lines: pd.DataFrame) -> list[pd.DataFrame]:
+    """Each customer's recency, orders and spend so far, as each month ends."""
+    drops = []
+    for start in pd.date_range(
+        lines["date"].min(), lines["date"].max() + pd.Timedelta(days=1), freq="MS", normalize=True
+    )[1:]:
+        past = lines[lines["date"] < start].groupby("customer")
+        columns = {
+            "recency": (start - past["date"].max()).dt.days,
+            "orders": past["invoice"].nunique(),
+            "spend": past["amount"].sum().round(2),
+        }
+        drops.append(pd.DataFrame(columns).reset_index(names="customer_id"))
+    return drops

@@ -1,16 +1,22 @@
-"""How often tracking keeps a model on unchanged drops, and names a planted change."""
+"""How often tracking keeps a model on unchanged drops, names a planted change, and moves rows.
 
+Name parts to run only those: unchanged-500, unchanged-50000, planted, months.
+"""
+
+import sys
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from itertools import chain
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 import segmentry
 from benchmarks import generated
-from benchmarks.drops import Change, drop
-from benchmarks.harness import CARDS, row, table
+from benchmarks.drops import Change, drop, months
+from benchmarks.harness import CARDS, SHARED, row, table
 
 SETTINGS = {"sweep": {"methods": []}}
 EXPECTED = {
@@ -21,6 +27,22 @@ EXPECTED = {
     "vanish": ["vanished"],
     "resize": [],
 }
+LEDGERS = {
+    "Online Retail": ("online_retail.csv.gz", "CustomerID", "InvoiceDate", "InvoiceNo", "Quantity * UnitPrice"),
+    "CDNOW": ("cdnow.csv.gz", "customer_id", "date", "index", "dollar_value"),
+}
+
+
+def moved(before: segmentry.Result, after: segmentry.Result, frame: pd.DataFrame) -> list[float]:
+    """The share of the rows that the old model would have put elsewhere. The list is empty without a refit."""
+    if after.summary["tracking"]["decision"] == "keep":
+        return []
+    kept = before.model.predict(frame, accept=before.model.recipe.features)
+    return [float((kept["segment"] != after.assignments["segment"]).mean())]
+
+
+def shares(refits: list[float]) -> str:
+    return " ".join(f"{share:.0%}" for share in refits) or "-"
 
 
 def population(source: str, seed: int) -> pd.DataFrame:
@@ -29,15 +51,15 @@ def population(source: str, seed: int) -> pd.DataFrame:
     return (generated.planted if source == "planted" else generated.ungrouped)(1_000 + seed)[0]
 
 
-def keeps(source: str, rows: int, seed: int) -> bool:
+def unchanged(source: str, rows: int, seed: int) -> list[float]:
     whole = population(source, seed)
     first, second = (whole.sample(rows, replace=True, random_state=2 * seed + turn) for turn in range(2))
-    later = segmentry.segment(second, SETTINGS, previous=segmentry.segment(first, SETTINGS).model)
-    return bool(later.summary["tracking"]["decision"] == "keep")
+    before = segmentry.segment(first, SETTINGS)
+    return moved(before, segmentry.segment(second, SETTINGS, previous=before.model), second)
 
 
-def follows(change: Change, rows: int, seed: int) -> tuple[bool, bool]:
-    """Whether the change is named, and whether the untouched segments keep their numbers."""
+def follows(change: Change, rows: int, seed: int) -> tuple[bool, bool, list[float]]:
+    """Whether the change is named, whether the untouched segments keep their numbers, and the rows moved."""
     (first, old_kinds), (second, new_kinds) = drop(seed, 0, rows), drop(seed, 1, rows, change)
     before = segmentry.segment(first, SETTINGS)
     after = segmentry.segment(second, SETTINGS, previous=before.model)
@@ -49,9 +71,8 @@ def follows(change: Change, rows: int, seed: int) -> tuple[bool, bool]:
         for r, k in [(before, old_kinds), (after, new_kinds)]
     )
     untouched = [2, 3] if change == "merge" else [1, 2, 3]
-    return named and (change != "shift" or "x0" in tracking["drifted"]), bool(
-        (old[untouched] == new[untouched]).all()
-    )
+    named = named and (change != "shift" or "x0" in tracking["drifted"])
+    return named, bool((old[untouched] == new[untouched]).all()), moved(before, after, second)
 
 
 def trials(work: Callable[[int], Any], count: int) -> list[Any]:
@@ -59,21 +80,50 @@ def trials(work: Callable[[int], Any], count: int) -> list[Any]:
         return list(pool.map(work, range(count)))
 
 
-def main() -> None:
-    table("Unchanged drops", "population", "rows", "of", "kept")
-    for rows, count in [(500, 50), (50_000, 14)]:
-        for source in ("credit cards", "planted", "no groups"):
-            row(source, f"{rows:,}", count, sum(trials(partial(keeps, source, rows), count)))
-    table("Planted changes", "change", "rows", "of", "named", "untouched numbers kept")
+def unchanged_drops(rows: int, count: int) -> None:
+    table(f"Unchanged drops of {rows:,} rows", "population", "of", "kept", "rows moved by each refit")
+    for source in ("credit cards", "planted", "no groups"):
+        refits = list(chain(*trials(partial(unchanged, source, rows), count)))
+        row(source, count, count - len(refits), shares(refits))
+
+
+def planted_changes() -> None:
+    table(
+        "Planted changes", "change", "rows", "of", "named", "untouched numbers kept", "rows moved by each refit"
+    )
     for change in EXPECTED:
         for rows in (500, 5_000):
-            row(
-                change,
-                f"{rows:,}",
-                10,
-                *map(sum, zip(*trials(partial(follows, change, rows), 10), strict=True)),
-            )
+            named, numbered, refits = zip(*trials(partial(follows, change, rows), 10), strict=True)
+            row(change, f"{rows:,}", 10, sum(named), sum(numbered), shares(list(chain(*refits))))
 
+
+def real_months() -> None:
+    headings = "later drops", "refits", "changes of k", "changed segment in a month", "rows moved by each refit"
+    table("Ledgers rolled up each month", "ledger", *headings)
+    for title, (file, customer, date, invoice, amount) in LEDGERS.items():
+        if not (path := SHARED / "orders" / file).exists():
+            continue
+        lines = pd.read_csv(path, dtype={date: str}).reset_index()
+        columns = {"customer": lines[customer], "invoice": lines[invoice], "amount": lines.eval(amount)}
+        first, *later = months(pd.DataFrame({**columns, "date": pd.to_datetime(lines[date])}))
+        before, refits, new_ks, changed = segmentry.segment(first, SETTINGS), [], 0, []
+        for frame in later:
+            after = segmentry.segment(frame, SETTINGS, previous=before.model)
+            refits += moved(before, after, frame)
+            new_ks += after.summary["k"] != before.summary["k"]
+            both = before.assignments.merge(after.assignments, on="customer_id")
+            changed.append((both["segment_x"] != both["segment_y"]).mean())
+            before = after
+        row(title, len(later), len(refits), new_ks, f"{np.mean(changed):.1%}", shares(refits))
+
+
+PARTS = {
+    "unchanged-500": partial(unchanged_drops, 500, 50),
+    "unchanged-50000": partial(unchanged_drops, 50_000, 14),
+    "planted": planted_changes,
+    "months": real_months,
+}
 
 if __name__ == "__main__":
-    main()
+    for part in sys.argv[1:] or PARTS:
+        PARTS[part]()

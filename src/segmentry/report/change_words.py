@@ -25,9 +25,14 @@ def mark(report: ReportData, number: int) -> Mark:
     return Mark(number, name, report.tracking.previous_colours.get(number))
 
 
-def previous_label(report: ReportData) -> str:
+def side_labels(report: ReportData) -> tuple[str, str]:
+    """For the previous version and this one."""
     drop = report.tracking and report.tracking.previous_drop
-    return drop if drop and drop != report.drop else "Last version"
+    return (
+        (drop, report.drop)
+        if drop and report.drop and drop != report.drop
+        else ("the last version", "this one")
+    )
 
 
 def size_finding(report: ReportData) -> str | None:
@@ -44,7 +49,7 @@ def size_finding(report: ReportData) -> str | None:
     notable = [number for number in ranked if abs(changes[number]) >= NOTABLE_CHANGE]
     if not notable:
         same = len(changes) == report.k == sum(map(bool, before))
-        return f"No {'' if same else 'continuing '}segment grew or shrank by {percent(NOTABLE_CHANGE)}"
+        return f"No {'' if same else 'continuing '}segment grew or shrank by {percent(NOTABLE_CHANGE)} or more"
     said = [
         f"segment {number} {'grew' if changes[number] > 0 else 'shrank'} by {percent(abs(changes[number]))}"
         for number in notable[:NAMED_CHANGES]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from segmentry.cluster.assigner import NeighbourAssigner
 from segmentry.common.arrays import Array
 from segmentry.fit.judgement import Assessment
 from segmentry.model.model import Model
@@ -34,7 +35,7 @@ def real_changes(
     was = {segment.id: cluster for cluster, segment in enumerate(old.segments)}
     now = {segment.id: cluster for cluster, segment in enumerate(matching.segments)}
     natural = fresh.verdict == "natural"
-    touching = {cluster for pair in fresh.pairs if not pair.gap for cluster in (pair.first, pair.second)}
+    touching = [{pair.first, pair.second} for pair in fresh.pairs if not pair.gap]
     shares = np.bincount(before + 1, minlength=len(was) + 1)[1:] / len(before)
     emptied = shares <= EMPTIED * np.maximum(old.reference.sizes, 0.5) / old.reference.rows
 
@@ -45,10 +46,17 @@ def real_changes(
         formerly = old.reference.means[first] - old.reference.means[second]
         return bool(np.linalg.norm(apart) < CLOSED_IN * np.linalg.norm(formerly))
 
+    def parted(clusters: list[int]) -> bool:
+        """Whether gaps part one of them from all the rest, or these natural groups from each other."""
+        alone = any(all(cluster not in pair for pair in touching) for cluster in clusters)
+        # A model of exemplars follows curved groups, between which no straight valley need lie.
+        curved = isinstance(old.assigner, NeighbourAssigner)
+        return alone or (natural and (curved or not any(pair <= set(clusters) for pair in touching)))
+
     gained, lost = [], []
     for event in matching.events:
         sources, targets = [was[number] for number in event.sources], [now[number] for number in event.targets]
-        if event.kind in ("split", "appeared") and (natural or not touching.issuperset(targets)):
+        if event.kind in ("split", "appeared") and parted(targets):
             gained += [now[number] for number in event.targets if number not in was]
         # A cloud that drifts empties one of its cuts too, but it does not call for fewer of them.
         elif event.kind in ("merged", "vanished") and (natural or len(now) < len(was)):

@@ -8,7 +8,7 @@ from matplotlib.collections import PolyCollection
 
 from segmentry.common.arrays import Array
 from segmentry.export.report_data import ReportData
-from segmentry.report.change_words import mark, previous_label, staying_finding
+from segmentry.report.change_words import mark, side_labels, staying_finding
 from segmentry.report.chart import Chart, axis_labels, one_plot, styled
 from segmentry.report.palette import MUTED, colour
 
@@ -56,7 +56,7 @@ def moves(report: ReportData) -> Chart | None:
         stays = sides[0][source] == sides[1][target]
         joins = source == len(found.sources)
         shades.append(((sides[1][target] if joins else sides[0][source]).shade, STAYING if stays else MOVING))
-    headings = axis_labels({"before": previous_label(report), "now": report.drop or "This drop"}, 20).values()
+    headings = axis_labels(dict(zip(("before", "now"), side_labels(report), strict=True)), 20).values()
     for x, out, nodes, tops, heights, heading in zip(
         (0, 1), (-1, 1), sides, (starts, ends), sizes, headings, strict=True
     ):

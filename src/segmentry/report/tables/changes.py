@@ -1,11 +1,13 @@
 """This version beside the previous one."""
 
+from functools import partial
+
 import pandas as pd
 
 from segmentry.common.wording import counted, number, percent
 from segmentry.export.report_data import ReportData
 from segmentry.profile.portraits import Migration
-from segmentry.report.change_words import mark, previous_label, size_finding
+from segmentry.report.change_words import mark, side_labels, size_finding
 from segmentry.report.markup import macro
 from segmentry.report.tables.look import Cell, Line, Look, count, fixed, share, table, words
 
@@ -44,15 +46,16 @@ def size_changes(report: ReportData) -> pd.DataFrame | None:
         "All rows", [count(was), Cell(None, ""), count(rows), Cell(None, ""), _change(was, rows)], "first"
     )
     columns = {
-        "rows_before": previous_label(report),
+        "rows_before": "Before",
         "share_before": "Share",
-        "rows": report.drop or "This drop",
+        "rows": "Now",
         "share": "Share",
         "change": "Change",
     }
+    labels = side_labels(report)
     look = Look(
         size_finding(report) or "No segment is in both versions",
-        "Rows as each version published them. The change is in the number of rows.",
+        f"Rows as published for {labels[0]} and for {labels[1]}. The change is in the number of rows.",
         "Segment",
         "sizes",
         half=report.profile.migration is not None,
@@ -74,10 +77,14 @@ def previous_model(report: ReportData) -> pd.DataFrame | None:
         f"It would have put {counted(moved, 'row')} ({percent(moved / report.profile.assigned)}) in "
         f"another segment"
     )
-    note += ", counting those who joined." if report.profile.migration else "."
+    if found := report.profile.migration:
+        own = _said(found.model_changed, found, report.min_rows)
+        note += f", counting those who joined. Of those in both drops, the refit alone moved {own}"
     columns = {"rows_if_kept": "If kept", "share_if_kept": "Share", "rows": "Published", "share": "Share"}
     return table(
-        lines, columns, Look("What the previous model would have said", note, "Segment", "sizes", half=True)
+        lines,
+        columns,
+        Look("What the previous model would have said", f"{note}.", "Segment", "sizes", half=True),
     )
 
 
@@ -122,14 +129,14 @@ def migration(report: ReportData) -> pd.DataFrame | None:
     return table(lines, {**headings, "left": "Left"}, _moves_look(found, report.min_rows))
 
 
-def _moves_look(found: Migration, min_rows: int) -> Look:
-    def said(rows: int | None) -> str:
-        return (
-            f"fewer than {min_rows}"
-            if rows is None
-            else f"{'about ' * bool(found.rounded and rows)}{number(rows)}"
-        )
+def _said(rows: int | None, found: Migration, min_rows: int) -> str:
+    if rows is None:
+        return f"fewer than {min_rows}"
+    return f"{'about ' * found.rounded}{number(rows)}" if rows else "none"
 
+
+def _moves_look(found: Migration, min_rows: int) -> Look:
+    said = partial(_said, found=found, min_rows=min_rows)
     title = f"{said(found.joined).capitalize()} joined and {said(found.left)} left"
     notes = []
     if found.model_changed != 0:
