@@ -75,11 +75,21 @@ def test_a_group_that_arrives_beside_a_cloud_leaves_its_cuts_alone(cuts):
     ids=str,
 )
 def test_every_kind_of_model_follows_a_shift(fit):
-    settings, first = QUICK | {"fit": fit}, pd.DataFrame(50 + blobs(360, 3, 3, 0.5, seed=1)).add_prefix("x")
+    settings, first = QUICK | {"fit": fit}, pd.DataFrame(50 + blobs(360, 4, 3, 0.5)).add_prefix("x")
     before = segment(first, settings)
-    after = segment(first.assign(x0=first.x0 + 2), settings, previous=before.model)
+    after = segment(first.assign(x2=first.x2 + 2), settings, previous=before.model)
     assert (after.summary["tracking"]["decision"], structural(after)) == ("refit", [])
     assert (after.assignments["segment"] == before.assignments["segment"]).mean() > 0.97
+
+
+def test_a_group_that_shifts_into_its_neighbours_place_keeps_its_own_number():
+    random, kind = np.random.default_rng(0), np.arange(600) % 3
+    first = pd.DataFrame({"price": 50 + 8 * kind, "size": 50.0}) + random.normal(size=(600, 2))
+    settings = QUICK | {"columns": {"weights": {"size": 0.15}}}
+    before = segment(first, settings)
+    after = segment(first.assign(price=first.price + 8), settings, previous=before.model)
+    assert (after.summary["tracking"]["decision"], structural(after)) == ("refit", [])
+    assert after.assignments["segment"].equals(before.assignments["segment"])
 
 
 def test_carried_centres_are_those_of_lloyds_algorithm():

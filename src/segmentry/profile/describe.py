@@ -12,7 +12,6 @@ from segmentry.fit.judgement import Fit
 from segmentry.model.model import NOISE_NAME, Model, Segment
 from segmentry.profile.assignment import model_values
 from segmentry.profile.columns import Segmented, profile_columns
-from segmentry.profile.disclosed import disclosed_tracking
 from segmentry.profile.disclosure import Gate
 from segmentry.profile.naming import name_segments
 from segmentry.profile.portraits import ColumnProfile, Profile, SegmentProfile
@@ -62,10 +61,8 @@ def profile(
     features = [column for column in columns if column.is_feature]
     traits = [traits_of(place, features) for place in range(len(ids))]
     named, personas = name_segments(nameable, traits[: len(ordered)], columns, study.profile.personas, withheld)
-    shown = disclosed_tracking(tracking, cleaning)
-    former = (
-        {number: name for number, name in shown.previous_names.items() if number not in secret} if shown else {}
-    )
+    former = tracking.previous_names if tracking else {}
+    former = {number: name for number, name in former.items() if number not in secret}
     by_id = {segment.id: segment for segment in named}
     stability = dict(zip(model.ids.tolist(), fit.assessment.stability, strict=False))
     amounts = _amounts(columns, study)

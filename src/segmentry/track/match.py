@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from segmentry.cluster.assigner import Assigned
 from segmentry.common.arrays import Array
 from segmentry.model.model import Model, Segment
 from segmentry.track.changes import Event, EventKind
@@ -11,11 +12,24 @@ from segmentry.track.changes import Event, EventKind
 FAR_WEIGHT = 0.05  # a row far from its old segment hardly speaks for it
 HEIR_SHARE = 0.2  # of an old segment's rows
 EMPTIED = 0.2  # of its former share
+STILL_FAR = 0.25  # a common shift is believed if undoing it leaves at most this share of the far rows
 
 
 class Matching(NamedTuple):
     segments: list[Segment]  # per new cluster
     events: list[Event]
+
+
+def recognised(old: Model, prepared: Array, before: Assigned) -> Assigned:
+    """The rows' old clusters, allowing for a shift that they all share, such as a rise in prices.
+
+    Otherwise a group that has moved into its neighbour's place would take the neighbour's number.
+    """
+    shift = prepared.mean(axis=0) - np.average(old.reference.means, axis=0, weights=old.reference.sizes)
+    on_prepared = old.assigner.replace(distance=old.assigner.distance.replace(matrix=None))
+    shifted = on_prepared.assign(prepared - shift)
+    explains = old.is_far(shifted).sum() < STILL_FAR * old.is_far(on_prepared.assign(prepared)).sum()
+    return shifted if explains else before
 
 
 def match_segments(old: Model, before: Array, far: Array, after: Array, k: int, next_id: int) -> Matching:

@@ -25,7 +25,7 @@ from segmentry.track.candidate import Candidate, choose_candidate
 from segmentry.track.changes import NAME_WITHHELD, Refit, Tracking
 from segmentry.track.decide import decide
 from segmentry.track.drift import measure_drift
-from segmentry.track.match import Matching, match_segments
+from segmentry.track.match import Matching, match_segments, recognised
 from segmentry.track.structure import real_changes
 
 
@@ -33,14 +33,6 @@ class Tracked(NamedTuple):
     model: Model
     fit: Fit
     tracking: Tracking
-
-
-class _Rows(NamedTuple):
-    """The rows that this drop's recipe fits."""
-
-    points: Array  # under that recipe
-    prepared: Array  # where the model in force measures its distances
-    before: Assigned  # by the model in force
 
 
 def track(
@@ -61,28 +53,26 @@ def track(
     restored = values.assign(**{name: values[name] / factor for name, factor in drift.units.items()})
     before, _ = measure_rows(old.recipe, old.assigner, restored)
     points, fitted = fresh.recipe.points(new_values), _fitted(fresh, new_values)
-    rows = _Rows(
-        points[fitted],
-        old.assigner.distance.prepare(old.recipe.points(restored[fitted])),
-        Assigned(*(field[fitted] for field in before)),
-    )
+    prepared = old.assigner.distance.prepare(old.recipe.points(restored))
+    kin = recognised(old, prepared, before) if drift.far_rose else before
 
     def follow(assigner: Assigner) -> tuple[Matching, float]:
         """Which segment is which, and the share of the rows that change segment."""
         after = assigner.assign(points).label
-        matching = match_segments(old, before.label, old.is_far(before), after, assigner.k, lineage.next_id)
+        matching = match_segments(old, kin.label, old.is_far(kin), after, assigner.k, lineage.next_id)
         numbers = fresh.replace(segments=matching.segments).ids
         return matching, float(np.mean(old.ids[before.label] != numbers[after]))
 
     changed, personal = _changed_settings(old, study), _personal_features(old, cleaning)
-    real = real_changes(old, rows.prepared, rows.before.label, follow(fit.assigner)[0], fit.assessment)
+    real = real_changes(old, prepared, kin.label, follow(fit.assigner)[0], fit.assessment)
     candidate = Candidate(fit.assigner, fit.params)
     if not (changed or personal):
-        candidate = choose_candidate(old, fit, sweep, rows.points, rows.before.label, real, study)
+        candidate = choose_candidate(old, fit, sweep, points[fitted], kin.label[fitted], real, study)
     matching, moved = follow(candidate.assigner)
+    after, only_recut = candidate.assigner.assign(points), candidate.assigner.k > old.assigner.k and not real
     refit = Refit(
         k=candidate.assigner.k,
-        gain=_gain(old, rows, candidate.assigner, bool(real)),
+        gain=_gain(old, prepared, before, after, fitted, only_recut),
         moved=moved,
         events=matching.events,
         real=bool(real) and any(event.kind != "survived" for event in matching.events),
@@ -177,15 +167,16 @@ def _with_new_placeholders(model: Model, drop: Parser) -> Model:
     return model.replace(recipe=recipe.replace(parser=parser.replace(placeholders=placeholders)))
 
 
-def _gain(old: Model, rows: _Rows, candidate: Assigner, real: bool) -> float:
+def _gain(
+    old: Model, prepared: Array, before: Assigned, after: Assigned, fitted: Array, only_recut: bool
+) -> float:
     """The fall in squared distances to the segments' means, or in the share of noise if that is larger.
 
     Both models are measured on the old one's axes, so that rescaling alone gains nothing.
     """
-    after = candidate.assign(rows.points)
-    was, now = (np.where(found.label < 0, found.runner_up, found.label) for found in (rows.before, after))
-    if candidate.k > old.assigner.k and not real:
-        now = was  # more cuts always lie closer, which is no gain
-    cost = float(((rows.prepared - old.reference.means[was]) ** 2).sum())
-    closer = 1 - measure_scatter(np.asfortranarray(rows.prepared), now).within / cost if cost else 0.0
-    return max(closer, float(np.mean(rows.before.label < 0) - np.mean(after.label < 0)), 0.0)
+    was, now = (np.where(found.label < 0, found.runner_up, found.label)[fitted] for found in (before, after))
+    prepared = np.asfortranarray(prepared[fitted])
+    cost = float(((prepared - old.reference.means[was]) ** 2).sum())
+    # More cuts always lie closer, which is no gain.
+    closer = 1 - measure_scatter(prepared, was if only_recut else now).within / cost if cost else 0.0
+    return max(closer, float(np.mean(before.label < 0) - np.mean(after.label < 0)), 0.0)
