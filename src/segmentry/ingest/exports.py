@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from segmentry.common.disk import STEPS
 from segmentry.common.errors import SegmentryError
+from segmentry.ingest.archives import why_no_drop
 from segmentry.ingest.delta import DELTA_LOG, live_files
 from segmentry.ingest.formats import KNOWN_FORMATS, is_stray, open_bytes, table_format, table_stem
 from segmentry.ingest.name_dates import is_dated
@@ -99,7 +100,9 @@ def why_unused(path: Path) -> str | None:
         return None
     if not path.exists():
         return "a broken link"
-    return None if table_format(path) and path.is_file() else NO_TABLE
+    if not table_format(path) or not path.is_file():
+        return NO_TABLE
+    return why_no_drop(path) if table_format(path) == "zip" else None
 
 
 def is_text(file: Path) -> bool:

@@ -6,15 +6,18 @@ from typing import IO, Literal, cast
 
 from segmentry.common.errors import SegmentryError
 
-Format = Literal["delimited", "workbook", "parquet", "json_lines"]
+Format = Literal["delimited", "workbook", "parquet", "json_lines", "feather", "statistical", "zip"]
 
 _FORMATS: dict[str, Format] = {
     **dict.fromkeys([".csv", ".tsv", ".tab", ".txt", ".psv"], "delimited"),
     **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], "workbook"),
     **dict.fromkeys([".parquet", ".pq"], "parquet"),
     **dict.fromkeys([".jsonl", ".ndjson"], "json_lines"),
+    **dict.fromkeys([".feather", ".arrow"], "feather"),
+    **dict.fromkeys([".sav", ".zsav", ".dta", ".sas7bdat", ".xpt"], "statistical"),
+    ".zip": "zip",
 }
-KNOWN_FORMATS = "CSV, TSV, gzip, xlsx, xls, ods, Parquet and JSON Lines"
+KNOWN_FORMATS = "CSV, TSV, xlsx, xls, ods, Parquet, Feather, JSON Lines, SPSS, Stata, SAS, gzip and zip"
 MAX_MB, MAX_WORKBOOK_MB = 100_000, 200  # a workbook is read whole
 
 
@@ -55,5 +58,5 @@ def is_table_file(path: Path) -> bool:
 
 
 def table_stem(path: Path) -> str:
-    plain = path.with_suffix("") if is_gzip(path) else path
+    plain = path.with_suffix("") if path.suffix.lower() in (".gz", ".zip") else path
     return plain.stem if plain.suffix.lower() in _FORMATS else plain.name

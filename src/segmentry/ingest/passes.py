@@ -149,7 +149,7 @@ class _Reader:
             if decision.notation
         }
         orders = {notations[name].day_first for name in notations if self.surveys[name].tally["day or month"]}
-        labels = zip(self.names, source.header.labels if source.header else [], strict=False)
+        labels = zip(self.names, source.labels, strict=False)
         strays = any(survey.most_distinct for name, survey in self.surveys.items() if name not in decisions)
         notes = [*source.notes, *[STRAY_CELLS] * strays, *self._notes(notations)]
         return Reading(

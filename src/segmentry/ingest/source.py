@@ -26,6 +26,7 @@ class Source:
     typed_numbers: bool = False  # its numbers were not text in the file, so they show no decimal mark
     percent_formats: set[int] = field(default_factory=set)  # columns whose fractions were read as percentages
     scales: dict[int, list[str]] = field(default_factory=dict)  # by column, the levels of an ordered category
+    labels: list[str] = field(default_factory=list)  # each column's wording, such as its question
     constants: dict[str, str] = field(default_factory=dict)  # further columns, which Hive folders stand for
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -33,7 +34,9 @@ class Source:
 
 def laid_out(header: Header) -> Source:
     """With no batches yet."""
-    return Source(header.names, list, header, notes=[*header.notes], warnings=[*header.warnings])
+    return Source(
+        header.names, list, header, labels=[*header.labels], notes=[*header.notes], warnings=[*header.warnings]
+    )
 
 
 def check_width(columns: int) -> None:

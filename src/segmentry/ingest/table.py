@@ -16,6 +16,7 @@ from python_calamine import CalamineError
 from segmentry.common.errors import SegmentryError
 from segmentry.common.names import name_key
 from segmentry.config.study import ColumnSettings, ColumnType, ReadSettings
+from segmentry.ingest.archives import unpacked
 from segmentry.ingest.exports import parts_of
 from segmentry.ingest.formats import KNOWN_FORMATS, check_size, table_format
 from segmentry.ingest.notation import NO_NOTATIONS, Notations
@@ -24,7 +25,7 @@ from segmentry.ingest.reading import Reading, attach, attached, carry_over, comb
 from segmentry.ingest.restate import in_duration_unit, restate
 from segmentry.ingest.shards import partition_of
 from segmentry.ingest.source import Source
-from segmentry.ingest.typed_sources import open_frame, open_json_lines, open_parquet
+from segmentry.ingest.typed_sources import open_feather, open_frame, open_json_lines, open_parquet
 
 Result = TypeVar("Result")
 Types = Mapping[str, ColumnType]
@@ -48,8 +49,8 @@ def read_file(
     """Hands the typed batches to `consume`; twice, if later rows overturn what the first ones showed."""
     if path.exists():
         check_size(path)
-    with _naming(path):
-        source = _open(path, read, notations)
+    with _naming(path), unpacked(path) as file:
+        source = _open(file, read, types, notations)
         own = set(map(name_key, source.names))
         source.constants = {
             name: value for name, value in partition_of(path).items() if name_key(name) not in own
@@ -97,7 +98,7 @@ def _to_frame(tables: Iterator[pa.Table]) -> pd.DataFrame:
     return pa.concat_tables(tables).to_pandas()
 
 
-def _open(path: Path, read: ReadSettings, notations: Notations) -> Source:
+def _open(path: Path, read: ReadSettings, types: Types, notations: Notations) -> Source:
     if not path.exists():
         raise SegmentryError("There is no such file.")
     if path.is_file() and not path.stat().st_size:
@@ -114,6 +115,12 @@ def _open(path: Path, read: ReadSettings, notations: Notations) -> Source:
             return open_workbook(path, read, notations)
         case "parquet":
             return open_parquet(path)
+        case "feather":
+            return open_feather(path)
+        case "statistical":
+            from segmentry.ingest.statistical import open_statistical
+
+            return open_statistical(path, read, types)
         case "json_lines":
             return open_json_lines(path)
     raise SegmentryError(f"This is not a kind of file that can be read: {KNOWN_FORMATS}.")

@@ -1,8 +1,8 @@
-"""Tables that name their own columns: Parquet, JSON Lines and DataFrames."""
+"""Tables that name their own columns: Parquet, Feather, JSON Lines and DataFrames."""
 
 import io
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -15,7 +15,15 @@ import pyarrow.parquet as pq
 from segmentry.common.errors import SegmentryError
 from segmentry.common.names import name_key
 from segmentry.ingest.formats import open_bytes
-from segmentry.ingest.source import Columns, Source, batch_rows, cell_text, check_width, text_columns
+from segmentry.ingest.source import (
+    BATCH_ROWS,
+    Columns,
+    Source,
+    batch_rows,
+    cell_text,
+    check_width,
+    text_columns,
+)
 
 EXACT_INTEGERS = 10**15  # a float holds every whole number below this
 
@@ -27,8 +35,36 @@ def open_parquet(path: Path) -> Source:
 
     with opened() as file:
         schema, rows = file.schema_arrow, file.metadata.num_rows
-        ordered = [field.name for field in schema if getattr(field.type, "ordered", False)]
+        ordered = _ordered(schema)
         first = next(file.iter_batches(1, columns=ordered), None) if ordered else None
+
+    def batches(size: int) -> Iterator[pa.RecordBatch]:
+        with opened() as file:
+            yield from file.iter_batches(size, use_threads=False)
+
+    return _arrow_source(schema, rows, first, batches)
+
+
+def open_feather(path: Path) -> Source:
+    def batches(size: int) -> Iterator[pa.RecordBatch]:
+        with pa.OSFile(str(path)) as stream:
+            file = pa.ipc.open_file(stream)
+            for batch in map(file.get_batch, range(file.num_record_batches)):
+                yield from (batch.slice(start, size) for start in range(0, len(batch), size))
+
+    with pa.OSFile(str(path)) as stream:
+        schema = pa.ipc.open_file(stream).schema
+    rows = sum(map(len, batches(BATCH_ROWS)))
+    return _arrow_source(schema, rows, next(batches(1), None), batches)
+
+
+def _arrow_source(
+    schema: pa.Schema,
+    rows: int,
+    first: pa.RecordBatch | None,
+    stored_batches: Callable[[int], Iterator[pa.RecordBatch]],
+) -> Source:
+    """`first` has at least the ordered categories of the first row."""
     index = (schema.pandas_metadata or {}).get("index_columns", [])
     # pandas stores an index of evenly spaced numbers as their range alone.
     ranges = {
@@ -43,20 +79,23 @@ def open_parquet(path: Path) -> Source:
 
     def batches() -> Iterator[Columns]:
         done = 0
-        with opened() as file:
-            for batch in file.iter_batches(batch_rows(len(names)), use_threads=False):
-                parts = (steps[done : done + len(batch)] for steps in ranges.values())
-                keys = [pa.array(np.arange(part.start, part.stop, part.step)) for part in parts]
-                columns = _flattened(pa.Table.from_batches([batch]).select(order)).columns
-                yield list(map(_plain, [*keys, *columns]))
-                done += len(batch)
+        for batch in stored_batches(batch_rows(len(names))):
+            parts = (steps[done : done + len(batch)] for steps in ranges.values())
+            keys = [pa.array(np.arange(part.start, part.stop, part.step)) for part in parts]
+            columns = _flattened(pa.Table.from_batches([batch]).select(order)).columns
+            yield list(map(_plain, [*keys, *columns]))
+            done += len(batch)
 
     scales = {
         names.index(name): _levels(first[name].dictionary.to_pylist())
-        for name in ordered
+        for name in _ordered(schema)
         if first and name in names
     }
     return Source(names, batches, scales=scales)
+
+
+def _ordered(schema: pa.Schema) -> list[str]:
+    return [field.name for field in schema if getattr(field.type, "ordered", False)]
 
 
 def _flattened(table: pa.Table) -> pa.Table:

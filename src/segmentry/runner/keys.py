@@ -25,7 +25,7 @@ LIBRARIES = [
         "pandas",
         "pyarrow",
     ),
-    *("pydantic", "python-calamine", "scikit-learn", "scipy", "seaborn", "xlsxwriter"),
+    *("pydantic", "pyreadstat", "python-calamine", "scikit-learn", "scipy", "seaborn", "xlsxwriter"),
 ]
 # A pattern, since parsing every file would double the time of a run with nothing to do.
 _IMPORT = re.compile(rb"\b(?:from|import) segmentry((?:\.\w+)*)(?: import (\([^)]*\)|.*))?")

@@ -8,7 +8,7 @@ from segmentry.steps.tasks import Task
 from segmentry.versions.manifest import Input
 
 # Megabytes in memory per megabyte on disk. A workbook is read whole; the other formats stream.
-_EXPANSION = {"workbook": 40, "parquet": 4}
+_EXPANSION = {"workbook": 40, "parquet": 4, "feather": 2, "zip": 4}
 SAMPLE_MB = 100  # about as much of a table as its sample can hold
 SMALL_MB = 20  # up to here, a step takes no longer than starting an interpreter for it would
 MOST_THREADS = 8
