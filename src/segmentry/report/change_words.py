@@ -46,7 +46,7 @@ def size_finding(report: ReportData) -> str | None:
     if not changes:
         return None
     ranked = sorted(changes, key=lambda number: -abs(changes[number]))
-    notable = [number for number in ranked if abs(changes[number]) >= NOTABLE_CHANGE]
+    notable = [number for number in ranked if round(abs(changes[number]), 2) >= NOTABLE_CHANGE]
     if not notable:
         same = len(changes) == report.k == sum(map(bool, before))
         return f"No {'' if same else 'continuing '}segment grew or shrank by {percent(NOTABLE_CHANGE)} or more"

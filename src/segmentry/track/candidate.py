@@ -1,5 +1,4 @@
-"""The clusters that a refit would publish: those nearest the model in force, unless others are really better.
-"""
+"""What a refit would publish: the clusters nearest those in force, unless others are really better."""
 
 from typing import NamedTuple
 
