@@ -49,7 +49,7 @@ class StudyFolder:
                 plan = plan_fetched(
                     self.name, study, fetched, self.results, HashCache(self.results / "none"), "run"
                 )
-                jobs = [job for build in plan.builds for job in build.jobs]
+                jobs = plan.jobs
                 jobs = jobs[: jobs.index(plan.undecided) + 1] if plan.undecided else jobs
                 with suppress(JobFailed):
                     for job in (job for job in jobs if job.key not in done):
@@ -75,7 +75,7 @@ class StudyFolder:
                     name: [OUTPUTS[step, name].format(key=key) for step, key in by]
                     for name, by in job.made.items()
                 },
-                **{name: [found.path] for name, found in job.outside.items()},
+                **{name: found.paths for name, found in job.outside.items()},
                 **{f"new_{name}": [path] for name, path in outputs.items()},
             }
             params = {"settings": job.settings, "given": job.given}

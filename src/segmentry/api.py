@@ -16,6 +16,8 @@ from segmentry.config.study import Study
 from segmentry.export.report_data import Provenance
 from segmentry.export.tables import profile_table
 from segmentry.model.model import Model
+from segmentry.prepare.defaults import with_defaults
+from segmentry.prepare.records import ROW, joined_files
 from segmentry.profile.placed import placed_in
 from segmentry.steps.earlier import Parent
 from segmentry.steps.export import Identity, findings_of
@@ -31,6 +33,7 @@ class Result:
     profile: pd.DataFrame
     centres: pd.DataFrame
     model: Model
+    customers: pd.DataFrame | None  # the prepared table, where there is a preparation
     _chain: InMemory = field(compare=False)
 
     def __repr__(self) -> str:
@@ -71,6 +74,12 @@ def segment(
     study = load_study(settings)
     if study.track.pin:
         raise SegmentryError("track.pin names a published version. Here, pass its model as `previous`.")
+    if study.prepare.transactions and study.prepare.transactions.every:
+        raise SegmentryError(
+            "prepare.transactions.every makes a history of versions. Use `segmentry run` for it."
+        )
+    joined = [Path(join.data).expanduser().absolute() for join in study.prepare.join]
+    study = study.model_copy(update={"prepare": study.prepare.without_folders()})
     provenance = Provenance(
         inputs={}, command="segmentry.segment", release=__version__, code_hash="", libraries={}
     )
@@ -78,7 +87,9 @@ def segment(
         study,
         {
             "table": frame,
+            "joined": joined,
             "previous": previous,
+            **dict.fromkeys(["exports", "period", "published"]),
             "notebook": Path(study.report.notebook or REPORT_NOTEBOOK).absolute(),
             "sha256": None,
             "drop": "",
@@ -90,16 +101,32 @@ def segment(
     )
     made = {
         name: chain.takes("export", name)
-        for name in ("sample", "cleaning", "recipe", "sweep", "model", "fit", "tracking", "profile")
+        for name in ("sample", "cleaning", "recipe", "sweep", "model", "fit", "tracking", "profile", "prepared")
     }
-    findings = findings_of(**made, paper=None, identity=Identity(), study=study)
+    findings = findings_of(
+        **made, paper=None, identity=Identity(), study=with_defaults(study, made["prepared"])
+    )
     [placed], columns = chain.takes("export", "placed"), list(findings.cleaning.columns)
+    model, places = (
+        findings.model.replace(joined=joined_files(joined)),
+        placed_in(pa.concat_tables(placed.tables())),
+    )
+    customers = None
+    if model.preparation:
+        from segmentry.model.raw import assignments_of
+
+        customers = pa.concat_tables(chain.takes("export", "customers").tables()).to_pandas()
+        assignments = assignments_of(model, places, customers, frame)
+        del customers[ROW]
+    else:
+        assignments = model.frame(places, frame)
     return Result(
         summary=findings.summary(),
-        assignments=findings.model.frame(placed_in(pa.concat_tables(placed.tables())), frame),
+        assignments=assignments,
         sweep=sweep_table(findings.sweeps),
         profile=profile_table(findings.profile, columns),
         centres=profile_table(findings.profile, columns, fitted=True),
-        model=findings.model,
+        model=model,
+        customers=customers,
         _chain=chain,
     )

@@ -1,6 +1,8 @@
 rule assign:
     """A segment for every row. A job per part."""
     input:
+        prepared=JOBS.input("prepared"),
+        customers=JOBS.input("customers"),
         rows=JOBS.input("rows"),
         reading=JOBS.input("reading"),
         cleaning=JOBS.input("cleaning"),
@@ -44,6 +46,8 @@ rule rules_of_thumb:
 rule profile:
     """The segments' portraits and names, and who moved."""
     input:
+        prepared=JOBS.input("prepared"),
+        earlier=JOBS.input("earlier"),
         sample=JOBS.input("sample"),
         cleaning=JOBS.input("cleaning"),
         model=JOBS.input("model"),
@@ -69,6 +73,9 @@ rule profile:
 rule export:
     """The version's folder: its tables, model and workbook, and the data for its report."""
     input:
+        prepared=JOBS.input("prepared"),
+        customers=JOBS.input("customers"),
+        joined=JOBS.input("joined"),
         sample=JOBS.input("sample"),
         cleaning=JOBS.input("cleaning"),
         recipe=JOBS.input("recipe"),

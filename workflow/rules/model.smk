@@ -20,6 +20,7 @@ rule scale:
 rule sweep:
     """One method over every k, or over its grid. A job per method."""
     input:
+        prepared=JOBS.input("prepared"),
         space=JOBS.input("space"),
     output:
         sweep="_steps/sweep/{key}/sweep.npz",
@@ -37,6 +38,7 @@ rule sweep:
 rule fit:
     """The choice of k, the verdict, and a candidate model."""
     input:
+        prepared=JOBS.input("prepared"),
         sample=JOBS.input("sample"),
         cleaning=JOBS.input("cleaning"),
         recipe=JOBS.input("recipe"),
@@ -62,6 +64,7 @@ rule fit:
 rule track:
     """Keep or refit. Only a drop with a parent or a pin has this step."""
     input:
+        prepared=JOBS.input("prepared"),
         sample=JOBS.input("sample"),
         cleaning=JOBS.input("cleaning"),
         sweep=JOBS.input("sweep"),

@@ -96,7 +96,10 @@ def score(
     ] = None,
     accept: Annotated[
         list[str] | None,
-        Option(metavar="COLUMN", help="A feature that is right, though blank or unlike the fit's."),
+        Option(metavar="COLUMN", help="A feature that is right, though unlike the fit's; or `span`."),
+    ] = None,
+    join: Annotated[
+        list[str] | None, Option(metavar="TABLE=FILE", help="A newer file for a table that the model joins.")
     ] = None,
     force: Annotated[bool, Option("--force", help="Overwrite --out, whatever it holds.")] = False,
 ) -> None:
@@ -111,7 +114,9 @@ def score(
         raise SegmentryError("The model fixes every setting but read.*. For the date, use --as-of.")
     published, study = load_model(model), load_study({**settings, "data": _data(file, query=query)})
     with local_output(out, to, table) as target, local_input(study) as source:
-        rows = score_file(published, source, target, study.read, as_of and as_of.date(), accept or (), force)
+        rows = score_file(
+            published, source, target, study.read, as_of and as_of.date(), accept or (), force, join or ()
+        )
     print(f"Assigned {counted(rows, 'row')}: {out or table}")
 
 
@@ -119,7 +124,9 @@ def score(
 def sql(
     model: ModelPath,
     dialect: Annotated[str, Option(help="Any of SQLGlot's, such as postgres or snowflake.")] = "duckdb",
-    table: Annotated[str, Option(help="The table to select from.")] = "customers",
+    table: Annotated[
+        str | None, Option(help="The table to select from.  [default: customers, or orders for order lines]")
+    ] = None,
     as_of: Annotated[
         datetime | None, Option(formats=["%Y-%m-%d"], help="Count dates as days before this one.")
     ] = None,
@@ -128,7 +135,7 @@ def sql(
     from segmentry.export.sql import model_sql
     from segmentry.model.model import load_model
 
-    print(model_sql(load_model(model).dated(as_of and as_of.date()), dialect, table), end="")
+    print(model_sql(load_model(model), dialect, table, as_of and as_of.date()), end="")
 
 
 @app.command()

@@ -1,6 +1,6 @@
 """Assigning the rows of a file with a published model, in bounded memory."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -15,10 +15,12 @@ from segmentry.common.spool import Spool
 from segmentry.common.threads import available_threads, stream_threads
 from segmentry.config.study import ReadSettings
 from segmentry.export.assignments import writer_for, written_headings
+from segmentry.ingest.drops import find_drops
 from segmentry.ingest.exports import parts_of
 from segmentry.ingest.table import read_file
 from segmentry.model.guards import Guards
 from segmentry.model.model import ASSIGNMENT_COLUMNS, Model
+from segmentry.prepare.records import ROW, table_name
 from segmentry.profile.placed import assignment_tables, placed_table
 from segmentry.versions.manifest import MANIFEST
 
@@ -31,10 +33,14 @@ def score_file(
     as_of: date | None = None,
     accept: Collection[str] = (),
     force: bool = False,
+    joins: Sequence[str] = (),
 ) -> int:
     """Returns the number of rows."""
-    files, write = parts_of(path), writer_for(out)
+    exports, write = _exports(path, model), writer_for(out)
+    files = [file for export in exports for file in export]
     _check_target(out, files, force)
+    if joins and not model.preparation:
+        raise SegmentryError("--join: the model joins no table.")
     model, threads = model.for_scoring(as_of, accept), available_threads()
     # The model's types hold however few rows the file has, and its other columns cannot be ambiguous.
     types, notations = model.recipe.parser.reading_hints()
@@ -44,7 +50,10 @@ def score_file(
         frame = table.to_pandas(use_threads=False)
         identifier = model.identifier and match_column(model.identifier, frame.columns)
         values = model.recipe.parser.parse(frame)
-        return values, placed_table(model.place_in_batches(values), frame[identifier] if identifier else None)
+        rows = {"row": frame[ROW].to_numpy() + 1} if ROW in frame else {}
+        return values, placed_table(
+            model.place_in_batches(values), frame[identifier] if identifier else None, **rows
+        )
 
     def score_all(placed: Spool, earlier: Guards, tables: Iterator[pa.Table]) -> Guards:
         guards = earlier.copy()  # since the reader may hand over the same file twice
@@ -58,12 +67,27 @@ def score_file(
     with TemporaryDirectory(dir=out.parent, prefix=".scoring") as scratch:
         parts = [Spool(Path(scratch, f"{place}.arrow")) for place in range(len(files))]
         guards = Guards(model.recipe, model.reference)
-        for file, placed in zip(files, parts, strict=True):
-            guards, _ = read_file(file, read, types, partial(score_all, placed, guards), threads, notations)
+        if model.preparation:
+            from segmentry.cli.raw_files import prepare_files
+
+            tables, as_of = prepare_files(model, exports, read, joins, as_of, accept, Path(scratch), threads)
+            model, parts = model.dated(as_of), parts[:1]
+            guards = score_all(parts[0], guards, tables)
+        else:
+            for file, placed in zip(files, parts, strict=True):
+                guards, _ = read_file(file, read, types, partial(score_all, placed, guards), threads, notations)
         guards.check(as_of is not None, accept, "--as-of {}", "--accept '{}'")
         write(assignment_tables(model, parts), Path(scratch, out.name))
         Path(scratch, out.name).replace(out)
     return guards.rows
+
+
+def _exports(path: Path, model: Model) -> list[list[Path]]:
+    """The files of each. Only a ledger can be in several."""
+    if model.transactions and path.is_dir() and (drops := find_drops(path).drops):
+        joined = [join.table for join in model.preparation.joins] if model.preparation else []
+        return [drop.parts for drop in drops if table_name(drop.path.name) not in joined]
+    return [parts_of(path)]
 
 
 def _check_target(out: Path, files: list[Path], force: bool) -> None:

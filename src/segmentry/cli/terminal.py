@@ -30,8 +30,21 @@ class Terminal:
     def show_version(self, version: Path) -> None:
         summary = json.loads((version / "summary.json").read_bytes())
         rows, simulated = summary["rows"]["assigned"], " (simulated data)" * summary["simulated"]
-        found = f"{counted(summary['k'], 'segment')} in {counted(rows, 'row')}, {summary['verdict']}"
+        lines, tested = summary.get("transactions"), summary.get("backtest")
+        found = (
+            f"{counted(summary['k'], 'segment')} in {counted(rows, 'customer' if lines else 'row')}, "
+            f"{summary['verdict']}"
+        )
         self._print(f"\n{summary['study']}{simulated}: {found}", "bold")
+        if lines:
+            parts = (
+                f"{part} {lines[part] or '(a day of purchases)'}"
+                for part in ("customer", "date", "order", "amount")
+            )
+            inferred = f" Inferred: {listed(lines['inferred'])}." * bool(lines["inferred"])
+            self._print(
+                f"Rolled up from {counted(lines['lines'], 'order line')}, with {listed(parts)}.{inferred}"
+            )
         self._print(summary["verdict_reason"])
         if tracking := summary["tracking"]:
             self._print(
@@ -46,6 +59,12 @@ class Terminal:
                 number, f"{segment['size']:,}", percent(segment["size"] / rows), Text(segment["name"])
             )
         self._console.print(table)
+        if tested:
+            self._print(
+                f"Back-test: the segments explain {percent(tested['explained'])} of the next "
+                f"{tested['days']} days' "
+                f"spend, and the classic RFM score {percent(tested['explained_rfm'])}."
+            )
         if unused := [
             f"{name} ({c['role']})" for name, c in summary["columns"].items() if c["role"] != "feature"
         ]:

@@ -34,8 +34,8 @@ class Spool:
 
             yield add
 
-    def write(self, tables: Iterable[pa.Table]) -> None:
-        with self.writer() as add:
+    def write(self, tables: Iterable[pa.Table], compressed: bool = False) -> None:
+        with self.writer(compressed) as add:
             for table in tables:
                 add(table)
 

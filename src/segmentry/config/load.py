@@ -145,7 +145,7 @@ def _follow(location: tuple[int | str, ...]) -> tuple[type[BaseModel], str]:
     for place, part in enumerate(location):
         if part == "<database>":
             section = DatabaseSource
-        if isinstance(part, int) or part in ("<path>", "<database>"):
+        if isinstance(part, int) or part in ("<path>", "<database>", section.__name__):
             continue
         names.append(part)
         field = section.model_fields.get(part)

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Literal, get_args, get_origin
 
-from segmentry.config.study import Section, Study
+from segmentry.config.study import Section, Study, TransactionSettings
 
 
 def _lines(section: type[Section], prefix: str) -> Iterator[str]:
@@ -18,6 +18,8 @@ def _lines(section: type[Section], prefix: str) -> Iterator[str]:
         options = get_args(kind) if get_origin(kind) is Literal else ()
         choices = f" One of {', '.join(f'`{option}`' for option in options)}." if options else ""
         yield f"| `{prefix}{name}` | {default} | {' '.join((field.description or '').split())}{choices} |"
+        if TransactionSettings in get_args(kind):
+            yield from _lines(TransactionSettings, f"{prefix}{name}.")
 
 
 def reference() -> str:

@@ -1,6 +1,7 @@
 """The settings of one study. The descriptions here are the configuration reference."""
 
 import codecs
+import re
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -96,6 +97,80 @@ class ReadSettings(Section):
             raise ValueError(f"'{name}' is no known encoding") from None
 
 
+class JoinSettings(Section):
+    data: str
+    key: dict[str, str] = Field(min_length=1)
+
+    @field_validator("key", mode="before")
+    @classmethod
+    def _pair(cls, key: object) -> object:
+        names = [key] if isinstance(key, str) else key
+        return {str(name): name for name in names} if isinstance(names, list) else names
+
+    @property
+    def file(self) -> str:
+        return Path(self.data).name
+
+
+class TransactionSettings(Section):
+    customer: str | None = None
+    """The column that says whose line it is."""
+    date: str | None = None
+    """The column with the day of the purchase."""
+    order: str | None = None
+    """The column that numbers the orders. With `none`, a customer's purchases of one day are one order."""
+    amount: str | None = None
+    """A line's money, negative for a return: a column, or an expression such as `Quantity * UnitPrice`."""
+    where: str | None = None
+    """The condition for a line to count at all: `Status <> 'cancelled'`."""
+    mix: str | None = None
+    """A category. Each of its main levels adds a feature: its share of the customer's purchases."""
+    window: str | None = None
+    """How far back lines count: `90d`, `26w`, `12m` or `2y`. By default, the whole ledger."""
+    every: Literal["week", "month", "quarter"] | None = None
+    """Makes a drop of each complete period. The default window is then 12 months, or half the ledger."""
+
+    @field_validator("window")
+    @classmethod
+    def _check_window(cls, text: str | None) -> str | None:
+        found = re.fullmatch(
+            r"([1-9]\d{0,3}) ?(?:(d)(?:ays?)?|(w)(?:eeks?)?|(m)(?:onths?)?|(y)(?:ears?)?)", text or ""
+        )
+        if text is not None and not found:
+            raise ValueError(f"'{text}' is no length of time. Write one such as 90d, 26w, 12m or 2y")
+        return found and "".join(filter(None, found.groups()))
+
+
+def _on_or_off(value: object) -> object:
+    """`true` asks for every part to be inferred."""
+    return {"true": {}, "yes": {}, "false": False, "no": False}.get(str(value).lower(), value)
+
+
+class PrepareSettings(Section):
+    join: Annotated[list[JoinSettings], BeforeValidator(lambda v: [v] if isinstance(v, dict) else v)] = []
+    """Files whose columns are added to each row: `[{data: products.csv, key: product_id}]`."""
+    transactions: Annotated[TransactionSettings | Literal[False] | None, BeforeValidator(_on_or_off)] = None
+    """`true` says that rows are order lines, and `false` that they are not.
+
+    Each part is inferred when absent.
+    """
+    derive: dict[str, str] = {}
+    """New columns, after any roll-up: `{per_order: spend / orders}`."""
+    where: str | None = None
+    """The condition for a row to be segmented, after `derive`: `orders >= 2`."""
+
+    def without_folders(self) -> Self:
+        """As results record it."""
+        return self.model_copy(update={"join": [j.model_copy(update={"data": j.file}) for j in self.join]})
+
+    def stated(self) -> dict[str, Any]:
+        return self.without_folders().model_dump(mode="json", exclude_defaults=True)
+
+    def shaping(self) -> dict[str, Any]:
+        """`transactions: true` or `false` only confirms what the rows are."""
+        return {name: value for name, value in self.stated().items() if value not in (False, {})}
+
+
 class ValidRange(Section):
     min: float | None = None
     max: float | None = None
@@ -168,9 +243,9 @@ class ScaleSettings(Section):
 
 class SweepSettings(Section):
     k_min: int = Field(2, ge=2, le=MAX_K)
-    """The fewest segments that `k: auto` may choose. The tables start at 1 regardless."""
+    """The fewest segments that `k: auto` may choose; for order lines, 4. The tables start at 1 regardless."""
     k_max: int = Field(10, ge=2, le=MAX_K)
-    """The most segments to try."""
+    """The most segments to try; for order lines, 8."""
     methods: list[Method] | None = None
     """Methods to compare with `fit.method`. By default Ward, where the distance suits it."""
     eps: list[PositiveFloat] | None = Field(None, min_length=1, max_length=30)
@@ -270,13 +345,14 @@ class Study(Section):
     """Credit for the data, shown in the report."""
     download: Download | None = None
     """The `file`, `url` and `sha256` to fetch while the data folder is empty."""
-    simulate: Literal["card_holders", "blobs"] | None = None
+    simulate: Literal["card_holders", "blobs", "orders"] | None = None
     """A generator that fills an empty data folder. The study is labelled as simulated."""
     published: str | None = None
     """A file of published figures to compare with."""
     seed: int = Field(0, ge=0, lt=2**31)
     """The seed of every sample and start."""
     read: ReadSettings = Field(default_factory=ReadSettings)
+    prepare: PrepareSettings = Field(default_factory=PrepareSettings)
     columns: ColumnSettings = Field(default_factory=ColumnSettings)
     clean: CleanSettings = Field(default_factory=CleanSettings)
     scale: ScaleSettings = Field(default_factory=ScaleSettings)
@@ -303,18 +379,22 @@ class Study(Section):
     def recorded(self) -> dict[str, Any]:
         """The settings that a version depends on: no path, and nothing that only steers the run."""
         steering = {"track": {"accept"}, "report": {"notebook"}}
-        return self.model_dump(
-            mode="json", exclude={"data": True, "download": True, "published": True, **steering}
+        # Their defaults depend on the data, so it matters whether they were set.
+        unset = {"sweep": {"k_min", "k_max"} - self.sweep.model_fields_set}
+        recorded = self.model_dump(
+            mode="json", exclude={"data": True, "download": True, "published": True, **steering, **unset}
         )
+        return recorded | {"prepare": self.prepare.stated()}
 
     def shaping(self) -> dict[str, Any]:
         """The settings that a model depends on. A change in them forces a refit."""
         searched = {"k_min", "k_max"} if self.fit.k == "auto" else set()
         grid = {"eps", "min_samples"} if METHODS[self.fit.method].finds_k else set()
         whole = dict.fromkeys(["seed", "columns", "clean", "scale", "fit"], True)
-        return self.model_dump(
+        shaping = self.model_dump(
             mode="json", include={**whole, "sweep": searched | grid}, exclude={"clean": {"as_of"}}
         )
+        return shaping | ({"prepare": prepare} if (prepare := self.prepare.shaping()) else {})
 
     @model_validator(mode="after")
     def _check_combinations(self) -> Self:

@@ -1,6 +1,6 @@
 """Everything that the steps learned about one drop. The exports and the report are views of it."""
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
 import pandas as pd
@@ -8,9 +8,11 @@ import pandas as pd
 from segmentry.clean.cleaning import Cleaning
 from segmentry.common.format_number import FORMAT
 from segmentry.config.study import Study
+from segmentry.export.ledger_account import ledger_account
 from segmentry.export.report_data import Provenance
 from segmentry.fit.judgement import Fit
 from segmentry.model.model import Model
+from segmentry.prepare.records import Prepared
 from segmentry.profile.disclosed import disclosed_migration
 from segmentry.profile.disclosure import Gate
 from segmentry.profile.portraits import Profile
@@ -36,6 +38,7 @@ class Findings:
     _: KW_ONLY
     sample: pd.DataFrame
     recipe: Recipe  # learned on this drop, and used by the sweeps; a kept model has its own
+    prepared: Prepared = field(default_factory=Prepared)
     provenance: Provenance | None = None
 
     @property
@@ -44,7 +47,8 @@ class Findings:
 
     def summary(self) -> dict[str, Any]:
         profile, assessment = self.profile, self.fit.assessment
-        as_of = self.model.recipe.parser.as_of
+        account = ledger_account(self.prepared, self.gate)
+        as_of = account.last if account else self.model.recipe.parser.as_of
         return {
             "format": FORMAT,
             "study": self.name,
@@ -86,6 +90,9 @@ class Findings:
             "min_rows": self.gate.min_rows,
             "withheld_segments": [segment.id for segment in profile.segments if segment.withheld],
             "rows_in_model": self.model.notice,
+            "transactions": account and account.model_dump(mode="json"),
+            "backtest": profile.backtest
+            and profile.backtest.model_dump(include={"days", "explained", "explained_rfm"}),
             "tracking": self._tracking(),
             "published": self.comparison and self.comparison.model_dump(),
         }

@@ -3,6 +3,7 @@
 from segmentry.config.methods import METHODS
 from segmentry.export.figure_data import FigureData
 from segmentry.export.findings import Findings
+from segmentry.export.ledger_account import ledger_account
 from segmentry.export.methods_text import methods_paragraph
 from segmentry.export.report_data import LedgerLine, ReportData, Role, ShownRule, Swept, Tree
 from segmentry.profile.disclosed import (
@@ -68,6 +69,7 @@ def gather_report(findings: Findings, rulebook: Rulebook) -> ReportData:
         splits=figures.splits(by_k[0]) if by_k else [],
         candidates=figures.candidates(by_k[0]) if by_k else {},
         sample_notes=list(dict.fromkeys([*notes, *assessment.notes])),
+        transactions=ledger_account(findings.prepared, gate),
         rows_read=cleaning.reading.rows,
         sampled=len(findings.sample),
         notes=cleaning.reading.notes,

@@ -6,6 +6,7 @@ from segmentry.common.wording import counted, listed
 from segmentry.config.methods import METHODS
 from segmentry.config.study import Study
 from segmentry.export.findings import Findings
+from segmentry.model.model import Model
 from segmentry.profile.disclosed import AVERAGED_CENTRES
 from segmentry.scale.recipe import Recipe
 
@@ -36,6 +37,7 @@ def methods_paragraph(findings: Findings) -> str:
             "We segmented "
             f"{counted(profile.assigned, 'row')}{' of simulated data' if findings.study.simulate else ''}",
             f"on {counted(len(recipe.features), 'feature')} with Segmentry {__version__}.",
+            *_roll_up(model),
             *_preparation(study, recipe),
             f"The model is {method} with the {distance.name.capitalize()} distance (seed {study.seed}),",
             f"fitted to the earlier drop {model.fitted_on} and evaluated "
@@ -55,6 +57,12 @@ def methods_paragraph(findings: Findings) -> str:
             assessment.verdict_reason,
         ]
     )
+
+
+def _roll_up(model: Model) -> list[str]:
+    if not (model.transactions and model.preparation and (span := model.preparation.span)):
+        return []
+    return [f"Each row is a customer with a purchase among the order lines of {span.first} to {span.last}."]
 
 
 def _preparation(study: Study, recipe: Recipe) -> list[str]:

@@ -21,6 +21,7 @@ from segmentry.sweep.evidence import Evidence
 from segmentry.track.changes import Tracking
 
 REPORT_DATA = "report.json"
+Day = date  # for a record that has a field of that name
 
 
 class Provenance(Record):
@@ -45,6 +46,28 @@ class LedgerLine(Record):
     rows: int
     columns: dict[str, int]  # rows touched because of each column
     shares: dict[str, float]  # of each amount's total, where they may be shown
+
+
+class Waterfall(Record):
+    fate: str
+    lines: int
+    money: float | None  # None where it is withheld
+
+
+class LedgerAccount(Record):
+    """How order lines became the customers."""
+
+    customer: str
+    date: str
+    order: str | None
+    amount: str
+    inferred: list[str]
+    first: Day
+    last: Day
+    waterfall: list[Waterfall]
+    lines: int
+    money: float | None
+    repeats: int  # further lines, which another export held too
 
 
 class ShownRule(Record):
@@ -149,6 +172,7 @@ class ReportData(Record):
     candidates: dict[int, Candidate | None]  # None where a cluster has too few rows
     sample_notes: list[str]
 
+    transactions: LedgerAccount | None = None
     rows_read: int
     sampled: int
     notes: list[str]  # the reader's

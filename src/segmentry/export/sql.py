@@ -25,8 +25,14 @@ _NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]?\d+)?")
 _GROUP = 12  # terms between brackets, so that a wide model does not nest deeply
 
 
-def model_sql(model: Model, dialect: str = "duckdb", table: str = "customers") -> str:
-    """One flat expression, so that every input column passes through and the rows keep their order."""
+def model_sql(
+    model: Model, dialect: str = "duckdb", table: str | None = None, as_of: date | None = None
+) -> str:
+    """One flat expression, so that every input column passes through and the rows keep their order.
+
+    A preparation comes before it. `table` is `customers` by default, or `orders` for a ledger.
+    """
+    model, table = model.dated(as_of), table or ("orders" if model.transactions else "customers")
     assigner = model.assigner
     if not isinstance(assigner, CentreAssigner):
         raise SegmentryError(NO_SQL.format(model.method))
@@ -36,7 +42,24 @@ def model_sql(model: Model, dialect: str = "duckdb", table: str = "customers") -
     own = "c.*"
     if clash := next((name for name in model.columns if name_key(name) == "segment"), None):
         own = ", ".join(f"c.{_name(name)}" + ' AS "segment_input"' * (name == clash) for name in model.columns)
-    sql = f"SELECT {own},\n  CASE LEAST(\n{lowest}\n  ){branches}\n  END AS segment\nFROM {_name(table)} AS c\n"
+    source = _name(table)
+    if model.preparation:
+        from sqlglot import exp
+
+        from segmentry.prepare.queries import prepared_query
+
+        # Every derived column is shown, but an attribute need not be in the table.
+        preparation = model.preparation.only_for(
+            [*model.recipe.features, *model.preparation.derive, model.identifier or ""]
+        )
+        own = "c.*" if preparation.transactions else own
+        rows = prepared_query(
+            preparation if clash is None or preparation.transactions else model.preparation,
+            exp.table_(table, quoted=True),
+            as_of,
+        )
+        source = f"(\n{rows.sql('duckdb', pretty=True)}\n)"
+    sql = f"SELECT {own},\n  CASE LEAST(\n{lowest}\n  ){branches}\n  END AS segment\nFROM {source} AS c\n"
     return sql if dialect == "duckdb" else _translated(sql, dialect)
 
 

@@ -88,7 +88,7 @@ def conform(frame: pd.DataFrame, part: Reading, whole: Reading) -> pd.DataFrame:
         own, wanted = part.notations.get(name), whole.notations[name].duration
         if own and own.duration and wanted and own.duration != wanted:
             frame = frame.assign(**{name: in_duration_unit(frame[name], own.duration, wanted)})
-    differing = {name: whole.kinds[name] for name in frame if part.kinds.get(name) != whole.kinds[name]}
+    differing = {name: whole.kinds[name] for name in frame if part.kinds.get(name) != whole.kinds.get(name)}
     return (
         frame.assign(**type_frame(frame[list(differing)], ReadSettings(), differing)[0]) if differing else frame
     )

@@ -35,6 +35,7 @@ class Lineage:
     def roles(self, study: Study) -> Inherited | None:
         """The columns' roles, and what was learned about them, carry over until their settings change."""
         model = self.in_force
-        if self.pinned or model.shaping["columns"] == study.columns.model_dump(mode="json"):
+        same = model.shaping["columns"] == study.columns.model_dump(mode="json")
+        if self.pinned or (same and model.shaping.get("prepare", {}) == study.prepare.shaping()):
             return Inherited(model.columns, model.recipe.parser, pinned=self.pinned is not None)
         return None

@@ -1,7 +1,7 @@
 """A model that assigns rows, and its stored form."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from segmentry.clean.column import Column
 from segmentry.clean.repairs import Flag
@@ -26,6 +26,7 @@ from segmentry.ingest.typed_sources import with_index
 from segmentry.model.guards import Guards
 from segmentry.model.migrate import migrated
 from segmentry.model.reference import Reference
+from segmentry.prepare.records import SPAN, Preparation, Transactions, joined_copy
 from segmentry.scale.recipe import Recipe
 
 NOISE_NAME = "No segment"
@@ -73,6 +74,8 @@ class Model(Record):
     assigner: Assigner
     far: list[float]  # per cluster, the remoteness past which a row is flagged
     reference: Reference
+    preparation: Preparation | None = None
+    joined: dict[str, Path] = Field({}, exclude=True)  # where the preparation's joined tables are now
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -81,7 +84,11 @@ class Model(Record):
         try:
             stored = json.loads(file.read_bytes())
             check_format(stored["format"], file)
-            return cls.model_validate(migrated(stored))
+            model = cls.model_validate(migrated(stored))
+            joins = model.preparation.joins if model.preparation else []
+            return model.replace(
+                joined={j.table: file.absolute().with_name(joined_copy(j.table)) for j in joins}
+            )
         except FileNotFoundError:
             raise SegmentryError(f"There is no model at {file}.") from None
         except (json.JSONDecodeError, UnicodeError, ValidationError, KeyError, TypeError):
@@ -92,34 +99,59 @@ class Model(Record):
         return next((name for name, column in self.columns.items() if column.role == "id"), None)
 
     @property
+    def transactions(self) -> Transactions | None:
+        return self.preparation.transactions if self.preparation else None
+
+    @property
     def ids(self) -> Array:
         """Each cluster's segment number. Noise, at -1, finds the 0 at the end."""
         return np.array([segment.id for segment in self.segments] + [0], np.int32)
 
     def predict(
-        self, frame: pd.DataFrame, as_of: date | str | None = None, accept: Collection[str] = ()
+        self,
+        frame: pd.DataFrame,
+        as_of: date | str | None = None,
+        accept: Collection[str] = (),
+        joined: Mapping[str, str | Path] | None = None,
     ) -> pd.DataFrame:
         """A line per row: its number, identifier, segment, name, runner-up, margin and flags.
 
         `accept` names features that are right as they are, though blank or unlike the fit's.
+        A model with a preparation takes raw rows, or order lines, which give a line per customer. `joined`
+        gives a newer file for a joined table, by that table's name.
         """
-        model = self.for_scoring(pd.Timestamp(as_of).date() if as_of else None, accept)
+        day = pd.Timestamp(as_of).date() if as_of else None
+        if self.preparation:
+            from segmentry.model.raw import predict_raw
+
+            files = {name: Path(file) for name, file in (joined or {}).items()}
+            if (found := predict_raw(self, frame, files, day, accept)) is not None:
+                return found
+        return self.frame(self.checked_places(frame, day, accept), frame)
+
+    def checked_places(self, frame: pd.DataFrame, as_of: date | None, accept: Collection[str]) -> Placed:
+        """Of prepared rows, which must pass the guards."""
+        model = self.for_scoring(as_of, accept)
         parser, guards = model.recipe.parser, Guards(model.recipe, model.reference)
-        values = parser.parse(restate(_with_own_names(frame), *parser.reading_hints()))
+        values = parser.parse(restate(with_own_names(frame), *parser.reading_hints()))
         guards.add(values)
         guards.check(as_of is not None, accept, "as_of='{}'", "accept=['{}']")
-        return self.frame(model.place_in_batches(values), frame)
+        return model.place_in_batches(values)
 
     def frame(self, placed: Placed, rows: pd.DataFrame) -> pd.DataFrame:
         """The assignments of these rows, with their index and with their identifiers in their own type."""
-        table, rows = self.table(placed, None, first_row=1).to_pandas(), _with_own_names(rows)
+        table, rows = self.table(placed, None, first_row=1).to_pandas(), with_own_names(rows)
         if self.identifier and (identifier := match_column(self.identifier, rows.columns)):
             table.insert(1, identifier_heading(identifier), rows[identifier].array)
         return table.set_axis(rows.index)
 
     def for_scoring(self, as_of: date | None, accept: Collection[str]) -> "Model":
         """Counting back from that date, and taking the accepted features in whatever unit they come."""
-        accepted = [require_column(name, self.recipe.features, "accept") for name in accept]
+        accepted = [
+            require_column(name, self.recipe.features, "accept")
+            for name in accept
+            if not (name == SPAN and self.transactions)
+        ]
         parser = self.dated(as_of).recipe.parser
         return self.replace(recipe=self.recipe.replace(parser=parser.in_any_unit(accepted)))
 
@@ -159,7 +191,7 @@ class Model(Record):
         )
 
 
-def _with_own_names(frame: pd.DataFrame) -> pd.DataFrame:
+def with_own_names(frame: pd.DataFrame) -> pd.DataFrame:
     """With the columns that the reader would give it."""
     frame = with_index(frame)
     return frame.set_axis(unique_names(frame.columns), axis=1)

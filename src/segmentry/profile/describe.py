@@ -10,6 +10,7 @@ from segmentry.common.names import require_column
 from segmentry.config.study import Study
 from segmentry.fit.judgement import Fit
 from segmentry.model.model import NOISE_NAME, Model, Segment
+from segmentry.prepare.defaults import FEWEST_SEGMENTS, MOST_SEGMENTS
 from segmentry.profile.assignment import model_values
 from segmentry.profile.columns import Segmented, profile_columns
 from segmentry.profile.disclosure import Gate
@@ -17,6 +18,7 @@ from segmentry.profile.naming import name_segments
 from segmentry.profile.portraits import ColumnProfile, Profile, SegmentProfile
 from segmentry.profile.renaming import find_renames, is_still_true
 from segmentry.profile.totals import Totals
+from segmentry.profile.trade_names import action_for, trade_names
 from segmentry.profile.traits import traits_of
 from segmentry.profile.warnings import find_warnings
 from segmentry.track.changes import Tracking
@@ -60,7 +62,16 @@ def profile(
 
     features = [column for column in columns if column.is_feature]
     traits = [traits_of(place, features) for place in range(len(ids))]
-    named, personas = name_segments(nameable, traits[: len(ordered)], columns, study.profile.personas, withheld)
+    trade = trade_names(ids, columns, model.preparation) if model.preparation and model.transactions else {}
+    if tracking and tracking.decision == "keep":  # campaigns go by the names, so they last as long as the model
+        trade |= {
+            s.id: s.name
+            for s in nameable
+            if s.id in trade and s.named_for and not s.persona and action_for(s.name)
+        }
+    named, personas = name_segments(
+        nameable, traits[: len(ordered)], columns, study.profile.personas, withheld, trade
+    )
     former = tracking.previous_names if tracking else {}
     former = {number: name for number, name in former.items() if number not in secret}
     by_id = {segment.id: segment for segment in named}
@@ -78,7 +89,7 @@ def profile(
             stability=stability.get(number),
             traits=[trait.text for trait in traits[place][:SHOWN_TRAITS]],
             amounts={c.label: c.number.shares[place] for c in amounts if c.number and number not in withheld},
-            action=personas[number].action if number in personas else "",
+            action=personas[number].action if number in personas else action_for(trade.get(number, "")),
             note=personas[number].note if number in personas else "",
         )
         for place, number in enumerate(ids)
@@ -95,6 +106,8 @@ def profile(
             persona.name for persona in study.profile.personas if persona not in personas.values()
         ],
     )
+    if model.transactions and (study.sweep.k_min, study.sweep.k_max) == (FEWEST_SEGMENTS, MOST_SEGMENTS):
+        fit = fit.replace(choice=fit.choice.replace(at_edge=False))  # that range is what a campaign can use
     warnings = find_warnings(found, values, placed.segment, cleaning, fit, tracking, gate)
     return found.replace(warnings=warnings), model.replace(segments=[by_id[s.id] for s in model.segments])
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 from itertools import combinations
 
 import numpy as np
@@ -24,8 +25,12 @@ def name_segments(
     columns: list[ColumnProfile],
     personas: list[Persona],
     withheld: set[int],
+    given: Mapping[int, str],
 ) -> tuple[list[Segment], dict[int, Persona]]:
-    """`segments` and `traits` follow the columns' lists. Also returns the persona of each segment number."""
+    """`segments` and `traits` follow the columns' lists. `given` are names to use in place of traits.
+
+    Also returns the persona of each segment number.
+    """
     matched = _match_personas(segments, columns, personas)
     labels = _short_labels(columns)
     taken = [segment.named_for for segment in segments if segment.named_for]
@@ -35,7 +40,9 @@ def name_segments(
         taken.append(parts)
         persona = matched[segment.id].name if segment.id in matched else None
         own_name = UNDESCRIBED if segment.id in withheld and not parts else _spell(parts, labels)
-        named.append(segment.replace(name=persona or own_name, named_for=parts, persona=persona))
+        named.append(
+            segment.replace(name=persona or given.get(segment.id, own_name), named_for=parts, persona=persona)
+        )
     uses = Counter(segment.name for segment in named)
     return [s.replace(name=f"{s.name} ({s.id})") if uses[s.name] > 1 else s for s in named], matched
 

@@ -37,7 +37,9 @@ def assignment_tables(model: Model, parts: list[Spool]) -> Iterator[pa.Table]:
     for table in (table for part in parts for table in part.tables()):
         identified = "identifier" in table.schema.names
         identifiers = (str(model.identifier), table["identifier"].combine_chunks()) if identified else None
-        yield model.table(placed_in(table), identifiers, row)
+        assignments = model.table(placed_in(table), identifiers, row)
+        # A filtered table's rows keep the numbers that they have in its source.
+        yield assignments.set_column(0, "row", table["row"]) if "row" in table.schema.names else assignments
         row += len(table)
 
 

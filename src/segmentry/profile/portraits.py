@@ -1,6 +1,7 @@
 """What the profile step finds, having passed the gate. Lists run over `Profile.segments`."""
 
 import math
+from datetime import date
 from typing import Annotated
 
 from pydantic import BeforeValidator
@@ -108,6 +109,24 @@ class Rename(Record):
     no_longer_true: bool  # and not renamed for a split, a merge or a new setting
 
 
+class Later(Record):
+    """What a group of customers did after the back-test's date."""
+
+    customers: int
+    bought_again: Share = (math.nan, math.nan)
+    spend: Amount = math.nan  # the mean
+
+
+class Backtest(Record):
+    as_of: date
+    days: int  # that followed
+    explained: float  # the share of the variance of log(1 + later spend) that lies between the segments
+    explained_rfm: float  # and between the bands
+    segments: dict[int, Later]
+    bands: list[Later]  # of the RFM score, the highest first
+    bought_again: float  # of all, rounded
+
+
 class Profile(Record):
     segments: list[SegmentProfile]  # by number, noise last
     columns: list[ColumnProfile]  # the most separating first
@@ -121,6 +140,7 @@ class Profile(Record):
     previous_sizes: dict[int, int] | None = None  # as the previous version published them
     by_previous_model: dict[int, int] | None = None  # the sizes that it would give this drop, if it is replaced
     moved_by_refit: int = 0  # rows to which it would give another segment
+    backtest: Backtest | None = None  # of a ledger
     migration: Migration | None = None  # exact, until the export passes it through the gate
 
     def column(self, name: str) -> ColumnProfile:

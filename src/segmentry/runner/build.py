@@ -9,11 +9,12 @@ from segmentry.common.digests import key_of
 from segmentry.common.disk import STEPS
 from segmentry.common.records import Record
 from segmentry.config.study import Study
+from segmentry.prepare.listing import REDUCED
 from segmentry.runner.keys import step_code
 from segmentry.runner.resources import Needs, needs
 from segmentry.steps.calling import settings_of
 from segmentry.steps.tasks import Task, unroll
-from segmentry.versions.manifest import Manifest
+from segmentry.versions.manifest import Input, Manifest
 
 
 class Outside(NamedTuple):
@@ -22,6 +23,17 @@ class Outside(NamedTuple):
     path: str  # absolute, or within the results folder
     identity: str  # stands for its content in keys
     pending: bool = False  # another version of this run makes it
+    others: tuple[str, ...] = ()  # further files, where a step takes a list of them
+
+    @property
+    def paths(self) -> list[str]:
+        return [self.path, *self.others]
+
+
+def source_of(parts: list[Path], inputs: list[Input]) -> dict[str, Outside | list[Outside]]:
+    """Lines that are reduced already need no reading."""
+    files = [Outside(str(path), part.file + part.sha256) for path, part in zip(parts, inputs, strict=True)]
+    return {"reduced": files[0]} if parts[0].name.endswith(REDUCED) else {"table": files}
 
 
 class Job(Record):
@@ -77,20 +89,42 @@ def plan_build(
     outside: Mapping[str, Outside | list[Outside] | None],
     facts: Mapping[str, Any],
 ) -> Build:
-    """A job's key covers its code, its settings, its facts and the keys of its inputs."""
     title = manifest.study if manifest.study == manifest.drop else f"{manifest.study}/{manifest.drop}"
+    jobs = plan_jobs(manifest.study, title, study, manifest.inputs, outside, facts)
+    folders = {
+        job.step: [other.folder for other in jobs if other.step == job.step]
+        for job in {job.step: job for job in jobs}.values()
+    }
+    return Build(manifest.replace(steps=folders), jobs)
+
+
+def plan_jobs(
+    name: str,
+    title: str,
+    study: Study,
+    inputs: list[Input],
+    outside: Mapping[str, Outside | list[Outside] | None],
+    facts: Mapping[str, Any],
+    until: str | None = None,
+) -> list[Job]:
+    """A job's key covers its code, its settings, its facts and the keys of its inputs."""
     jobs: dict[Task, Job] = {}
-    for task in unroll(study, len(manifest.inputs), {name for name, found in outside.items() if found}):
+    ledger, present = bool(facts.get("exports")), {name for name, found in outside.items() if found}
+    for task in unroll(study, len(inputs), present, until, ledger):
         made = {
             name: [(one.name, jobs[one].key) for one in (makers if isinstance(makers, list) else [makers])]
             for name, makers in task.makers.items()
         }
         taken = {name: task.own(outside[name]) for name in task.step.takes if outside.get(name)}
+        if ledger and task.name == "ingest":
+            taken = {
+                "table": taken["table"]
+            }  # with no model in its key, each file of a ledger is read only once
         settings, given = settings_of(task.step, study), task.given(study, facts)
         identities = {name: found.identity for name, found in taken.items()}
         part = f"part {task.place + 1} of {task.count}" if task.step.each == "part" and task.count > 1 else ""
         jobs[task] = Job(
-            study=manifest.study,
+            study=name,
             title=title,
             step=task.name,
             detail=given.get("method", part),
@@ -108,7 +142,6 @@ def plan_build(
             outside=taken,
             settings=settings,
             given=given,
-            needs=needs(task, manifest.inputs),
+            needs=needs(task, inputs),
         )
-    folders = {task.name: [job.folder for job in jobs.values() if job.step == task.name] for task in jobs}
-    return Build(manifest.replace(steps=folders), list(jobs.values()))
+    return list(jobs.values())

@@ -7,13 +7,15 @@ from pathlib import Path
 from segmentry.common.wording import counted
 from segmentry.ingest.formats import KNOWN_FORMATS
 from segmentry.ingest.remote.fetching import is_remote
-from segmentry.runner.build import Build
+from segmentry.runner.build import Build, Job
 from segmentry.runner.events import Event
 from segmentry.runner.fetch import UNFINISHED, download_target
 from segmentry.runner.plan import StudyPlan
 from segmentry.versions.history import History, Setback, Standing
 from segmentry.versions.manifest import Manifest
 from segmentry.versions.publish import publish, record
+
+MOST_CAUSES = 3
 
 
 def conclude(plan: StudyPlan, results: Path, fetch_failure: str | None) -> Iterator[Event]:
@@ -37,6 +39,10 @@ def conclude(plan: StudyPlan, results: Path, fetch_failure: str | None) -> Itera
             version = publish(version, history.folder, sequence, staged, report)
             yield _published(history.folder / version.reference.path, results, plan.name)
         current.append(version)
+    if plan.survey:
+        setbacks.append(Setback(kind="failed", drop=None, message=_cause(plan.survey, results)))
+    if plan.remembered:
+        plan.remembered.write(history)
     setbacks += _of_builds(unfinished, plan.blocked, results)
     current = history.current if plan.problem or is_remote(plan.study.data) else current
     record(history, Standing(current=[version.reference for version in current], setbacks=setbacks))
@@ -70,12 +76,16 @@ def _of_builds(unfinished: list[Build], blocked: list[str], results: Path) -> It
     if not unfinished:
         return
     first, *later = unfinished
-    notes = (results / job.error_file for job in first.jobs)
-    causes = dict.fromkeys(note.read_text(encoding="utf-8") for note in notes if note.exists())
-    message = " ".join(causes) or "It did not finish. Snakemake's log says why; run again to go on."
     for drop in [*(build.manifest.drop for build in later), *blocked]:
         yield Setback(kind="blocked", drop=drop, message=f"must wait until {first.title} is mended or removed.")
-    yield Setback(kind="failed", drop=first.manifest.drop, message=message)
+    yield Setback(kind="failed", drop=first.manifest.drop, message=_cause(first.jobs, results))
+
+
+def _cause(jobs: list[Job], results: Path) -> str:
+    notes = (results / job.error_file for job in jobs)
+    causes = list(dict.fromkeys(note.read_text(encoding="utf-8") for note in notes if note.exists()))
+    # The files of one ledger are apt to fail alike.
+    return " ".join(causes[:MOST_CAUSES]) or "It did not finish. Snakemake's log says why; run again to go on."
 
 
 def _of_study(plan: StudyPlan, results: Path, fetch_failure: str | None) -> Iterator[Setback]:

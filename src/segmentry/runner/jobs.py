@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 from snakemake.io import ancient
 
 from segmentry.common.disk import STEPS, write_atomically
-from segmentry.runner.build import Job
+from segmentry.runner.build import Job, Outside
 from segmentry.runner.execution import Executor
 
 RESULTS_VARIABLE = "SEGMENTRY_RUN"
@@ -53,9 +53,9 @@ class Jobs:
 
         def files(wildcards: Wildcards) -> list[str]:
             job = self._by_key[wildcards.key]
-            if (found := job.outside.get(name)) and _can_declare(found.path):
+            if (found := job.outside.get(name)) and _can_declare(found):
                 # The key covers its content, so its mtime plays no part.
-                return [found.path if found.pending else ancient(found.path)]
+                return [path if found.pending else ancient(path) for path in found.paths]
             makers = job.made.get(name, ())
             return [
                 str(self._workflow.get_rule(step).output[name].apply_wildcards({"key": key}))
@@ -97,13 +97,13 @@ class Jobs:
         job = self._by_key[wildcards.key]
         files = {name: [*map(str, paths)] for name, paths in [*inputs.items()]}
         files |= {f"new_{name}": [str(path)] for name, path in outputs.items()}
-        files |= {name: [found.path] for name, found in job.outside.items() if not _can_declare(found.path)}
+        files |= {name: found.paths for name, found in job.outside.items() if not _can_declare(found)}
         shared = self.shares_process(job)
         # Jobs that share a process take turns, so each may use the cores of all.
         threads = min(job.needs.threads, self._cores) if shared else threads
         self.executor.run(job, files, dict(params.items()), Path(log[0]), threads, shared)
 
 
-def _can_declare(path: str) -> bool:
+def _can_declare(found: Outside) -> bool:
     """Snakemake takes braces in an input's path for a wildcard, and has no escape for them."""
-    return "{" not in path
+    return not any("{" in path for path in found.paths)

@@ -17,6 +17,7 @@ LIBRARIES = [
     *(
         "chardetng-py",
         "clevercsv",
+        "duckdb",
         "fastcluster",
         "matplotlib",
         "numba",
@@ -25,7 +26,7 @@ LIBRARIES = [
         "pandas",
         "pyarrow",
     ),
-    *("pydantic", "pyreadstat", "python-calamine", "scikit-learn", "scipy", "seaborn", "xlsxwriter"),
+    *("pydantic", "pyreadstat", "python-calamine", "scikit-learn", "scipy", "seaborn", "sqlglot", "xlsxwriter"),
 ]
 # A pattern, since parsing every file would double the time of a run with nothing to do.
 _IMPORT = re.compile(rb"\b(?:from|import) segmentry((?:\.\w+)*)(?: import (\([^)]*\)|.*))?")

@@ -11,11 +11,12 @@ from segmentry.common.errors import SegmentryError, nearest_hint
 from segmentry.common.home import REPORT_NOTEBOOK
 from segmentry.config.load import load_study
 from segmentry.config.study import Study
-from segmentry.runner.build import Build, Job, Outside, plan_build
+from segmentry.runner.build import Build, Job, Outside, plan_build, source_of
 from segmentry.runner.keys import HashCache, chain_code, library_versions
-from segmentry.runner.slots import Slot, find_slots
+from segmentry.runner.ledgers import Remembered, Survey, is_ledger
+from segmentry.runner.slots import Slot, Slots
 from segmentry.versions.history import History, Setback
-from segmentry.versions.manifest import Manifest, Reference
+from segmentry.versions.manifest import Input, Manifest, Reference
 
 
 class Wanted(NamedTuple):
@@ -30,7 +31,9 @@ class StudyPlan:
     study: Study
     history: History | None = None  # None if it cannot be read
     chain: list[Wanted] = field(default_factory=list)  # oldest first
-    undecided: Job | None = None  # the screening that the rest of the chain waits for
+    undecided: Job | None = None  # the checkpoint that the rest of the chain waits for
+    survey: list[Job] = field(default_factory=list)  # what must run before the drops are known
+    remembered: Remembered | None = None  # what it found, for later runs
     blocked: list[str] = field(default_factory=list)  # the drops in that rest which have something to publish
     held: list[Setback] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -40,6 +43,10 @@ class StudyPlan:
     @property
     def builds(self) -> list[Build]:
         return [wanted.build for wanted in self.chain if wanted.build]
+
+    @property
+    def jobs(self) -> list[Job]:
+        return [*self.survey, *(job for build in self.builds for job in build.jobs)]
 
 
 def plan_study(name: str, study: Study, results: Path, hashes: HashCache, command: str) -> StudyPlan:
@@ -62,7 +69,19 @@ class _Planner:
 
     def run(self) -> None:
         plan = self.plan
-        slots, plan.notes, plan.has_data = find_slots(plan.study.path, self.history, self.hashes)
+        survey = Survey(
+            plan.name, plan.study, self.history, self.results, self.hashes, self._joined(plan.study)
+        )
+        slots = self._follow(survey.slots())
+        if plan.builds and any(slot.period and not slot.parts[0].exists() for slot in slots):
+            plan.chain, plan.undecided, plan.blocked, plan.held = [], None, [], []
+            self._follow(survey.slots(afresh=True))
+        plan.survey, plan.remembered = survey.jobs, survey.remembered
+        plan.undecided = survey.jobs[-1] if survey.jobs else plan.undecided
+
+    def _follow(self, found: Slots) -> list[Slot]:
+        plan = self.plan
+        slots, plan.notes, plan.has_data = found
         for slot, following in zip(slots, [*slots[1:], None], strict=False):
             if plan.undecided and slot.parts and not slot.is_published:
                 plan.blocked.append(slot.drop)
@@ -71,6 +90,7 @@ class _Planner:
                 wanted = self._screened(slot, wanted, screening)
             if wanted := wanted or (Wanted(slot.shown) if slot.shown else None):
                 plan.chain.append(wanted)
+        return slots
 
     def _screened(self, slot: Slot, wanted: Wanted, screening: Job) -> Wanted | None:
         """None if the drop is held."""
@@ -108,6 +128,10 @@ class _Planner:
             numbered_like=numbered_like,
             first_free=first_free,
             inputs=slot.inputs,
+            joined=[
+                Input(file=path.name, sha256=self.hashes.of(path), bytes=path.stat().st_size)
+                for path in (Path(join.data) for join in study.prepare.join)
+            ],
             settings=study.recorded(),
             code={"version": __version__, "sha256": chain_code(), "notebook": notebook.identity},
             libraries=library_versions(),
@@ -131,6 +155,8 @@ class _Planner:
         assert slot.shown
         had, today = load_study(slot.shown.settings), self.plan.study
         replaced = ["report", "download", "published", *([] if slot.is_published else ["read"])]
+        # Only today's settings say where joined files are, and what a ledger's periods were made from.
+        replaced += ["prepare"] * bool(had.prepare.join or slot.period)
         return had.model_copy(update={name: getattr(today, name) for name in replaced})
 
     def _numbering(
@@ -156,10 +182,8 @@ class _Planner:
         seen = any(version.has_data(slot.inputs) for version in self.history.of_drop(slot.drop))
         source = manifest.parent or manifest.pinned
         outside = {
-            "table": [
-                Outside(str(path), part.file + part.sha256)
-                for path, part in zip(slot.parts, slot.inputs, strict=True)
-            ],
+            **source_of(slot.parts, slot.inputs),
+            "joined": self._joined(study),
             "previous": parent or pinned,
             "pinned": pinned,
             "previous_version": parent,
@@ -170,13 +194,16 @@ class _Planner:
         facts = {
             "sha256": [part.sha256 for part in slot.inputs],
             "drop": slot.drop,
+            "exports": slot.exports,
+            "period": slot.period and slot.period.model_dump(mode="json"),
+            "published": None if source else self._published_as(slot),
             "parent": source and source.model_dump(),
             "first_free": manifest.first_free,
             "title": study.title or self.plan.name,
             "identity": {
                 **manifest.model_dump(include={"study", "drop", "version"}),
                 "provenance": {
-                    "inputs": {part.file: part.sha256 for part in slot.inputs},
+                    "inputs": {part.file: part.sha256 for part in [*slot.inputs, *manifest.joined]},
                     "command": self.command,
                     "release": __version__,
                     "code_hash": chain_code(),
@@ -185,6 +212,30 @@ class _Planner:
             },
         }
         return plan_build(manifest, study, outside, facts)
+
+    def _published_as(self, slot: Slot) -> str | None:
+        """What the results take the rows for, unless these very bytes were judged already."""
+        last = next(reversed(self.history.current), None)
+        if not last:
+            return None
+        told = "transactions" in last.settings.get("prepare", {})
+        if (
+            last.format > 1
+            and last.has_data(slot.inputs)
+            and not (told and self.plan.study.prepare.transactions is None)
+        ):
+            return None
+        return "lines" if is_ledger(self.history, last) else "rows"
+
+    def _joined(self, study: Study) -> Outside | None:
+        files = [self._file(Path(join.data), "prepare.join") for join in study.prepare.join]
+        if not files:
+            return None
+        return Outside(
+            files[0].path,
+            key_of([file.identity for file in files]),
+            others=tuple(file.path for file in files[1:]),
+        )
 
     def _file(self, path: Path, setting: str) -> Outside:
         if not path.is_file():

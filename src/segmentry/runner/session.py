@@ -71,7 +71,7 @@ class Session:
     def _plan(self, name: str) -> StudyPlan:
         study, command = self._settings.studies[name], self._settings.command.replace("{study}", name)
         plan = self._plans[name] = plan_fetched(name, study, self._fetched, self.results, self._hashes, command)
-        self.jobs.add(job for build in plan.builds for job in build.jobs)
+        self.jobs.add(plan.jobs)
         if self._acting and not self._is_one_process:
             self.jobs.save()
         return plan
@@ -92,8 +92,8 @@ class Session:
     def _awaited(self, name: str, checkpoints: Any, _: Wildcards) -> list[str]:
         if name in self._absent:
             checkpoints.fetch.get()
-        if screening := self._replanned(name).undecided:
-            checkpoints.screen.get(key=screening.key)
+        if awaited := self._replanned(name).undecided:
+            getattr(checkpoints, awaited.step).get(key=awaited.key)
         return []
 
     def _decided(self, name: str, _: Wildcards) -> list[str]:
@@ -125,7 +125,7 @@ class Session:
     def _is_settled(self) -> bool:
         def shows_all(plan: StudyPlan) -> bool:
             standing = Standing(current=[wanted.version.reference for wanted in plan.chain])
-            amiss = plan.problem or plan.builds or plan.held or not plan.has_data
+            amiss = plan.problem or plan.jobs or plan.remembered or plan.held or not plan.has_data
             return not amiss and plan.history is not None and is_recorded(plan.history, standing)
 
         cached = self._hashes.unsaved_bytes < WORTH_CACHING
@@ -150,7 +150,7 @@ class Session:
             self._hashes.save()
             if not self._is_one_process:
                 self.jobs.save()
-        if self._is_one_process and (self._absent or any(plan.builds for plan in self._plans.values())):
+        if self._is_one_process and (self._absent or any(plan.jobs for plan in self._plans.values())):
             from segmentry.report.kernel import KERNEL
 
             KERNEL.start()

@@ -55,6 +55,8 @@ def _located(study: Study, *bases: Path) -> Study:
         return path and str(_existing(path, *bases, *further))
 
     report = study.report.model_copy(update={"notebook": absolute(study.report.notebook)})
+    joins = [join.model_copy(update={"data": absolute(join.data)}) for join in study.prepare.join]
+    study = study.model_copy(update={"prepare": study.prepare.model_copy(update={"join": joins})})
     return study.model_copy(
         update={
             "data": located_data(study.data or "", *bases),

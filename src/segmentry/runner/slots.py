@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from segmentry.common.digests import key_of
-from segmentry.ingest.drops import Drop, find_drops, in_order, is_dated
+from segmentry.ingest.drops import Drop, in_order, is_dated
 from segmentry.ingest.formats import check_size
+from segmentry.prepare.listing import Period
 from segmentry.runner.keys import HashCache
 from segmentry.versions.history import WITHDRAWN, History
 from segmentry.versions.manifest import Input, Manifest
@@ -20,6 +21,8 @@ class Slot(NamedTuple):
     parts: list[Path] = []  # none where its files are gone or withdrawn
     inputs: list[Input] = []
     overwritten: bool = False  # the study's one undated drop, whose new bytes are the next period
+    exports: list[int] | None = None  # of a known ledger: per part, the export that it belongs to
+    period: Period | None = None
 
     @property
     def is_published(self) -> bool:
@@ -47,18 +50,13 @@ class Slots(NamedTuple):
     has_data: bool
 
 
-def find_slots(data: Path, history: History, hashes: HashCache) -> Slots:
-    found = find_drops(data)
-    drops = {drop.name: drop for drop in found.drops}
-    slots, notes = [], [f"Passed over: {'; '.join(found.passed_over)}."] * bool(found.passed_over)
+def find_slots(found: list[Drop], history: History, hashes: HashCache, notes: list[str]) -> Slots:
+    drops, slots = {drop.name: drop for drop in found}, []
     for name in in_order(drops, [version.drop for version in history.current]):
         shown = [Slot(name, version) for version in history.current if version.drop == name]
-        inputs = _inputs(drops[name], hashes) if name in drops else []
+        inputs = inputs_of(drops[name], hashes) if name in drops else []
         if withdrawal := history.withdrawal(name, inputs):
-            notes.append(
-                f"{drops[name].path.name} is passed over, since it was withdrawn. Replace it or, to take it "
-                f"back, delete {history.folder.name}/{WITHDRAWN}/{withdrawal.version}.json in the results."
-            )
+            notes.append(withdrawal_note(drops[name].path.name, withdrawal, history))
         if inputs and not withdrawal:
             overwritten = len(drops) == 1 and not is_dated(name)
             slot = Slot(name, shown[-1].shown if shown else None, drops[name].parts, inputs, overwritten)
@@ -68,7 +66,14 @@ def find_slots(data: Path, history: History, hashes: HashCache) -> Slots:
     return Slots(slots, notes, bool(drops))
 
 
-def _inputs(drop: Drop, hashes: HashCache) -> list[Input]:
+def withdrawal_note(source: str, withdrawal: Manifest, history: History) -> str:
+    return (
+        f"{source} is passed over, since it was withdrawn. Replace it or, to take it "
+        f"back, delete {history.folder.name}/{WITHDRAWN}/{withdrawal.version}.json in the results."
+    )
+
+
+def inputs_of(drop: Drop, hashes: HashCache) -> list[Input]:
     for part in drop.parts:
         check_size(part)  # before the hash reads all of it
     return [

@@ -12,6 +12,7 @@ from segmentry.common.spool import Spool
 from segmentry.common.threads import stream_threads
 from segmentry.ingest.reading import Reading
 from segmentry.model.model import Model
+from segmentry.prepare.records import ROW, Prepared
 from segmentry.profile.assignment import assign
 from segmentry.profile.placed import placed_table
 from segmentry.profile.totals import Totals
@@ -19,8 +20,10 @@ from segmentry.track.changes import Tracking
 
 
 def assign_part(
-    rows: Spool,
-    reading: Reading,
+    rows: Spool | None,
+    reading: Reading | None,
+    prepared: Prepared,
+    customers: Spool,
     cleaning: Cleaning,
     model: Model,
     tracking: Tracking | None,
@@ -34,12 +37,20 @@ def assign_part(
     # The previous model's segments tell a customer who changed from one whom a new model moved.
     replaced = previous if tracking and (pinned or tracking.decision == "refit") else None
     totals: dict[int, Totals] = {}
+    if prepared.reading:
+        # A prepared table is one part, so the other parts' jobs have nothing to do.
+        frames = read_part(customers, cleaning.reading, cleaning.reading, [*cleaning.reading.kinds, ROW])
+        frames = iter([next(frames)[:0]]) if part else frames
+    else:
+        assert rows and reading
+        frames = read_part(rows, reading, cleaning.reading)
 
     def place(frame: pd.DataFrame) -> pa.Table:
         start = frame.index.start
         found, totals[start], by_previous = assign(frame, first_row + start, cleaning, model, replaced)
-        return placed_table(found, frame[identifier] if identifier else None, by_previous=by_previous)
+        rows = {"row": frame[ROW].to_numpy() + 1} if prepared.reading else {}
+        return placed_table(found, frame[identifier] if identifier else None, by_previous=by_previous, **rows)
 
-    placed.write(stream_threads(place, read_part(rows, reading, cleaning.reading), threads))
+    placed.write(stream_threads(place, frames, threads))
     # In the rows' order, whichever thread finished first.
     return reduce(add, (totals[start] for start in sorted(totals)))

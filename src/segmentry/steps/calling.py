@@ -12,14 +12,26 @@ AnySection = TypeVar("AnySection", bound=Section)
 
 def settings_of(step: Step, study: Study) -> dict[str, Any]:
     """Those of the step's settings that differ from the defaults, as JSON values."""
-    found = study.model_dump(mode="json", include=_tree(step.settings), exclude_defaults=True)
+    study, tree = study.model_copy(update={"prepare": study.prepare.without_folders()}), _tree(step.settings)
+    found = study.model_dump(mode="json", include=tree, exclude_defaults=True)
+    # The range of k has other defaults for a ledger, so there even the usual ones say something.
+    found["sweep"] = found.get("sweep", {}) | {
+        name: getattr(study.sweep, name)
+        for name in sorted({"k_min", "k_max"} & study.sweep.model_fields_set)
+        if {"sweep", f"sweep.{name}"} & set(step.settings)
+    }
     return {name: value for name, value in found.items() if value != {}}
 
 
 def call(step: Step, arguments: Mapping[str, Any], study: Study, threads: int) -> dict[str, Any]:
     """What the step makes, by name."""
     function = step.load()
-    optional = {"study": _narrowed(study, _tree(step.settings)), "threads": threads}
+    arguments = dict(arguments)
+    if prepared := arguments.pop("prepared", None):
+        from segmentry.prepare.defaults import with_defaults  # here, since the planner imports this module
+
+        study = with_defaults(study, prepared)
+    optional = {"study": _narrowed(study, _tree(step.settings)), "threads": threads, "prepared": prepared}
     wanted = {name: value for name, value in optional.items() if name in signature(function).parameters}
     made = function(**arguments, **wanted)
     return dict(zip(step.makes, [made] if len(step.makes) == 1 else made or (), strict=True))

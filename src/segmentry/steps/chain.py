@@ -21,6 +21,7 @@ class Step:
     settings: tuple[str, ...] = ()  # the only ones that it can read
     each: Literal["part", "method"] | None = None  # a job for each of these
     only_with: str | None = None  # an input from outside the chain, without which the step is skipped
+    lists_drops: bool = False  # a checkpoint before any drop is planned, and no part of a drop's own chain
     threaded: bool = False
     streams: bool = False  # passes over every row, and not only over the sample
     uses_kernel: bool = False  # and no rows, so its work does not grow with the table
@@ -40,8 +41,13 @@ class Step:
 
 
 _EARLIER_MODELS = ("previous", "pinned")
-_SHAPING = ("seed", "columns", "clean", "scale", "sweep", "fit")
+_SHAPING = ("seed", "prepare", "columns", "clean", "scale", "sweep", "fit")
 _SEARCH = tuple(f"fit.{name}" for name in ("distance", "p", "init", "starts", "max_iter", "eps", "min_samples"))
+_SOURCE = ("rows", "reading", "reduced", "joined", "previous")
+_PREPARING = ("prepare", "read", "report.min_rows")
+# A step that takes `prepared` gets its settings with a ledger's defaults, whether or not its function takes it.
+_PREPARED = ("prepared", "customers")
+_DATABASE_MB = 2000  # DuckDB's limit, and what it does not count
 _KERNELS_MB = 1200  # with Numba loaded
 
 CHAIN = {
@@ -53,19 +59,50 @@ CHAIN = {
         given=("sha256",),
         settings=("read", "columns.id", "columns.ignore", "columns.types"),
         each="part",
+        only_with="table",
         threaded=True,
         streams=True,
     ),
+    "recognise": Step(
+        "steps.prepare:recognise_folder",
+        takes=("files",),
+        makes=("folder",),
+        settings=("read", "columns.id", "columns.ignore", "columns.types"),
+        lists_drops=True,
+    ),
+    "periods": Step(
+        "steps.prepare:list_periods",
+        takes=_SOURCE,
+        fills=("lines",),
+        makes=("periods",),
+        given=("exports",),
+        settings=_PREPARING,
+        lists_drops=True,
+        threaded=True,
+        streams=True,
+        memory_mb=_DATABASE_MB,
+    ),
+    "prepare": Step(
+        "steps.prepare:prepare",
+        takes=_SOURCE,
+        fills=("customers", "earlier"),
+        makes=("prepared",),
+        given=("exports", "period", "published"),
+        settings=(*_PREPARING, "clean.as_of"),
+        threaded=True,
+        streams=True,
+        memory_mb=_DATABASE_MB,
+    ),
     "clean": Step(
         "steps.clean:clean_parts",
-        takes=("rows", "hashes", "reading", *_EARLIER_MODELS),
+        takes=("rows", "hashes", "reading", *_PREPARED, *_EARLIER_MODELS),
         makes=("sample", "cleaning"),
-        settings=("seed", "read", "columns", "clean"),
+        settings=("seed", "read", "prepare", "columns", "clean"),
         streams=True,
     ),
     "screen": Step(
         "steps.screen:screen",
-        takes=("rows", "reading", "sample", "cleaning", "baseline"),
+        takes=("rows", "reading", *_PREPARED, "sample", "cleaning", "baseline"),
         makes=("screening",),
         only_with="baseline",
         streams=True,
@@ -78,7 +115,7 @@ CHAIN = {
     ),
     "sweep": Step(
         "sweep.sweeping:sweep_method",
-        takes=("space",),
+        takes=("prepared", "space"),
         makes=("sweep",),
         given=("method",),
         settings=("seed", "sweep.k_max", "sweep.eps", "sweep.min_samples", *_SEARCH),
@@ -88,7 +125,7 @@ CHAIN = {
     ),
     "fit": Step(
         "steps.fit:fit_candidate",
-        takes=("sample", "cleaning", "recipe", "space", "sweep", *_EARLIER_MODELS, "numbered_like"),
+        takes=("prepared", "sample", "cleaning", "recipe", "space", "sweep", *_EARLIER_MODELS, "numbered_like"),
         makes=("model", "fit"),
         given=("drop", "first_free"),
         settings=(*_SHAPING, "report.min_rows"),
@@ -97,7 +134,7 @@ CHAIN = {
     ),
     "track": Step(
         "steps.track:keep_or_refit",
-        takes=("sample", "cleaning", "sweep", "model", "fit", *_EARLIER_MODELS, "numbered_like"),
+        takes=("prepared", "sample", "cleaning", "sweep", "model", "fit", *_EARLIER_MODELS, "numbered_like"),
         makes=("model", "fit", "tracking"),
         given=("parent", "first_free"),
         settings=(*_SHAPING, "track.refit", "track.pin", "report.min_rows"),
@@ -107,7 +144,7 @@ CHAIN = {
     ),
     "assign": Step(
         "steps.assign:assign_part",
-        takes=("rows", "reading", "cleaning", "model", "tracking", *_EARLIER_MODELS),
+        takes=("rows", "reading", *_PREPARED, "cleaning", "model", "tracking", *_EARLIER_MODELS),
         fills=("placed",),
         makes=("totals",),
         given=("part",),
@@ -124,16 +161,20 @@ CHAIN = {
     ),
     "profile": Step(
         "steps.profile:describe_segments",
-        takes=("sample", "cleaning", "model", "fit", "tracking", "totals", "placed", "previous_version"),
+        takes=(
+            *("prepared", "earlier", "sample", "cleaning", "model", "fit", "tracking"),
+            *("totals", "placed", "previous_version"),
+        ),
         makes=("profile", "model"),
-        settings=("profile", "report.min_rows"),
+        settings=(*_SHAPING, "profile", "report.min_rows"),
+        threaded=True,
         streams=True,
     ),
     "export": Step(
         "steps.export:export_version",
         takes=(
             *("sample", "cleaning", "recipe", "sweep", "model", "fit", "tracking"),
-            *("placed", "rulebook", "profile", "paper"),
+            *("placed", "rulebook", "profile", "paper", "joined", *_PREPARED),
         ),
         fills=("version",),
         given=("identity",),

@@ -12,9 +12,11 @@ from segmentry.config.load import read_yaml
 from segmentry.config.study import Study
 from segmentry.export.files import write_version
 from segmentry.export.findings import Findings
+from segmentry.export.prepared_files import write_prepared
 from segmentry.export.report_data import Provenance
 from segmentry.fit.judgement import Fit
 from segmentry.model.model import Model
+from segmentry.prepare.records import Prepared, joined_files
 from segmentry.profile.placed import assignment_tables
 from segmentry.profile.portraits import Profile
 from segmentry.profile.rules_of_thumb import Rulebook
@@ -46,15 +48,19 @@ def export_version(
     paper: Path | None,
     placed: list[Spool],
     rulebook: Rulebook,
+    prepared: Prepared,
+    customers: Spool,
+    joined: list[Path],
     version: Path,
     identity: Identity,
     study: Study,
 ) -> None:
     findings = findings_of(
-        sample, cleaning, recipe, sweep, model, fit, tracking, profile, paper, identity, study
+        sample, cleaning, recipe, sweep, model, fit, tracking, profile, paper, identity, study, prepared
     )
     version.mkdir(exist_ok=True)
     write_version(version, findings, rulebook, partial(assignment_tables, model, placed))
+    write_prepared(version, prepared, customers, joined_files(joined))
 
 
 def findings_of(
@@ -69,6 +75,7 @@ def findings_of(
     paper: Path | None,
     identity: Identity,
     study: Study,
+    prepared: Prepared,
 ) -> Findings:
     figures = read_paper(read_yaml(paper)) if paper else None
     comparison = compare(figures, Measures(cleaning, sweep, fit, model, sample, figures)) if figures else None
@@ -86,5 +93,6 @@ def findings_of(
         identity.version,
         sample=sample,
         recipe=recipe,
+        prepared=prepared,
         provenance=identity.provenance,
     )

@@ -50,4 +50,11 @@ def _as_the_model_read(
     # Another currency is for the screening to hold, which the user can overrule.
     parser = model.recipe.parser.in_any_unit(model.recipe.features)
     types, notations = parser.reading_hints()
+    if model.preparation:
+        raw = model.preparation.only_for(model.recipe.features)
+        own = {name: found for name, found in raw.notations.items() if name in raw.kinds}
+        types = types | {name: raw.kinds[name] for name in own if name not in raw.keys}
+        notations = {
+            n: found if found.unit == "%" else found.replace(unit="") for n, found in own.items()
+        } | notations
     return {name: types[name] for name in types if name in notations}, notations

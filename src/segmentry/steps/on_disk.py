@@ -14,6 +14,7 @@ from segmentry.common.disk import scratch_name
 from segmentry.common.records import Record
 from segmentry.common.spool import Spool
 from segmentry.config.load import load_study
+from segmentry.prepare.records import Prepared
 from segmentry.steps.calling import call
 from segmentry.steps.chain import Step
 
@@ -27,7 +28,7 @@ def run_on_disk(
     threads: int,
 ) -> None:
     """Each output appears whole, or not at all."""
-    kinds = get_type_hints(step.load())
+    kinds = {"prepared": Prepared, **get_type_hints(step.load())}
     scratch = {name: scratch_name(path) for name, path in outputs.items()}
     try:
         for path in outputs.values():

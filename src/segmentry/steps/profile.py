@@ -6,6 +6,7 @@ from operator import add
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
 
 from segmentry.clean.cleaning import Cleaning
 from segmentry.common.arrays import Array
@@ -13,6 +14,7 @@ from segmentry.common.spool import Spool
 from segmentry.config.study import Study
 from segmentry.fit.judgement import Fit
 from segmentry.model.model import Model
+from segmentry.prepare.records import Prepared
 from segmentry.profile.describe import profile
 from segmentry.profile.disclosed import rows_in_model
 from segmentry.profile.disclosure import Gate
@@ -24,6 +26,8 @@ from segmentry.track.changes import Tracking
 
 
 def describe_segments(
+    prepared: Prepared,
+    earlier: Spool,
     sample: pd.DataFrame,
     cleaning: Cleaning,
     model: Model,
@@ -33,8 +37,15 @@ def describe_segments(
     placed: list[Spool],
     previous_version: Path | None,
     study: Study,
+    threads: int,
 ) -> tuple[Profile, Model]:
+    model = model.replace(preparation=prepared.preparation)
     found, named = profile(sample, cleaning, model, fit, reduce(add, totals), tracking, study)
+    if prepared.earlier:
+        from segmentry.profile.backtest import backtest
+
+        then = pa.concat_tables(earlier.tables()).to_pandas(use_threads=False)
+        found = found.replace(backtest=backtest(then, prepared, named, study, threads))
     if previous_version:
         found = _beside_previous(found, previous_version, placed, cleaning.identifier is not None)
     if tracking and tracking.decision == "refit":

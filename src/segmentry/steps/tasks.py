@@ -22,19 +22,24 @@ class Task:
 
     def own(self, value: Any) -> Any:
         """Its share of an outside input or fact. A list has an entry per part or method."""
-        return value[self.place] if isinstance(value, list) else value
+        return value[self.place] if isinstance(value, list) and self.step.each else value
 
     def given(self, study: Study, facts: Mapping[str, Any]) -> dict[str, Any]:
         facts = {**facts, "part": self.place, "method": study.methods}
         return {name: self.own(facts[name]) for name in self.step.given}
 
 
-def unroll(study: Study, parts: int, outside: Collection[str]) -> list[Task]:
-    """`outside` names the inputs from outside the chain that this drop has."""
+def unroll(
+    study: Study, parts: int, outside: Collection[str], until: str | None = None, ledger: bool = False
+) -> list[Task]:
+    """`outside` names the inputs from outside the chain that this drop has.
+
+    `until` is a step that lists the drops. A `ledger` is known to become one table, whatever its parts.
+    """
     tasks: list[Task] = []
     made: dict[str, list[Task]] = {}
     for name, step in CHAIN.items():
-        if step.only_with and step.only_with not in outside:
+        if (step.only_with and step.only_with not in outside) or (step.lists_drops and name != until):
             continue
         count = {"part": parts, "method": len(study.methods), None: 1}[step.each]
         own = [
@@ -43,6 +48,9 @@ def unroll(study: Study, parts: int, outside: Collection[str]) -> list[Task]:
         ]
         tasks += own
         made |= dict.fromkeys(step.outputs, own)
+        parts = 1 if ledger and name == "prepare" else parts
+        if name == until:
+            break
     return tasks
 
 

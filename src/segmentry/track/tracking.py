@@ -117,8 +117,8 @@ def _in_force(lineage: Lineage, cleaning: Cleaning) -> Model:
 
 def _changed_settings(old: Model, study: Study) -> list[str]:
     """A setting that is newer than the model counts as having had its default."""
-    former = Study.model_validate(old.shaping).shaping()
-    return [name for name, value in study.shaping().items() if former[name] != value]
+    former, now = Study.model_validate(old.shaping).shaping(), study.shaping()
+    return [name for name in now | former if former.get(name) != now.get(name)]
 
 
 def _personal_features(old: Model, cleaning: Cleaning) -> list[str]:

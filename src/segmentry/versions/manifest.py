@@ -40,6 +40,7 @@ class Manifest(Record):
     numbered_like: Reference | None = None  # a segment that is new here takes the number that it has there
     first_free: int  # no other new segment gets a lower number; 0 where the parent's model says as much
     inputs: list[Input]
+    joined: list[Input] = []
     settings: dict[str, Any]
     code: dict[str, str]
     libraries: dict[str, str]

@@ -6,10 +6,12 @@ A withheld figure is NaN. The title and the looks travel in the frame's `attrs`,
 from segmentry.report.tables.changes import drift, migration, previous_model, size_changes
 from segmentry.report.tables.data import ledger, ledger_by_column, roles, statistics
 from segmentry.report.tables.evidence import candidates, density_grids, indices, pairs, stability
+from segmentry.report.tables.orders import backtest, rfm_bands, waterfall
 from segmentry.report.tables.paper import paper_claims, paper_figures
 from segmentry.report.tables.segments import described, level_shares, means, medians, rules_of_thumb, separation
 
 __all__ = [
+    "backtest",
     "candidates",
     "density_grids",
     "described",
@@ -25,10 +27,12 @@ __all__ = [
     "paper_claims",
     "paper_figures",
     "previous_model",
+    "rfm_bands",
     "roles",
     "rules_of_thumb",
     "separation",
     "size_changes",
     "stability",
     "statistics",
+    "waterfall",
 ]

@@ -1,0 +1,1 @@
+"""Joins, order lines to customers, derived columns and filters. Only a table that needs it loads DuckDB."""

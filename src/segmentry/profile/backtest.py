@@ -1,0 +1,112 @@
+"""What segments that were fitted three months earlier went on to do, beside the classic RFM score."""
+
+import numpy as np
+import pandas as pd
+
+from segmentry.clean.cleaning import FrameRows, clean
+from segmentry.cluster.methods import find_candidates, make_assigner
+from segmentry.common.arrays import Array
+from segmentry.common.errors import SegmentryError
+from segmentry.config.methods import METHODS
+from segmentry.config.study import ColumnSettings, ReadSettings, Study
+from segmentry.model.model import Model
+from segmentry.prepare.records import LATER_PURCHASES, LATER_SPEND, ORDERS, RECENCY, SPEND, Prepared
+from segmentry.profile.disclosure import Gate
+from segmentry.profile.portraits import Backtest, Later
+from segmentry.scale.distance import learn_distance
+from segmentry.scale.scaling import scale
+
+
+def backtest(
+    earlier: pd.DataFrame, prepared: Prepared, model: Model, study: Study, threads: int
+) -> Backtest | None:
+    """None where there is too little to fit or to foretell, or the method cannot be asked for a number."""
+    assert prepared.preparation and prepared.preparation.span
+    later = np.log1p(earlier[LATER_SPEND].clip(lower=0).to_numpy()) if len(earlier) else np.zeros(1)
+    if not prepared.earlier or not later.var() or METHODS[model.method].finds_k:
+        return None
+    try:
+        clusters = _refitted(earlier, prepared, model, study, threads)
+    except SegmentryError:  # too few customers back then
+        return None
+    if clusters is None:
+        return None
+    gate, k = Gate(study.report.min_rows), len(model.segments)
+    segments, bands = _numbered(clusters, earlier, model), rfm_bands(earlier, k)
+    return Backtest(
+        as_of=prepared.earlier.last,
+        days=(prepared.preparation.span.last - prepared.earlier.last).days,
+        explained=share_between(later, segments),
+        explained_rfm=share_between(later, bands),
+        segments={int(n): _later(earlier[segments == n], gate) for n in np.unique(segments)},
+        bands=[_later(earlier[bands == band], gate) for band in range(k - 1, -1, -1)],
+        bought_again=round(float((earlier[LATER_PURCHASES] > 0).mean()), 2),
+    )
+
+
+def _refitted(
+    earlier: pd.DataFrame, prepared: Prepared, model: Model, study: Study, threads: int
+) -> Array | None:
+    """The whole fit again, bounds and scaling included, from nothing that happened later."""
+    assert prepared.reading and prepared.earlier
+    features, k = model.recipe.features, len(model.segments)
+    own = {
+        setting: {name: value for name, value in getattr(study.columns, setting).items() if name in features}
+        for setting in ("types", "valid", "merge", "order", "weights")
+    }
+    dated = study.clean.model_copy(update={"as_of": prepared.earlier.last})
+    study = study.model_copy(
+        update={"columns": ColumnSettings(features=features, **own), "clean": dated, "read": ReadSettings()}
+    )
+    kinds = {name: prepared.reading.kinds[name] for name in features}
+    sample, cleaning = clean(
+        FrameRows(earlier[features]), prepared.reading.replace(rows=len(earlier), kinds=kinds), study
+    )
+    recipe, space = scale(sample, cleaning, study)
+    distance = learn_distance(space, study.fit)
+    if k >= len(space.points):
+        return None
+    found = find_candidates(space.points, distance, model.method, study, [k], threads).clusterings
+    if not found:
+        return None
+    return (
+        make_assigner(space.points, distance, found[0])
+        .assign(recipe.points(recipe.parser.parse(earlier)))
+        .label
+    )
+
+
+def _numbered(clusters: Array, earlier: pd.DataFrame, model: Model) -> Array:
+    """Each cluster as the one of today's segments that holds the same kind of customer."""
+    from scipy.optimize import linear_sum_assignment
+
+    today = model.assigner.assign(model.recipe.points(model.recipe.parser.parse(earlier))).label
+    k = len(model.segments)
+    shared = np.bincount(clusters * k + today, minlength=k * k).reshape(k, k)
+    numbers: Array = model.ids[linear_sum_assignment(shared, maximize=True)[1]][clusters]
+    return numbers
+
+
+def rfm_bands(customers: pd.DataFrame, count: int) -> Array:
+    """Equal bands of the sum of three quintiles, from 0 for the lowest. Equal figures get the same quintile."""
+    figures = [-customers[RECENCY], customers[ORDERS], customers[SPEND]]
+    score = sum(np.ceil(5 * figure.rank(pct=True)) for figure in figures)
+    bands: Array = (pd.Series(score).rank(method="first").to_numpy(np.int64) - 1) * count // len(customers)
+    return bands
+
+
+def share_between(values: Array, groups: Array) -> float:
+    """The share of the variance that lies between the groups."""
+    return float(pd.Series(values).groupby(groups).transform("mean").var(ddof=0) / values.var())
+
+
+def _later(customers: pd.DataFrame, gate: Gate) -> Later:
+    count, buyers = len(customers), int((customers[LATER_PURCHASES] > 0).sum())
+    if not count or gate.too_few(count):
+        return Later(customers=count)
+    least, most = gate.bounds(np.array([[buyers, count - buyers]]))[0, 0] / count
+    # The mean spend of a group in which a few spent anything is those few's.
+    few = gate.too_few(np.count_nonzero(customers[LATER_SPEND]))
+    return Later(
+        customers=count, bought_again=(least, most), spend=np.nan if few else customers[LATER_SPEND].mean()
+    )

@@ -1,0 +1,119 @@
+"""Names for a ledger's segments in the words of the trade, where their figures justify them."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from segmentry.prepare.records import ORDERS, RECENCY, SPEND, TENURE, Preparation
+from segmentry.profile.portraits import ColumnProfile
+
+YEAR = 365
+# Silence is judged against the span of the lines, up to two years of it.
+LAPSED, SLIPPING, NEW = 1 / 2, 1 / 5, 1 / 4
+OVERDUE = 3  # times their usual pause between orders
+ONE_TIME, REPEAT, LOYAL = 1.3, 2, 4  # orders, on average
+BEST, BIG_ORDERS = 1.5, 2  # times the average spend, and the average order
+MOSTLY = 0.5  # of purchases
+
+ACTIONS = {
+    "Best": "Keep them: thank them, and give them early access and personal service.",
+    "Loyal": "Reward the habit, and suggest related products.",
+    "Big spenders": "Follow up each order in person, and invite the next.",
+    "New": "Welcome them, and give them a reason for a second order.",
+    "Regular": "Encourage the next order, or a larger one.",
+    "Recent": "Follow up while their last order is fresh.",
+    "At risk": "Win them back now, with a personal reminder or offer.",
+    "Drifting": "Send a low-cost reminder.",
+    "Lapsed": "Try one win-back offer, then mail them less.",
+}
+
+
+class Figures(NamedTuple):
+    recency: float
+    orders: float
+    spend: float
+    tenure: float
+
+
+def action_for(name: str) -> str:
+    return next((action for start, action in ACTIONS.items() if name.startswith(start)), "")
+
+
+def trade_names(ids: list[int], columns: list[ColumnProfile], preparation: Preparation) -> dict[int, str]:
+    """`ids` follow the columns' lists. None is named where the segments are built on other columns."""
+    assert preparation.transactions and preparation.span
+    numbers = {column.name: column.number for column in columns if column.number}
+    built_on = {column.name for column in columns if column.is_feature}
+    if not (built_on & {RECENCY, ORDERS, SPEND} and numbers.keys() >= {RECENCY, ORDERS, SPEND, TENURE}):
+        return {}
+    own = [numbers[name] for name in (RECENCY, ORDERS, SPEND, TENURE)]
+    figures = {number: Figures(*(found.centre(place) for found in own)) for place, number in enumerate(ids)}
+    figures = {number: found for number, found in figures.items() if number and sum(found) == sum(found)}
+    overall, days = Figures(*(found.overall for found in own)), min(preparation.span.days, 2 * YEAR)
+    top = max((found.spend for found in figures.values()), default=0)
+    alike: dict[str, list[int]] = defaultdict(list)
+    for number, found in figures.items():
+        favourites = (
+            f", mostly {level}"
+            for name, level in preparation.transactions.levels.items()
+            if name in built_on
+            and name in numbers
+            and numbers[name].centre(ids.index(number)) >= MOSTLY > numbers[name].overall
+        )
+        alike[_name(found, overall, days, found.spend == top) + next(favourites, "")].append(number)
+    return {
+        number: name + qualifier
+        for name, some in alike.items()
+        for number, qualifier in _told_apart(some, figures)
+    }
+
+
+def _name(own: Figures, overall: Figures, days: int, spends_most: bool) -> str:
+    valuable = own.orders >= REPEAT or own.spend >= overall.spend
+    if own.recency >= LAPSED * days:
+        return (
+            "Lapsed one-time buyers"
+            if own.orders < ONE_TIME
+            else "Lapsed repeat buyers"
+            if own.orders >= REPEAT
+            else "Lapsed"
+        )
+    pause = (own.tenure - own.recency) / (own.orders - 1) if own.orders >= LOYAL else days
+    if own.recency >= SLIPPING * days or own.recency > max(OVERDUE * pause, overall.recency):
+        return "At risk" if valuable else "Drifting away"
+    if spends_most and own.spend >= BEST * overall.spend > 0:
+        return "Best customers"
+    if own.tenure <= NEW * days and own.tenure < overall.tenure / 2:
+        return "New customers"
+    if own.orders >= max(LOYAL, overall.orders):
+        return "Loyal customers"
+    if own.spend / own.orders >= BIG_ORDERS * overall.spend / overall.orders > 0:
+        return "Big spenders"
+    return (
+        "Regular buyers"
+        if own.orders >= LOYAL
+        else "Recent occasional buyers"
+        if own.orders >= ONE_TIME
+        else "Recent one-time buyers"
+    )
+
+
+def _told_apart(numbers: list[int], figures: dict[int, Figures]) -> Iterator[tuple[int, str]]:
+    """By whichever of spend and recency differs more between them."""
+    if len(numbers) == 1:
+        yield numbers[0], ""
+        return
+
+    def ratio(values: list[float]) -> float:
+        return (max(values) + 1) / (max(min(values), 0) + 1)
+
+    spends, silences = ([getattr(figures[number], part) for number in numbers] for part in ("spend", "recency"))
+    by_spend = ratio(spends) >= ratio(silences)
+    low, middle, high = (
+        ("lower spend", "middling spend", "higher spend")
+        if by_spend
+        else ("seen lately", "quiet a while", "quiet longest")
+    )
+    ranked = [number for _, number in sorted(zip(spends if by_spend else silences, numbers, strict=True))]
+    for place, number in enumerate(ranked):
+        yield number, f", {low if place == 0 else high if place == len(ranked) - 1 else middle}"
