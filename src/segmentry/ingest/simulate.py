@@ -62,6 +62,46 @@ def _statements(numbers: np.ndarray, kinds: np.ndarray, random: np.random.Genera
     )
 
 
+# Per kind of shopper: their share, days between orders, days until they leave, and pieces of each product.
+SHOPPERS = np.array([[0.07, 16, 1500, 3], [0.2, 50, 700, 1.2], [0.33, 110, 250, 0.6], [0.4, 400, 120, 0.3]])
+DEPARTMENTS = {"Garden": 24, "Kitchen": 15, "Stationery": 5, "Toys": 11}  # and a typical price
+SHOP_DAYS, RETURNED, GUESTS = 730, 0.02, 0.04
+
+
+def order_lines(customers: int = 2_500, seed: int = 0) -> pd.DataFrame:
+    """Two years of a shop's lines, with returns and with guests, who have no customer number."""
+    random = np.random.default_rng(seed)
+    _, pause, stay, pieces = SHOPPERS[random.choice(len(SHOPPERS), customers, p=SHOPPERS[:, 0])].T
+    joined = random.integers(0, SHOP_DAYS, customers)
+    active = np.minimum(random.exponential(stay), SHOP_DAYS - joined)
+    buyer = np.repeat(np.arange(customers), 1 + random.poisson(active / pause))
+    is_first = np.r_[True, np.diff(buyer) > 0]
+    day = joined[buyer] + (random.random(len(buyer)) * active[buyer] * ~is_first).astype(int)
+    buyer, day = buyer[np.argsort(day, kind="stable")], np.sort(day)
+    is_guest = random.random(len(buyer)) < GUESTS
+    order = np.repeat(np.arange(len(buyer)), 1 + random.poisson(1.2, len(buyer)))
+    department = random.integers(0, len(DEPARTMENTS), len(order))
+    lines = pd.DataFrame(
+        {
+            "order_id": 100_001 + order,
+            "order_date": pd.Timestamp("2023-01-01") + pd.to_timedelta(day[order], "D"),
+            "customer_id": pd.Series(buyer[order]).map("C{:05}".format).mask(is_guest[order]),
+            "region": random.choice(["East", "North", "South", "West"], customers)[buyer[order]],
+            "department": np.array(list(DEPARTMENTS))[department],
+            "quantity": 1 + random.poisson(pieces[buyer[order]]),
+            "unit_price": (
+                np.array([*DEPARTMENTS.values()])[department] * random.lognormal(0, 0.4, len(order))
+            ).round(2),
+        }
+    )
+    returns = lines[random.random(len(lines)) < RETURNED]
+    returns = returns.assign(
+        quantity=-returns["quantity"], order_date=returns["order_date"] + pd.Timedelta(days=9)
+    )
+    returns = returns[returns["order_date"] <= lines["order_date"].max()]
+    return pd.concat([lines, returns]).sort_values("order_date", kind="stable", ignore_index=True)
+
+
 def blobs() -> pd.DataFrame:
     from sklearn.datasets import make_blobs
 
@@ -73,6 +113,8 @@ def simulate(generator: str, folder: Path) -> None:
     drops = (
         {"blobs": blobs()}
         if generator == "blobs"
+        else {"orders": order_lines()}
+        if generator == "orders"
         else {name: frame for name, (frame, _) in card_holders().items()}
     )
     scratch = scratch_name(folder)

@@ -50,7 +50,7 @@ class Database:
 
     def batches(self, query: exp.Query | str) -> Iterator[pa.Table]:
         """At least one, even if it has no rows. No other query can run until the last is taken."""
-        reader = self._connection.execute(_text(query)).to_arrow_reader(BATCH_ROWS)
+        reader = self._connection.sql(_text(query)).to_arrow_reader(BATCH_ROWS)
         tables = (pa.Table.from_batches([batch]) for batch in reader)
         yield next(tables, reader.schema.empty_table())
         yield from tables

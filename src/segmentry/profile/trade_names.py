@@ -20,8 +20,7 @@ ACTIONS = {
     "Loyal": "Reward the habit, and suggest related products.",
     "Big spenders": "Follow up each order in person, and invite the next.",
     "New": "Welcome them, and give them a reason for a second order.",
-    "Regular": "Encourage the next order, or a larger one.",
-    "Recent": "Follow up while their last order is fresh.",
+    "Active": "Encourage the next order, or a larger one.",
     "At risk": "Win them back now, with a personal reminder or offer.",
     "Drifting": "Send a low-cost reminder.",
     "Lapsed": "Try one win-back offer, then mail them less.",
@@ -69,18 +68,20 @@ def trade_names(ids: list[int], columns: list[ColumnProfile], preparation: Prepa
 
 
 def _name(own: Figures, overall: Figures, days: int, spends_most: bool) -> str:
-    valuable = own.orders >= REPEAT or own.spend >= overall.spend
+    buyers = (
+        "one-time buyers"
+        if own.orders < ONE_TIME
+        else "occasional buyers"
+        if own.orders < LOYAL
+        else "regulars"
+    )
     if own.recency >= LAPSED * days:
-        return (
-            "Lapsed one-time buyers"
-            if own.orders < ONE_TIME
-            else "Lapsed repeat buyers"
-            if own.orders >= REPEAT
-            else "Lapsed"
-        )
-    pause = (own.tenure - own.recency) / (own.orders - 1) if own.orders >= LOYAL else days
-    if own.recency >= SLIPPING * days or own.recency > max(OVERDUE * pause, overall.recency):
-        return "At risk" if valuable else "Drifting away"
+        return f"Lapsed {buyers}"
+    # Those who order rarely are not slipping away while they keep to their own pace.
+    pause = (own.tenure - own.recency) / (own.orders - 1) if own.orders >= REPEAT else 0
+    overdue = own.orders >= LOYAL and own.recency > max(OVERDUE * pause, overall.recency)
+    if overdue or own.recency >= max(SLIPPING * days, pause):
+        return "At risk" if own.orders >= REPEAT or own.spend >= overall.spend else "Drifting away"
     if spends_most and own.spend >= BEST * overall.spend > 0:
         return "Best customers"
     if own.tenure <= NEW * days and own.tenure < overall.tenure / 2:
@@ -89,13 +90,7 @@ def _name(own: Figures, overall: Figures, days: int, spends_most: bool) -> str:
         return "Loyal customers"
     if own.spend / own.orders >= BIG_ORDERS * overall.spend / overall.orders > 0:
         return "Big spenders"
-    return (
-        "Regular buyers"
-        if own.orders >= LOYAL
-        else "Recent occasional buyers"
-        if own.orders >= ONE_TIME
-        else "Recent one-time buyers"
-    )
+    return f"Active {buyers}"
 
 
 def _told_apart(numbers: list[int], figures: dict[int, Figures]) -> Iterator[tuple[int, str]]:
