@@ -1,5 +1,6 @@
 """The workflow as a Snakemake user meets it."""
 
+import os
 import re
 import shlex
 import shutil
@@ -13,12 +14,17 @@ import pytest
 from support import BIN, ROOT, Project, customers, run, segmentry
 
 from segmentry.common.disk import lock
+from segmentry.common.errors import SegmentryError
 from segmentry.report.kernel import KERNEL
 from segmentry.steps.chain import CHAIN
 
 
 def files_in(folder):
     return {path: path.lstat().st_mtime_ns for path in folder.rglob("*") if path.name != "iocache"}
+
+
+def survivors(family):
+    return [one for one in psutil.wait_procs(family, timeout=5)[1] if one.status() != psutil.STATUS_ZOMBIE]
 
 
 @pytest.fixture(scope="module")
@@ -139,6 +145,45 @@ def test_sigterm_ends_the_run_and_its_processes(tmp_path):
         process.send_signal(signal.SIGTERM)
         assert b"SIGTERM" in process.stderr.read()
     assert process.returncode == 1
-    alive = psutil.wait_procs(family, timeout=10)[1]
-    assert [found for found in alive if found.status() != psutil.STATUS_ZOMBIE] == []
+    assert survivors(family) == []
     assert not (tmp_path / "results/large/latest").exists()
+
+
+def test_ctrl_c_ends_a_notebook_that_hangs_and_tells_what_was_published(project):
+    started = project.folder / "started"
+    hangs = (
+        "import json, subprocess\nif json.load(open('summary.json'))['drop'] == '2025-02':\n"
+        f"    subprocess.run(['sh', '-c', 'touch \"$0\"; sleep 600', {str(started)!r}])"
+    )
+    nbformat.write(
+        nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(hangs)]), project.folder / "mine.ipynb"
+    )
+    for month in (1, 2):
+        project.add(f"shop/2025-0{month}.csv", customers(seed=month))
+    project.configure(shop={"report": {"notebook": "mine.ipynb"}})
+    with subprocess.Popen(
+        [BIN / "segmentry", "run"],
+        cwd=project.folder,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+    ) as process:
+        while process.poll() is None and not started.exists():
+            time.sleep(0.05)
+        family = psutil.Process(process.pid).children(recursive=True)
+        os.killpg(process.pid, signal.SIGINT)  # as a terminal does
+        said, errors = process.communicate(timeout=60)
+    assert "drops/2025-01/" in said
+    assert errors == "Error: shop/2025-02: The run was interrupted. Run again to go on.\n"
+    assert (process.returncode, survivors(family)) == (1, [])
+
+
+def test_a_notebook_needs_no_parameters_cell_and_may_kill_its_kernel(tmp_path):
+    def execute(code):
+        nbformat.write(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)]), tmp_path / "a.ipynb")
+        return KERNEL.execute(tmp_path / "a.ipynb", {"version": "here"}, tmp_path, trusted=True)
+
+    assert execute("print(version)").cells[-1].outputs[0].text == "here\n"
+    with pytest.raises(SegmentryError, match="kernel died"):
+        execute("import os; os._exit(1)")

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Timer
 from typing import Any
 
 from segmentry.common.disk import STEPS
@@ -95,19 +96,26 @@ def _without_places(override: str) -> str:
 
 def launch(config: dict[str, Any], cores: int | None, profile: str | None) -> int:
     """Returns the exit status."""
-    results, failures = Path(config["results"]), []
+    results = Path(config["results"])
     with _snakemake(config, cores, profile) as (process, events):
         from segmentry.cli.terminal import Terminal  # while Snakemake starts
 
-        terminal = Terminal()
+        terminal, told = Terminal(), []
         for event in events:
-            failures.append(event) if event.is_failure else terminal.show_event(event)
+            terminal.show_progress(event)
+            told.append(event)
+    failures = [event for event in told if event.is_failure]
     if process.returncode and not failures:
         failures.append(Event("error", f"The run did not finish. The details are in {results / LOG}."))
     failed = {event.study for event in failures}
     for name in config["only"]:
-        if not failed & {name, None} and (results / name / "latest" / "summary.json").exists():
+        published = [event for event in told if event.kind == "published" and event.study == name]
+        in_full = not failed & {name, None} and (results / name / "latest" / "summary.json").exists()
+        if len(published) > 1 or not in_full:
+            terminal.show_lines(published)
+        if in_full:
             terminal.show_version(results / name / "latest")
+    terminal.show_lines([event for event in told if event.kind == "note"], "yellow")
     sys.stderr.writelines(f"{event.line}\n" for event in failures)
     return int(process.returncode != 0)
 
@@ -146,4 +154,6 @@ def _snakemake(
         ):
             os.close(writing)
             signal.signal(signal.SIGTERM, lambda *_: process.terminate())
+            # Ctrl-C reaches Snakemake too, so wait for its last words. It can miss two signals sent at once.
+            signal.signal(signal.SIGINT, lambda *_: Timer(1, process.terminate).start())
             yield process, (Event(*json.loads(line)) for line in pipe)

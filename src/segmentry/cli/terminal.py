@@ -19,13 +19,14 @@ class Terminal:
     def _print(self, text: str, style: str = "") -> None:
         self._console.print(Text(text, style))
 
-    def show_event(self, event: Event) -> None:
-        if event.kind == "note":
-            self._print(event.line, "yellow")
-        elif (
-            event.kind == "done" and self._console.is_terminal
-        ):  # in a log, progress would only bury the outcome
+    def show_progress(self, event: Event) -> None:
+        """Not in a log, where it would only bury the outcome."""
+        if event.kind == "done" and self._console.is_terminal:
             self._console.print(Text.assemble(("✓ ", "green"), event.text))
+
+    def show_lines(self, events: list[Event], style: str = "") -> None:
+        for event in events:
+            self._print(event.line, style)
 
     def show_version(self, version: Path) -> None:
         summary = json.loads((version / "summary.json").read_bytes())

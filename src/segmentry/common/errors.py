@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+INTERRUPTED = "The run was interrupted. Run again to go on."
+
 
 class SegmentryError(ValueError):
     """A problem with the user's files or settings, worded in a line or two."""

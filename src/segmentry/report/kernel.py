@@ -4,9 +4,11 @@ import atexit
 import os
 import re
 import shutil
+import signal
 import subprocess
 import tempfile
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -14,10 +16,11 @@ from typing import Any
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import KernelManager
 
-from segmentry.common.errors import SegmentryError
+from segmentry.common.errors import INTERRUPTED, SegmentryError
 
 _WARM_UP = "import segmentry.report; segmentry.report.warm_up()"
 _AFRESH = "%reset -f\n__import__('os').chdir({folder!r})"
+_OUR_TAG = "afresh"
 
 
 class _Manager(KernelManager):
@@ -46,6 +49,7 @@ class _Manager(KernelManager):
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
         )
+        self.group: int = self.provisioner.pid  # type: ignore[union-attr]
 
     def client(self, **settings: Any) -> Any:
         self.clients.append(super().client(**settings))
@@ -60,6 +64,7 @@ class Kernel:
     def __init__(self) -> None:
         self._manager: _Manager | None = None
         self._turn = Lock()
+        self._interrupted = False
         atexit.register(self.stop)
 
     def start(self) -> None:
@@ -69,23 +74,26 @@ class Kernel:
     def stop(self) -> None:
         manager, self._manager = self._manager, None
         if manager:
-            manager.provisioner.process.kill()  # type: ignore[union-attr]
+            with suppress(ProcessLookupError):  # the whole group, since a cell may start processes
+                os.killpg(manager.group, signal.SIGKILL)
             shutil.rmtree(manager.scratch, ignore_errors=True)
+
+    def interrupt(self) -> None:
+        """Fails the notebook that is running, and those that wait for their turn."""
+        self._interrupted = True
+        self.stop()
 
     def execute(self, source: Path, parameters: Mapping[str, Any], cwd: Path, trusted: bool = False) -> Any:
         """The executed notebook.
 
         Only after a `trusted` one, which leaves no state behind, is the kernel kept.
         """
-        import nbformat
         import papermill
 
-        try:
-            notebook = nbformat.read(source, as_version=4)
-        except (ValueError, nbformat.ValidationError):
-            raise SegmentryError(f"{source.name} is not a Jupyter notebook.") from None
-        notebook.cells.insert(0, nbformat.v4.new_code_cell(_AFRESH.format(folder=str(cwd.absolute()))))
+        notebook = _starting_afresh(source, cwd)
         with self._turn:
+            if self._interrupted:
+                raise SegmentryError(INTERRUPTED)
             self.start()
             manager, keep = self._manager, False
             assert manager
@@ -106,6 +114,9 @@ class Kernel:
                 raise SegmentryError(
                     f"{source.name} failed in the cell that starts `{line}`. {cause}"
                 ) from None
+            except RuntimeError:  # as a dead kernel is reported
+                died = f"The kernel died while it ran {source.name}, perhaps for want of memory."
+                raise SegmentryError(INTERRUPTED if self._interrupted else died) from None
             finally:
                 manager.close_clients()
                 if not keep:
@@ -113,9 +124,25 @@ class Kernel:
         return _repeatable(notebook)
 
 
+def _starting_afresh(source: Path, cwd: Path) -> Any:
+    """The notebook, after a cell of ours that forgets the last one's variables."""
+    import nbformat
+
+    try:
+        notebook = nbformat.read(source, as_version=4)
+    except (ValueError, AttributeError, nbformat.ValidationError):
+        raise SegmentryError(f"{source.name} is not a Jupyter notebook.") from None
+    # papermill sets the parameters after the cell with that tag. With none it sets them before the reset.
+    has_parameters = any("parameters" in cell.metadata.get("tags", ()) for cell in notebook.cells)
+    tags = [_OUR_TAG] if has_parameters else [_OUR_TAG, "parameters"]
+    first = nbformat.v4.new_code_cell(_AFRESH.format(folder=str(cwd.absolute())), metadata={"tags": tags})
+    notebook.cells.insert(0, first)
+    return notebook
+
+
 def _repeatable(notebook: Any) -> Any:
     """Without our first cell, and without the times, paths and counts that differ from run to run."""
-    notebook.cells = [cell for cell in notebook.cells if not cell.source.startswith("%reset -f\n__import__")]
+    notebook.cells = [cell for cell in notebook.cells if _OUR_TAG not in cell.metadata.get("tags", ())]
     notebook.metadata.pop("papermill")
     count = 0
     for place, cell in enumerate(notebook.cells):

@@ -84,6 +84,8 @@ class Executor:
         for process in list(self._processes):
             with suppress(ProcessLookupError):
                 process.terminate()
+        if kernel := sys.modules.get("segmentry.report.kernel"):  # which no run without a report imports
+            kernel.KERNEL.interrupt()
 
 
 def _record(job: Job, failure: str) -> None:

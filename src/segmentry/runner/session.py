@@ -155,19 +155,24 @@ class Session:
 
             KERNEL.start()
         logging.getLogger("snakemake.logging").addFilter(self._unexplained)
-        self._end_jobs_on_sigterm()
+        self._end_jobs_on_signals()
 
-    def _end_jobs_on_sigterm(self) -> None:
+    def _end_jobs_on_signals(self) -> None:
         """Snakemake would wait for them to finish."""
         stop_scheduling = signal.getsignal(signal.SIGTERM)
 
-        def stop(*arguments: Any) -> None:
-            self._stopping.set()
+        def terminate(*arguments: Any) -> None:
             self.jobs.executor.terminate()
+            # In a thread, since it waits for a lock that the interrupted scheduler may hold.
             threading.Thread(target=stop_scheduling, args=arguments).start()  # type: ignore[arg-type]
 
+        def interrupt(*_: Any) -> None:
+            self.jobs.executor.terminate()
+            raise KeyboardInterrupt
+
         if callable(stop_scheduling) and threading.current_thread() is threading.main_thread():
-            signal.signal(signal.SIGTERM, stop)
+            signal.signal(signal.SIGTERM, terminate)
+            signal.signal(signal.SIGINT, interrupt)
 
     def _unexplained(self, record: logging.LogRecord) -> bool:
         """Holds back Snakemake's account of a failed job, if that job has left its own."""
