@@ -7,7 +7,7 @@ from studyfolder import StudyFolder
 
 from benchmarks.drops import drop
 from segmentry.versions.front_page import write_front_page
-from segmentry.versions.timeline import Period, segments_of
+from segmentry.versions.timeline import Period, charts, movement, segments_of
 from segmentry.versions.upkeep import withdraw
 
 
@@ -75,3 +75,14 @@ def test_no_two_segments_on_a_chart_share_a_colour():
         2: 2,
         3: 1,
     }
+
+
+def test_a_retired_segment_has_one_name_and_an_axis_one_unit():
+    def period(*names):
+        return Period(
+            "", {n: {"id": n, "colour": n, "name": name, "size": 14_000} for n, name in enumerate(names)}
+        )
+
+    periods = [period("a", "first"), period("a", "last"), period("a")]
+    assert movement(periods) == "segment 1 (last) is gone"
+    assert [text for _, text in charts(periods)[0].levels] == ["0", "5k", "10k", "15k"]

@@ -11,10 +11,11 @@ from segmentry.common.disk import write_atomically
 from segmentry.common.errors import SegmentryError
 from segmentry.common.wording import listed
 from segmentry.versions import timeline
-from segmentry.versions.history import STANDING, History, Setback, study_folders, version_folders
+from segmentry.versions.history import STANDING, WITHDRAWN, History, Setback, study_folders, version_folders
 from segmentry.versions.manifest import Manifest
 
 FRONT_PAGE, TITLE = "index.html", "Segmentry results"
+GRAVITY = ["failed", "blocked", "held", "stale", "waiting"]  # the sequence in which setbacks are shown
 
 
 class Entry(NamedTuple):
@@ -44,7 +45,8 @@ def _state(results: Path) -> str:
     studies = study_folders(results)
     versions = [folder.relative_to(results) for study in studies for folder in version_folders(study)]
     standings = [(study / STANDING).exists() and (study / STANDING).read_bytes() for study in studies]
-    return key_of(versions, standings, __version__)
+    withdrawn = [file.name for study in studies for file in sorted(study.glob(f"{WITHDRAWN}/*.json"))]
+    return key_of(versions, standings, withdrawn, __version__)
 
 
 def is_current(results: Path) -> bool:
@@ -88,8 +90,8 @@ def _told(folder: Path) -> Told:
         return Told(folder.name, [Setback(kind="failed", drop=None, message=damage)])
 
     def entry(version: Manifest) -> Entry:
-        periods = [other for other in history.current if other.drop == version.drop]
-        place = next((n for n, other in enumerate(periods, 1) if _is_same_period(version, other)), None)
+        periods = [(n, other) for n, other in enumerate(history.current, 1) if other.drop == version.drop]
+        place = next((n for n, other in periods if _is_same_period(version, other)), None)
         label = f"period {place}" if len(periods) > 1 and place else version.drop
         manifest = version.replace(study=folder.name)  # which may have been renamed
         return Entry(label, manifest, summaries[version.version], _fate(version, history))
@@ -100,7 +102,7 @@ def _told(folder: Path) -> Told:
         [v for v in reversed(history.versions) if v not in history.current],
     )
     entries = sorted([*current, *replaced], key=lambda version: -places.get(version.drop, -1))
-    setbacks = [*history.standing.setbacks, *history.staleness()]
+    setbacks = sorted([*history.standing.setbacks, *history.staleness()], key=lambda s: GRAVITY.index(s.kind))
     return Told(folder.name, setbacks, [*map(entry, history.current)], [*map(entry, entries)])
 
 
@@ -117,7 +119,10 @@ def _fate(version: Manifest, history: History) -> str:
     later = [other for other in history.of_drop(version.drop) if other.sequence > version.sequence]
     successor = next(iter([*later, *(v for v in reversed(history.current) if v.drop == version.drop)]), None)
     if not successor:
-        return "replaced by a version that was withdrawn"
+        renamed = (other.drop for other in history.current if other.has_data(version.inputs))
+        return next(
+            (f"replaced: renamed {drop}" for drop in renamed), "replaced by a version that was withdrawn"
+        )
     if not successor.has_data(version.inputs):
         return "replaced: its file was corrected"
     if successor.parent != version.parent:

@@ -5,13 +5,14 @@ from collections.abc import Callable, Sequence
 from itertools import count
 from typing import Any, NamedTuple
 
-from segmentry.common.wording import counted, listed, percent
+from segmentry.common.wording import counted, percent
 
 NOTABLE = 0.05  # a smaller change in a segment's size gets no mention
 WIDTH, HEIGHT = 480, 250
 LEFT, RIGHT, TOP, BOTTOM = 56, 40, 14, 28  # margins, for the ticks and the segments' numbers
 MARKER = 19  # the height of a number, which may overlap no other
 LABELS = 4  # as many drops' names as fit below a chart
+UNITS = [(1e9, 1e9, "bn"), (1e6, 1e6, "M"), (1e4, 1e3, "k")]  # from what value, the divisor, and the suffix
 
 Segment = dict[str, Any]  # as in summary.json
 
@@ -92,7 +93,7 @@ def _chart(title: str, periods: Sequence[Period], measure: Callable[[Segment], f
         lines.append(Line(segment, points, (across, min([down, *above]))))
     stride = math.ceil(len(periods) / LABELS)
     labels = [(x(at), periods[at].label) for at in range(len(periods) - 1, -1, -stride)]
-    return Chart(title, lines, [(y(tick), _short(tick)) for tick in ticks], labels)
+    return Chart(title, lines, [(y(tick), _short(tick, max(map(abs, ticks)))) for tick in ticks], labels)
 
 
 def _round_step(least: float) -> float:
@@ -100,18 +101,21 @@ def _round_step(least: float) -> float:
     return next(factor * power for factor in (1, 2, 5, 10) if factor * power >= least)
 
 
-def _short(value: float) -> str:
+def _short(value: float, largest: float) -> str:
+    """In the unit that suits the `largest` on its axis."""
     size, letter = next(
-        ((s, name) for s, name in [(1e9, "bn"), (1e6, "M"), (1e4, "k")] if abs(value) >= s), (1, "")
+        ((size, letter) for least, size, letter in UNITS if value and largest >= least), (1, "")
     )
-    return f"{value / (1e3 if letter == 'k' else size):,.10g}{letter}".replace("-", "−")
+    return f"{value / size:,.10g}{letter}".replace("-", "−")
 
 
-def movement(before: Period, after: Period) -> str:
-    """What grew and what shrank, as a clause."""
+def movement(periods: Sequence[Period]) -> str:
+    """What grew and what shrank from the first to the last, as a clause."""
+    before, after = periods[0], periods[-1]
+    names = {segment["id"]: segment["name"] for segment in segments_of(periods)}
 
     def named(key: int) -> str:
-        return f"{key} ({(after.segments.get(key) or before.segments[key])['name']})"
+        return f"{key} ({names[key]})"
 
     sizes = {
         key: (before.segments[key]["size"], s["size"])
@@ -134,4 +138,4 @@ def movement(before: Period, after: Period) -> str:
         if key not in sizes
     ]
     said += [f"segment {named(key)} is gone" for key in before.segments if key not in sizes]
-    return listed(said, most=50) or f"no segment's size changed by as much as {percent(NOTABLE)}"
+    return "; ".join(said) or f"no segment's size changed by as much as {percent(NOTABLE)}"
