@@ -199,6 +199,43 @@ def test_results_survive_an_archive_that_loses_the_links(shop, tmp_path):
     assert (copy.computed, copy.summary("2025-02")) == ([], shop.summary("2025-02"))
 
 
+def test_a_withdrawal_leaves_no_copy_of_a_link_behind(shop, tmp_path):
+    fill(shop, MONTHS[:1])
+    results = shutil.copytree(shop.results, tmp_path / "unzipped", symlinks=False)
+    withdraw(results / "shop/latest")
+    prune(results, old_versions=False)
+    assert list(results.rglob("*latest*")) == []
+
+
+def as_format_1(shop, parents):
+    """Rewrites the manifests, giving some drops the parents that the first release would have."""
+    for version in shop.history.versions:
+        parent = parents.get(version.version, version.parent)
+        version.replace(format=1, parent=parent, code={"sha256": "old"}).save(
+            shop.history.folder / version.reference.path / "manifest.json"
+        )
+
+
+def test_prune_does_not_change_what_a_correction_of_format_1_inherits_from(shop):
+    fill(shop, MONTHS[:2], m2="vanish")
+    bad = shop.history.current[-1]
+    fill(shop, MONTHS[:2])
+    as_format_1(shop, {shop.history.current[-1].version: bad.reference})
+    shop.run()
+    prune(shop.results, old_versions=True)
+    assert (shop.run(), shop.history.current[-1].parent) == ("", bad.reference)
+
+
+def test_earlier_bytes_in_an_overwritten_file_of_format_1_are_the_next_period(shop):
+    for month in MONTHS[:2]:
+        shop.put("customers", table(month))
+        shop.run()
+    as_format_1(shop, {})
+    shop.put("customers", table(MONTHS[0]))
+    shop.run()
+    assert shop.history.current[2].parent == shop.history.current[1].reference
+
+
 def same_but_for_numbers(ours, theirs):
     pairs = pd.DataFrame({"ours": ours, "theirs": theirs}).drop_duplicates()
     return pairs["ours"].is_unique and pairs["theirs"].is_unique

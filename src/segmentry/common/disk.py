@@ -8,6 +8,7 @@ from typing import IO
 from segmentry.common.errors import SegmentryError
 
 STEPS = "_steps"
+SCRATCH_NAMES = f".*.{'[0-9a-f]' * 8}.tmp*"  # the pattern of `scratch_name`
 
 
 def scratch_name(path: Path) -> Path:
@@ -37,16 +38,20 @@ def link_target(link: Path) -> str | None:
     return str(link.readlink()) if link.is_symlink() else None
 
 
+def points_at(link: Path, target: str | None) -> bool:
+    return link_target(link) == target if target else not os.path.lexists(link)
+
+
 def point(link: Path, target: str | None) -> None:
     """With no target, the link goes."""
-    if link_target(link) == target:
-        return
-    if target is None:
-        link.unlink()
+    if points_at(link, target):
         return
     if link.is_dir() and not link.is_symlink():
         # A copy of the results that followed the links left a folder here.
         link.rename(scratch_name(link))
+    if target is None:
+        link.unlink(missing_ok=True)
+        return
     scratch = scratch_name(link)
     scratch.symlink_to(target)
     scratch.replace(link)

@@ -6,7 +6,6 @@ from typing import Literal
 
 from pydantic import ValidationError
 
-from segmentry.common.disk import link_target
 from segmentry.common.records import Record
 from segmentry.ingest.drops import is_dated, released_order
 from segmentry.versions.manifest import MANIFEST, Input, Manifest, Reference, read_manifest
@@ -77,19 +76,23 @@ class History:
         """The current versions as format 1 recorded them: by each drop's link, or else its last version."""
         current = []
         for drop in released_order({version.drop for version in self.versions}, self._line_of_latest()):
-            linked = self._by_name.get(link_target(self.folder / "drops" / drop / "latest") or "")
-            current.append(linked or self.of_drop(drop)[-1])
+            current.append(self._latest_in(self.folder / "drops" / drop) or self.of_drop(drop)[-1])
         if len(current) == 1 and not is_dated(current[0].drop):
             while earlier := self.find(current[0].parent):
                 current.insert(0, earlier)
         return current
+
+    def _latest_in(self, folder: Path) -> Manifest | None:
+        """By its manifest, since an archive may have made a copy of what was a link."""
+        file = folder / "latest" / MANIFEST
+        return self.find(read_manifest(file).reference) if file.exists() else None
 
     def _line_of_latest(self) -> list[str]:
         """The latest drop and those that it inherits from, oldest first: the order that was published."""
         parents = {
             v.drop: v.parent.drop for v in reversed(self.versions) if v.parent and v.parent.drop != v.drop
         }
-        latest = self._by_name.get(Path(link_target(self.folder / "latest") or "").name)
+        latest = self._latest_in(self.folder)
         line, drop = list[str](), latest and latest.drop
         while drop and drop not in line and self.of_drop(drop):
             line.insert(0, drop)
@@ -98,10 +101,21 @@ class History:
 
     def rightful_parent(self, drop: str, inputs: list[Input], before: Manifest | None) -> Reference | None:
         """The version `before` it. What format 1 chose stands, though, until an earlier drop changes."""
-        chosen = [v for v in self.of_drop(drop) if v.format == 1 and v.has_data(inputs)]
-        if chosen and (before is None or before.format == 1) and not self._was_withdrawn(chosen[0].parent):
-            return chosen[0].parent
+        if precedent := self.precedent(drop, inputs, before):
+            return precedent.parent
         return before.reference if before else None
+
+    def precedent(self, drop: str, inputs: list[Input], before: Manifest | None) -> Manifest | None:
+        """The version of format 1 that gave these bytes another parent than `before`, if its choice stands.
+
+        That format let a correction inherit from the version that it replaced, and a late drop from a later one.
+        """
+        if before and (before.format > 1 or before.drop == drop):
+            return None
+        first = next((v for v in self.of_drop(drop) if v.format == 1 and v.has_data(inputs)), None)
+        if not first or first.parent == (before and before.reference) or self._was_withdrawn(first.parent):
+            return None
+        return first
 
     def staleness(self) -> list[Setback]:
         """For each current version that rests on another than the one before it."""

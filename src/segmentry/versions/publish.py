@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from segmentry.common.digests import file_hash
-from segmentry.common.disk import flush, link_target, point, scratch_name, write_atomically
+from segmentry.common.disk import flush, point, points_at, scratch_name, write_atomically
 from segmentry.versions.history import STANDING, History, Standing
 from segmentry.versions.manifest import MANIFEST, Manifest, sealed
 
@@ -35,7 +35,7 @@ def publish(manifest: Manifest, study: Path, sequence: int, folder: Path, report
 def is_recorded(history: History, standing: Standing) -> bool:
     links = _links(history, standing).items()
     written = (history.folder / STANDING).exists() and history.standing == standing
-    return written and all(link_target(link) == target for link, target in links)
+    return written and all(points_at(link, target) for link, target in links)
 
 
 def record(history: History, standing: Standing) -> None:

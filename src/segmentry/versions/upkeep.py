@@ -2,10 +2,11 @@
 
 import json
 import shutil
+from itertools import pairwise
 from pathlib import Path
 
 from segmentry.common.digests import file_hash
-from segmentry.common.disk import STEPS, link_target, lock, scratch_name, write_atomically
+from segmentry.common.disk import SCRATCH_NAMES, STEPS, link_target, lock, scratch_name, write_atomically
 from segmentry.common.errors import SegmentryError
 from segmentry.versions.front_page import write_front_page
 from segmentry.versions.history import WITHDRAWN, History, study_folders, version_folders
@@ -72,6 +73,7 @@ def prune(results: Path, old_versions: bool) -> tuple[int, int]:
         for folder in [
             *versions,
             results / STEPS,
+            *_set_aside(results),
             *(results / ".snakemake" / name for name in ("log", "metadata")),
         ]:
             if folder.exists():
@@ -85,10 +87,21 @@ def prune(results: Path, old_versions: bool) -> tuple[int, int]:
     return freed, len(versions)
 
 
+def _set_aside(results: Path) -> list[Path]:
+    """An archive's copies of the `latest` links, and what an interrupted `prune` left."""
+    studies = study_folders(results)
+    places = [results, *studies, *(drop for study in studies for drop in study.glob("drops/*/"))]
+    found = (folder for place in places for folder in place.glob(SCRATCH_NAMES))
+    return [folder for folder in found if folder.is_dir() and not folder.is_symlink()]
+
+
 def _superseded(history: History) -> list[Path]:
-    """All but the current versions, and those that a current one inherits from or pins."""
+    """All but the current versions, and those that a current one inherits from, pins or follows."""
     needed = (reference for v in history.current for reference in (v.reference, v.parent, v.pinned))
     kept = {reference.version for reference in needed if reference}
+    for before, version in pairwise([None, *history.current]):
+        if version and (precedent := history.precedent(version.drop, version.inputs, before)):
+            kept.add(precedent.version)
     if history.versions:
         # The version with the highest segment number remembers which numbers are used up.
         kept.add(max(history.versions, key=lambda v: (v.next_id, v.version in kept)).version)
