@@ -108,7 +108,7 @@ class History:
     def precedent(self, drop: str, inputs: list[Input], before: Manifest | None) -> Manifest | None:
         """The version of format 1 that gave these bytes another parent than `before`, if its choice stands.
 
-        That format let a correction inherit from the version that it replaced, and a late drop from a later one.
+        There a correction inherited from the version that it replaced, and a late drop from a later one.
         """
         if before and (before.format > 1 or before.drop == drop):
             return None
