@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from segmentry.model.model import Model, load_model
 
 __all__ = ["Model", "Result", "SegmentryError", "load_model", "read_table", "segment"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _HOMES = {
     "Model": "model.model",
