@@ -154,6 +154,46 @@ def test_a_suspect_drop_is_held_until_it_is_accepted(shop, evidence):
     assert current(shop) == MONTHS[:3]
 
 
+def test_new_settings_reach_the_last_drop_before_a_held_one(shop):
+    fill(shop, MONTHS[:1])
+    shop.put(MONTHS[1], table(MONTHS[1])[:100])
+    assert "Held" in shop.run(fit={"k": 2})
+    assert shop.summary(MONTHS[0])["k"] == 2
+    assert ("Held" in shop.run(fit={"k": 2}), shop.computed) == (True, [])
+
+
+def test_a_renamed_file_is_one_drop_and_an_unchanged_export_is_two(shop):
+    shop.put("jan_2025", table(MONTHS[0]))
+    shop.run()
+    (shop.data / "jan_2025.csv").rename(shop.data / "2025-01.csv")
+    shop.run()
+    assert current(shop) == MONTHS[:1]
+    assert "replaced: renamed 2025-01" in (shop.results / "index.html").read_text()
+    (shop.data / "2025-01.csv").rename(shop.data / "2025-02.csv")
+    shop.run()
+    assert current(shop) == MONTHS[:2]
+
+
+def test_the_last_file_of_a_numbered_series_is_corrected_and_not_overwritten(shop):
+    for number, month in enumerate(MONTHS[:2], 1):
+        shop.put(f"export_{number}", table(month))
+    shop.run()
+    shop.remove("export_1")
+    shop.put("export_2", table(MONTHS[2]))
+    shop.run()
+    assert current(shop) == ["export_1", "export_2"]
+
+
+def test_a_corrected_drop_keeps_its_numbers_after_prune_and_an_upgrade(shop):
+    fill(shop, MONTHS[:2], m2="appear")
+    shop.put(MONTHS[1], table(MONTHS[1], "appear", 1))
+    shop.run()
+    numbers = shop.segments(MONTHS[1])
+    prune(shop.results, old_versions=True)
+    shop.run(title="Another")
+    assert shop.segments(MONTHS[1]).equals(numbers)
+
+
 def test_a_held_drop_blocks_no_later_one(shop):
     shop.put("2025-02", table("2025-02")[:100])
     assert "Held: shop/2025-02" in fill(shop, ["2025-01", "2025-03"])

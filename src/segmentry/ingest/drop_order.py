@@ -3,10 +3,18 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 from datetime import date, timedelta
-from itertools import pairwise
+from itertools import pairwise, product
 
 from segmentry.common.errors import SegmentryError
-from segmentry.ingest.name_dates import CONVENTIONS, DAY_FIRST, MONTH_FIRST, NO_YEAR, YEAR_FIRST, dates_in
+from segmentry.ingest.name_dates import (
+    CONVENTIONS,
+    DAY_FIRST,
+    MONTH_FIRST,
+    NO_YEAR,
+    YEAR_FIRST,
+    dates_in,
+    is_dated,
+)
 
 LONGEST_PAUSE = 2 * 366  # days; a reading that leaves a longer one has probably taken days for years
 EARLIEST_LEADING_YEAR = 2020  # so that the 01 or 15 that starts a monthly drop's name is never a year
@@ -38,6 +46,24 @@ def released_order(names: Collection[str], known: Sequence[str] = ()) -> list[st
     """For results that recorded the order of only the `known` names. It takes the most regular reading."""
     timeline = max(_timelines(sorted(names), list(known)), key=_regularity)
     return _merged(set(names).difference(known), list(known), set(names), timeline)
+
+
+def in_one_series(one: str, other: str) -> bool:
+    """Whether two names tell of two deliveries, as `jan` and `feb` or `export_9` and `export_10` do."""
+    ours, theirs = (set(dates_in([name]).get(name, {}).values()) for name in (one, other))
+    if not ours or not theirs:
+        return one != other and re.sub(r"\d+", "0", one) == re.sub(r"\d+", "0", other)
+    return not any(
+        (a.month, a.day) == (b.month, b.day) and (a.year == b.year or NO_YEAR in (a.year, b.year))
+        for a, b in product(ours, theirs)
+    )
+
+
+def may_be_overwritten(name: str, published: Iterable[str]) -> bool:
+    """True of `customers` and `sales_2025`, but not of a month, or of `export_10` after `export_9`."""
+    if dates_in([name]):
+        return not is_dated(name)
+    return not any(in_one_series(name, other) for other in published)
 
 
 def naturally(name: str) -> tuple[list[tuple[int, str]], str]:

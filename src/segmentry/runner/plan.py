@@ -82,6 +82,7 @@ class _Planner:
     def _follow(self, found: Slots) -> list[Slot]:
         plan = self.plan
         slots, plan.notes, plan.has_data = found
+        newest = None
         for slot, following in zip(slots, [*slots[1:], None], strict=False):
             if plan.undecided and slot.parts and not slot.is_published:
                 plan.blocked.append(slot.drop)
@@ -90,6 +91,11 @@ class _Planner:
                 wanted = self._screened(slot, wanted, screening)
             if wanted := wanted or (Wanted(slot.shown) if slot.shown else None):
                 plan.chain.append(wanted)
+                newest = slot
+        # Drops that are held must not keep new settings from the report that stays current.
+        if newest and newest is not slots[-1] and newest.is_published and not (plan.undecided or plan.builds):
+            plan.chain.pop()
+            plan.chain.append(self._wanted(newest, None))
         return slots
 
     def _screened(self, slot: Slot, wanted: Wanted, screening: Job) -> Wanted | None:
@@ -179,7 +185,10 @@ class _Planner:
             raise SegmentryError(
                 f"Segment numbers come from {manifest.parent.path}, which is gone. Restore it."
             )
-        seen = any(version.has_data(slot.inputs) for version in self.history.of_drop(slot.drop))
+        seen = slot.is_published or any(v.has_data(slot.inputs) for v in self.history.of_drop(slot.drop))
+        like = self._folder(manifest.numbered_like)
+        if manifest.numbered_like and not like and slot.shown:  # pruned, after it handed its numbers on
+            like = self._folder(slot.shown.reference)
         source = manifest.parent or manifest.pinned
         outside = {
             **source_of(slot.parts, slot.inputs),
@@ -188,7 +197,7 @@ class _Planner:
             "pinned": pinned,
             "previous_version": parent,
             "baseline": None if seen or slot.is_among(self.plan.study.track.accept) else parent,
-            "numbered_like": self._folder(manifest.numbered_like),
+            "numbered_like": like,
             **files,
         }
         facts = {

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from segmentry.common.digests import key_of
-from segmentry.ingest.drops import Drop, in_order, is_dated
+from segmentry.ingest.drop_order import in_one_series, may_be_overwritten
+from segmentry.ingest.drops import Drop, in_order
 from segmentry.ingest.formats import check_size
 from segmentry.prepare.listing import Period
 from segmentry.runner.keys import HashCache
@@ -52,18 +53,36 @@ class Slots(NamedTuple):
 
 def find_slots(found: list[Drop], history: History, hashes: HashCache, notes: list[str]) -> Slots:
     drops, slots = {drop.name: drop for drop in found}, []
-    for name in in_order(drops, [version.drop for version in history.current]):
-        shown = [Slot(name, version) for version in history.current if version.drop == name]
-        inputs = inputs_of(drops[name], hashes) if name in drops else []
+    inputs_by_name = {name: inputs_of(drop, hashes) for name, drop in drops.items()}
+    renamed = _renamed(inputs_by_name, history)
+    kept = [version for version in history.current if version not in renamed.values()]
+    for name in in_order(drops, [version.drop for version in kept]):
+        versions = [renamed[name]] if name in renamed else [version for version in kept if version.drop == name]
+        shown, inputs = [Slot(name, version) for version in versions], inputs_by_name.get(name, [])
         if withdrawal := history.withdrawal(name, inputs):
             notes.append(withdrawal_note(drops[name].path.name, withdrawal, history))
         if inputs and not withdrawal:
-            overwritten = len(drops) == 1 and not is_dated(name)
+            overwritten = len(drops) == 1 and may_be_overwritten(name, [version.drop for version in kept])
             slot = Slot(name, shown[-1].shown if shown else None, drops[name].parts, inputs, overwritten)
             is_next_period = overwritten and not slot.is_published
             shown = [*shown, slot._replace(shown=None)] if is_next_period else [*shown[:-1], slot]
         slots += shown
     return Slots(slots, notes, bool(drops))
+
+
+def _renamed(files: dict[str, list[Input]], history: History) -> dict[str, Manifest]:
+    """For each new name, the current version whose file has gone, and had the very same bytes."""
+    last = {version.drop: version for version in history.current}
+    gone = [version for name, version in last.items() if name not in files]
+    renamed = {}
+    for name, inputs in files.items():
+        twins = (
+            version for version in gone if version.has_data(inputs) and not in_one_series(name, version.drop)
+        )
+        if name not in last and not history.withdrawal(name, inputs) and (twin := next(twins, None)):
+            gone.remove(twin)
+            renamed[name] = twin
+    return renamed
 
 
 def withdrawal_note(source: str, withdrawal: Manifest, history: History) -> str:

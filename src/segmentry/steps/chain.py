@@ -104,6 +104,7 @@ CHAIN = {
         "steps.screen:screen",
         takes=("rows", "reading", *_PREPARED, "sample", "cleaning", "baseline"),
         makes=("screening",),
+        given=("drop",),
         only_with="baseline",
         streams=True,
     ),

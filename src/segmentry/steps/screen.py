@@ -24,9 +24,11 @@ def screen(
     sample: pd.DataFrame,
     cleaning: Cleaning,
     baseline: Path,
+    drop: str,
 ) -> Screening:
     model, summary = Model.load(baseline), json.loads((baseline / "summary.json").read_bytes())
-    name, key = f"drop {summary['drop']}", cleaning.identifier
+    name = "the last period" if summary["drop"] == drop else f"drop {summary['drop']}"
+    key = cleaning.identifier
     was, now = model.preparation, prepared.preparation
     if (was.stated if was else {}) != (now.stated if now else {}) or bool(model.transactions) != bool(
         prepared.transactions
