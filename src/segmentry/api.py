@@ -78,7 +78,7 @@ def segment(
         raise SegmentryError(
             "prepare.transactions.every makes a history of versions. Use `segmentry run` for it."
         )
-    joined = [Path(join.data).expanduser().absolute() for join in study.prepare.join]
+    joined = [join.path.expanduser().absolute() for join in study.prepare.join]
     study = study.model_copy(update={"prepare": study.prepare.without_folders()})
     provenance = Provenance(
         inputs={}, command="segmentry.segment", release=__version__, code_hash="", libraries={}

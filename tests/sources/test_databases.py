@@ -28,6 +28,7 @@ def snapshot(tmp_path):
 @pytest.fixture
 def small_batches(monkeypatch):
     monkeypatch.setattr(alchemy, "FETCHED_CELLS", 12)
+    monkeypatch.setattr(alchemy, "FIRST_BATCH", 2)
 
 
 def test_a_table_reads_as_its_file_does(store, snapshot, tmp_path):
@@ -155,6 +156,7 @@ def test_a_mistyped_path_makes_no_file(name, request, snapshot, tmp_path):
 
 def test_rows_stream_from_the_server(postgres, snapshot, monkeypatch):
     monkeypatch.setattr(alchemy, "FETCHED_CELLS", 500)
+    monkeypatch.setattr(alchemy, "FIRST_BATCH", 250)
     snapshot(postgres, query="SELECT 1")
     # A cursor is listed only if the server holds the rows, and not the driver.
     text = (

@@ -19,6 +19,7 @@ from pydantic import (
     model_validator,
 )
 
+from segmentry.common.errors import SegmentryError
 from segmentry.config.methods import METHODS, Method
 
 MAX_K = 50
@@ -98,7 +99,7 @@ class ReadSettings(Section):
 
 
 class JoinSettings(Section):
-    data: str
+    data: Data
     key: dict[str, str] = Field(min_length=1)
 
     @field_validator("key", mode="before")
@@ -108,8 +109,14 @@ class JoinSettings(Section):
         return {str(name): name for name in names} if isinstance(names, list) else names
 
     @property
+    def path(self) -> Path:
+        if isinstance(self.data, DatabaseSource) or "://" in self.data:
+            raise SegmentryError("prepare.join: only a run fetches a remote table. Here, name a file.")
+        return Path(self.data)
+
+    @property
     def file(self) -> str:
-        return Path(self.data).name
+        return self.path.name
 
 
 class TransactionSettings(Section):
@@ -148,7 +155,7 @@ def _on_or_off(value: object) -> object:
 
 class PrepareSettings(Section):
     join: Annotated[list[JoinSettings], BeforeValidator(lambda v: [v] if isinstance(v, dict) else v)] = []
-    """Files whose columns are added to each row: `[{data: products.csv, key: product_id}]`."""
+    """Tables whose columns are added to each row: `[{data: products.csv, key: product_id}]`."""
     transactions: Annotated[TransactionSettings | Literal[False] | None, BeforeValidator(_on_or_off)] = None
     """`true` says that rows are order lines, and `false` that they are not.
 

@@ -35,6 +35,7 @@ class Learned(NamedTuple):
     preparation: Preparation
     notes: list[str]
     warnings: list[str]
+    of_joins: list[str]  # those of the notes and warnings
 
 
 def learn_preparation(
@@ -95,6 +96,7 @@ def learn_preparation(
         preparation,
         [text for text, warns in said if not warns],
         [*(text for text, warns in said if warns), *warnings],
+        [text for text, _ in said],
     )
 
 

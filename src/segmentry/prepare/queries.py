@@ -83,8 +83,10 @@ def joined(preparation: Preparation, source: Relation) -> Relation:
     return source
 
 
-def lines_of(transactions: Transactions, source: Relation, copies: str | None = None) -> exp.Query:
-    """`copies` is a column that says how many lines each row stands for."""
+def lines_of(
+    transactions: Transactions, source: Relation, copies: str | None = None, units: str | None = None
+) -> exp.Query:
+    """`copies` is a column that says how many lines each row stands for, and `units` SQL for their sum."""
     customer, amount = quoted(transactions.customer), f"CAST(({transactions.amount.sql}) AS DOUBLE)"
     nobody = ", ".join(map(_literal, ["", *transactions.anonymous]))
     order, day = quoted(transactions.order or ""), f"CAST({quoted(transactions.date)} AS DATE)"
@@ -94,19 +96,20 @@ def lines_of(transactions: Transactions, source: Relation, copies: str | None = 
         else "CAST(NULL AS INT)"
     )
     attributes = "".join(f", {quoted(name)} AS a{n}" for n, name in enumerate(transactions.attributes))
-    typed = query(
+    count = quoted(copies) if copies else 1
+    each = (
+        f"CASE WHEN ABS({amount}) < {LARGEST_AMOUNT} THEN CAST(FLOOR({amount} * {UNITS} + 0.5) AS BIGINT) END"
+    )
+    return query(
         f"""SELECT CASE WHEN TRIM(CAST({customer} AS TEXT)) NOT IN ({nobody}) THEN {customer} END AS customer,
             CAST(DATE_DIFF('day', CAST('{EPOCH}' AS DATE), {day}) AS INT) AS day_number,
             {known} AS order_key,
             CASE WHEN {transactions.where.sql if transactions.where else "1 = 1"} THEN 1 ELSE 0 END AS kept,
             {_level(transactions)} AS mix_level{attributes},
-            {quoted(copies) if copies else 1} AS copies,
-            CASE WHEN ABS({amount}) < {LARGEST_AMOUNT}
-                THEN CAST(FLOOR({amount} * {UNITS} + 0.5) AS BIGINT) END AS each_one
+            {count} AS copies, {units or f"{count} * {each}"} AS units
         FROM source""",
         source=source,
     )
-    return query(f"SELECT {_groups(transactions)}, copies, copies * each_one AS units FROM typed", typed=typed)
 
 
 def _level(transactions: Transactions) -> str:

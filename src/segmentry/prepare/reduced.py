@@ -1,18 +1,6 @@
 """A ledger's reduced lines in a Parquet file, with the record of how they were made.
 
-The planner knows such a file by the ending of its name, and rolls it up without reading any source. To make one
-from a database that should not send its lines:
-
-    typed, reading = type_frame(sample, study.read, {})     # all the lines of some customers
-    with database(1) as db:
-        learned = learn_preparation(db, SourceRows.of_frame(typed, reading), {}, study, Past())
-    transactions = learned.preparation.transactions         # None if the rows are not lines
-    sql = queries.reduced(transactions, queries.lines_of(transactions, exp.table_("orders"))).sql("postgres")
-    write_reduced(folder / f"orders{REDUCED}", Origin(preparation=learned.preparation, reading=reading), tables)
-
-`tables` are the rows of that query as Arrow, in any sequence. The database's date column must hold dates (or
-ISO text in SQLite), and the amount's columns numbers. Pass `Past(lines=True, transactions=...)` from the last
-snapshot's `origin_of`, while the settings are the same, so that another sample cannot change the roll-up.
+The planner knows such a file by the ending of its name, and rolls it up without reading any source.
 """
 
 from collections.abc import Iterable, Iterator

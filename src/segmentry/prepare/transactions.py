@@ -98,6 +98,15 @@ def learn_transactions(
     return found.replace(attributes=attributes), [] if given.where else list(_void_sales(sample, table))
 
 
+def with_all_lines(found: Transactions, table: Table, min_rows: int) -> Transactions:
+    """What was learned from some customers, with the parts that count every line learned again."""
+    sample = table.sample(found.customer, list(dict.fromkeys(filter(None, [found.customer, found.mix]))))
+    return found.replace(
+        levels=_levels(sample, found.mix, found.customer, min_rows) if found.mix else {},
+        anonymous=_anonymous(table, found.customer, sample),
+    )
+
+
 def _states(sample: pd.DataFrame, table: Table, topic: str) -> Iterator[tuple[str, str]]:
     """The levels of that topic, each after its column."""
     for name in (name for name, kind in table.kinds.items() if kind == "text"):

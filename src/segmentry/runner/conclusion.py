@@ -6,10 +6,9 @@ from pathlib import Path
 
 from segmentry.common.wording import counted
 from segmentry.ingest.formats import KNOWN_FORMATS
-from segmentry.ingest.remote.fetching import is_remote
 from segmentry.runner.build import Build, Job
 from segmentry.runner.events import Event
-from segmentry.runner.fetch import UNFINISHED, download_target
+from segmentry.runner.fetch import UNFINISHED, download_target, has_remote_data
 from segmentry.runner.plan import StudyPlan
 from segmentry.versions.history import History, Setback, Standing
 from segmentry.versions.manifest import Manifest
@@ -44,7 +43,7 @@ def conclude(plan: StudyPlan, results: Path, fetch_failure: str | None) -> Itera
     if plan.remembered:
         plan.remembered.write(history)
     setbacks += _of_builds(unfinished, plan.blocked, results)
-    current = history.current if plan.problem or is_remote(plan.study.data) else current
+    current = history.current if plan.problem or has_remote_data(plan.study) else current
     record(history, Standing(current=[version.reference for version in current], setbacks=setbacks))
     yield from remarks(plan, History(history.folder))
     yield from (_told(plan.name, setback) for setback in setbacks)
@@ -92,7 +91,7 @@ def _of_study(plan: StudyPlan, results: Path, fetch_failure: str | None) -> Iter
     study = plan.study
     if problem := plan.problem or (study.simulate and fetch_failure):
         yield Setback(kind="failed", drop=None, message=problem)
-    elif is_remote(study.data):
+    elif has_remote_data(study):
         yield Setback(kind="failed", drop=None, message=UNFINISHED)
     elif study.download and not plan.has_data:
         target, cause = download_target(study), f" ({fetch_failure})" if fetch_failure else ""

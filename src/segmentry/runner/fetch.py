@@ -1,15 +1,14 @@
-"""Getting the studies' data: from their databases and buckets, or by download or simulation where they lack
-it.
-"""
+"""Getting the studies' data: from databases and buckets, by download, or by simulation."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from threading import Event, Thread
 
 from segmentry.common.disk import STEPS
 from segmentry.common.errors import SegmentryError
 from segmentry.common.records import Record
-from segmentry.config.study import Study
+from segmentry.config.study import DatabaseSource, Study
 from segmentry.ingest.drops import is_dated, slug
 from segmentry.ingest.remote.fetching import fetch, is_remote
 from segmentry.runner.keys import HashCache
@@ -23,20 +22,29 @@ UNFINISHED = "The run ended before its data had arrived."
 class Fetched(Record):
     """What became of each study."""
 
-    paths: dict[str, str] = {}  # of the local copies of remote data
+    copies: dict[str, list[str]] = {}  # where its data and each joined table now lie, if any was remote
     failures: dict[str, str] = {}
+
+
+def has_remote_data(study: Study) -> bool:
+    return any(is_remote(part.data) for part in study.prepare.join) or is_remote(study.data)
+
+
+def _with_copies(study: Study, data: str, *joined: str) -> Study:
+    joins = [
+        join.model_copy(update={"data": path}) for join, path in zip(study.prepare.join, joined, strict=True)
+    ]
+    return study.model_copy(update={"data": data, "prepare": study.prepare.model_copy(update={"join": joins})})
 
 
 def plan_fetched(
     name: str, study: Study, fetched: Fetched, results: Path, hashes: HashCache, command: str
 ) -> StudyPlan:
     """Plans remote data by its local copy, and only by one from this run."""
-    if not is_remote(study.data):
+    if name in fetched.copies:
+        study = _with_copies(study, *fetched.copies[name])
+    if not has_remote_data(study):
         return plan_study(name, study, results, hashes, command)
-    if name in fetched.paths:
-        return plan_study(
-            name, study.model_copy(update={"data": fetched.paths[name]}), results, hashes, command
-        )
     try:
         return StudyPlan(name, study, History(results / name), problem=fetched.failures.get(name))
     except (SegmentryError, OSError) as error:
@@ -51,15 +59,19 @@ def download_target(study: Study) -> Path:
 
 def fetch_all(studies: Mapping[str, Study], results: Path, stopping: Event) -> Fetched:
     """Always succeeds, so that one study's source does not stop the others."""
-    paths, failures = {}, dict.fromkeys(studies, UNFINISHED)
+    copies, failures = {}, dict.fromkeys(studies, UNFINISHED)
 
     def get(name: str) -> None:
         try:
-            if path := _fetch(name, studies[name], results):
-                paths[name] = str(path)
+            if has_remote_data(studies[name]):
+                copies[name] = _copied(name, studies[name], results)
+            else:
+                _supply(studies[name])
             del failures[name]
         except (SegmentryError, OSError) as error:
             failures[name] = str(error)
+        except Exception as error:  # whose own words might hold a password
+            failures[name] = f"Getting the data failed unexpectedly ({type(error).__name__})."
 
     # Daemons, since a query may take an hour, and a run that is told to stop must not wait for it.
     threads = [Thread(target=get, args=[name], daemon=True) for name in studies]
@@ -68,14 +80,34 @@ def fetch_all(studies: Mapping[str, Study], results: Path, stopping: Event) -> F
     for thread in threads:
         while thread.is_alive() and not stopping.is_set():
             thread.join(POLL_SECONDS)
-    return Fetched(paths=paths, failures=failures)
+    return Fetched(copies=copies, failures=failures)
 
 
-def _fetch(name: str, study: Study, results: Path) -> Path | None:
-    if study.data and is_remote(study.data):
-        # A query's drop must be undated, or its next result would be taken for a correction.
-        drop = "snapshot" if is_dated(name) else slug(name)
-        return fetch(study.data, results / STEPS / "sources" / name, drop)
+def _copied(name: str, study: Study, results: Path) -> list[str]:
+    folder, source = results / STEPS / "sources" / name, study.data
+    joined = []
+    for place, join in enumerate(study.prepare.join, 1):
+        table = join.data.table if isinstance(join.data, DatabaseSource) else None
+        title = slug(table.rpartition(".")[2]) if table else f"query_{place}"
+        joined.append(
+            str(fetch(join.data, folder / f"joined {place}", title) if is_remote(join.data) else join.data)
+        )
+    # A query's drop must be undated, or its next result would be taken for a correction.
+    drop = "snapshot" if is_dated(name) else slug(name)
+    if isinstance(source, DatabaseSource):
+        from segmentry.runner.fetch_ledger import store_rows
+
+        beside = [
+            j.data
+            for j in study.prepare.join
+            if isinstance(j.data, DatabaseSource) and j.data.url == source.url
+        ]
+        store = partial(store_rows, _with_copies(study, "", *joined), beside, results / name)
+        return [str(fetch(source, folder, drop, store)), *joined]
+    return [str(fetch(source, folder, drop) if source and is_remote(source) else source), *joined]
+
+
+def _supply(study: Study) -> None:
     if study.download:
         from segmentry.ingest.download import download
 
@@ -84,4 +116,3 @@ def _fetch(name: str, study: Study, results: Path) -> Path | None:
         from segmentry.ingest.simulate import simulate
 
         simulate(study.simulate, study.path)
-    return None

@@ -65,8 +65,14 @@ class Survey:
     def slots(self, afresh: bool = False) -> Slots:
         """`afresh` distrusts what is remembered, since the lines behind it were pruned."""
         data, given, current = self.study.path, self.study.prepare.transactions, self.history.current
-        found, joined = find_drops(data), {Path(join.data) for join in self.study.prepare.join}
+        found, joined = find_drops(data), {join.path for join in self.study.prepare.join}
         drops = [drop for drop in found.drops if drop.path not in joined or drop.path == data]
+        # A database's ledger is one drop, whether its lines travelled or only their sums.
+        drops = (
+            [drop._replace(name=slug(data.name.removesuffix(REDUCED))) for drop in drops]
+            if data.name.endswith(REDUCED)
+            else drops
+        )
         notes = [f"Passed over: {'; '.join(found.passed_over)}."] * bool(found.passed_over)
         ledger: bool | None = bool(given)
         if given is None and drops:

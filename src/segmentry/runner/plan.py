@@ -136,7 +136,7 @@ class _Planner:
             inputs=slot.inputs,
             joined=[
                 Input(file=path.name, sha256=self.hashes.of(path), bytes=path.stat().st_size)
-                for path in (Path(join.data) for join in study.prepare.join)
+                for path in (join.path for join in study.prepare.join)
             ],
             settings=study.recorded(),
             code={"version": __version__, "sha256": chain_code(), "notebook": notebook.identity},
@@ -237,7 +237,7 @@ class _Planner:
         return "lines" if is_ledger(self.history, last) else "rows"
 
     def _joined(self, study: Study) -> Outside | None:
-        files = [self._file(Path(join.data), "prepare.join") for join in study.prepare.join]
+        files = [self._file(join.path, "prepare.join") for join in study.prepare.join]
         if not files:
             return None
         return Outside(

@@ -16,11 +16,10 @@ from typing import Any
 from segmentry.common.disk import STEPS, lock
 from segmentry.common.errors import SegmentryError
 from segmentry.common.threads import available_threads
-from segmentry.ingest.remote.fetching import is_remote
 from segmentry.runner.conclusion import conclude, remarks, reproduction
 from segmentry.runner.events import Event, tell
 from segmentry.runner.execution import JobFailed
-from segmentry.runner.fetch import Fetched, fetch_all, plan_fetched
+from segmentry.runner.fetch import Fetched, fetch_all, has_remote_data, plan_fetched
 from segmentry.runner.jobs import Jobs, Wildcards
 from segmentry.runner.keys import HashCache
 from segmentry.runner.plan import StudyPlan
@@ -64,7 +63,7 @@ class Session:
             name: plan.study
             for name, plan in self._plans.items()
             if not plan.has_data and not plan.problem
-            if plan.study.download or plan.study.simulate or is_remote(plan.study.data)
+            if plan.study.download or plan.study.simulate or has_remote_data(plan.study)
         }
         self._arrived: set[str] = set()  # studies whose plans are older than their data
 

@@ -55,18 +55,18 @@ def _located(study: Study, *bases: Path) -> Study:
         return path and str(_existing(path, *bases, *further))
 
     report = study.report.model_copy(update={"notebook": absolute(study.report.notebook)})
-    joins = [join.model_copy(update={"data": absolute(join.data)}) for join in study.prepare.join]
+    joins = [join.model_copy(update={"data": _located_data(join.data, *bases)}) for join in study.prepare.join]
     study = study.model_copy(update={"prepare": study.prepare.model_copy(update={"join": joins})})
     return study.model_copy(
         update={
-            "data": located_data(study.data or "", *bases),
+            "data": _located_data(study.data or "", *bases),
             "published": absolute(study.published, HOME),
             "report": report,
         }
     )
 
 
-def located_data(data: str | DatabaseSource, *bases: Path) -> str | DatabaseSource:
+def _located_data(data: str | DatabaseSource, *bases: Path) -> str | DatabaseSource:
     if isinstance(data, DatabaseSource):
         return data.model_copy(
             update={"url": located(revealed(data.url), lambda path: _existing(path, *bases))}

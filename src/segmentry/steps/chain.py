@@ -44,7 +44,8 @@ _EARLIER_MODELS = ("previous", "pinned")
 _SHAPING = ("seed", "prepare", "columns", "clean", "scale", "sweep", "fit")
 _SEARCH = tuple(f"fit.{name}" for name in ("distance", "p", "init", "starts", "max_iter", "eps", "min_samples"))
 _SOURCE = ("rows", "reading", "reduced", "joined", "previous")
-_PREPARING = ("prepare", "read", "report.min_rows")
+# With those of `ingest`, which a ledger that its database has reduced does not pass through.
+_PREPARING = ("prepare", "read", "columns.id", "columns.ignore", "columns.types", "report.min_rows")
 # A step that takes `prepared` gets its settings with a ledger's defaults, whether or not its function takes it.
 _PREPARED = ("prepared", "customers")
 _DATABASE_MB = 2000  # DuckDB's limit, and what it does not count

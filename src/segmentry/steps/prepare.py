@@ -17,6 +17,7 @@ from segmentry.prepare.rows import SourceRows
 
 if TYPE_CHECKING:
     from segmentry.prepare.database import Database
+    from segmentry.prepare.learn import Past
     from segmentry.prepare.ledger import Ledger
 
 Published = Literal["rows", "lines"] | None  # what the study's results take its rows for, where no model says
@@ -103,6 +104,13 @@ def _learned_before(previous: Model | None, study: Study) -> Transactions | None
     return previous.transactions if previous and same else None
 
 
+def past_of(previous: Model | None, published: Published, study: Study) -> "Past":
+    from segmentry.prepare.learn import Past
+
+    was = _was(previous, published)
+    return Past(was == "rows", was == "lines", _learned_before(previous, study))
+
+
 def _opened(
     db: "Database",
     source: SourceRows,
@@ -114,7 +122,7 @@ def _opened(
     study: Study,
     suspect: Suspect | None,
 ) -> tuple[Preparation, Reading, "Ledger | None"]:
-    from segmentry.prepare.learn import Past, learn_preparation
+    from segmentry.prepare.learn import learn_preparation
     from segmentry.prepare.ledger import Ledger
     from segmentry.prepare.reduced import open_reduced, origin_of
     from segmentry.prepare.source import lines_in, with_keys
@@ -122,11 +130,11 @@ def _opened(
     if reduced:
         origin = origin_of(reduced)
         return origin.preparation, origin.reading, open_reduced(db, reduced, only)
-    reading, was = source.reading, _was(previous, published)
+    reading = source.reading
     if not reading.rows:
         raise SegmentryError("Too few rows: the table has none.")
-    past = Past(was == "rows", was == "lines", _learned_before(previous, study))
-    preparation, notes, warnings = learn_preparation(db, source, joined_files(joined), study, past, suspect)
+    past = past_of(previous, published, study)
+    preparation, notes, warnings, _ = learn_preparation(db, source, joined_files(joined), study, past, suspect)
     reading = reading.replace(notes=[*reading.notes, *notes], warnings=[*reading.warnings, *warnings])
     if not preparation.transactions:
         return preparation, reading, None

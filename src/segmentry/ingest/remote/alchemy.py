@@ -1,8 +1,9 @@
 """Any database that SQLAlchemy reaches."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
+from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from sqlalchemy.exc import NoSuchModuleError
 from segmentry.common.errors import SegmentryError
 from segmentry.ingest.remote.address import Address, missing_driver
 from segmentry.ingest.remote.column_types import column_of
-from segmentry.ingest.remote.database import Database, Existing, TableName
+from segmentry.ingest.remote.database import FIRST_BATCH, Database, Existing, TableName
 
 CONNECT_SECONDS = 10
 FETCHED_CELLS = 400_000  # at a time: as Python objects, about 40 MB
@@ -25,7 +26,9 @@ DRIVERS = {
 }
 SQLGLOT_NAMES = {"postgresql": "postgres", "mariadb": "mysql", "mssql": "tsql", "awsathena": "athena"}
 READ_ONLY = {
-    **dict.fromkeys(["postgresql", "mysql", "mariadb", "oracle"], "SET TRANSACTION READ ONLY"),
+    **dict.fromkeys(["mysql", "mariadb", "oracle"], "SET TRANSACTION READ ONLY"),
+    # So that the several queries on a ledger see the same rows.
+    "postgresql": "SET TRANSACTION READ ONLY, ISOLATION LEVEL REPEATABLE READ",
     "sqlite": "PRAGMA query_only = ON",
 }
 UNDO_A_DROP = ("postgresql", "sqlite", "mssql")  # elsewhere, dropping a table commits at once
@@ -107,16 +110,33 @@ class _Alchemy(Database):
         quoted = self._connection.dialect.identifier_preparer.quote(name)
         return quoted.replace("%%", "%") if quoted.count("%") > name.count("%") else quoted
 
-    def tables(self, query: str) -> Iterator[pa.Table]:
+    def tables(self, query: str) -> Generator[pa.Table, None, None]:
         options = {"stream_results": True, "no_parameters": True}  # so that a % is only a %
         with self._connection.exec_driver_sql(query, execution_options=options) as result:
             names = list(result.keys())
             yield pa.table([pa.nulls(0)] * len(names), names)
-            for rows in result.partitions(FETCHED_CELLS // len(names)):
+            size = FIRST_BATCH
+            while rows := result.fetchmany(size):
                 yield pa.table([column_of(cells) for cells in zip(*rows, strict=True)], names)
+                size = FETCHED_CELLS // len(names)
 
-    def _execute(self, statement: str) -> None:
-        self._connection.exec_driver_sql(statement, execution_options={"no_parameters": True})
+    def fingerprint(self, query: str) -> tuple[int, str]:
+        if self._kind == "postgresql":
+            hashed = "('x' || left(md5(segmentry_row::text), 16))::bit(64)::bigint"
+            rows, hashes = self._execute(
+                f"SELECT count(*), sum({hashed}) FROM ({query}) AS segmentry_row"
+            ).one()
+            return rows, str(hashes)
+        rows = hashes = 0
+        for row in self._connection.connection.cursor().execute(query):  # SQLite has no hash, and is local
+            rows, hashes = (
+                rows + 1,
+                hashes + int.from_bytes(blake2b(repr(row).encode(), digest_size=16).digest()),
+            )
+        return rows, str(hashes)
+
+    def _execute(self, statement: str) -> sa.CursorResult[Any]:
+        return self._connection.exec_driver_sql(statement, execution_options={"no_parameters": True})
 
     def table_names(self, schema: str | None) -> list[str]:
         inspector = sa.inspect(self._connection)

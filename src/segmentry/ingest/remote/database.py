@@ -2,13 +2,14 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
 from typing import NamedTuple
 
 import pyarrow as pa
 
 from segmentry.common.errors import SegmentryError
 
+FIRST_BATCH = 5_000  # rows, by which a ledger is told before the rest is asked for
 _NAME = r'"(?:[^"]|"")+"|[^."][^.]*'
 
 
@@ -40,8 +41,12 @@ class Database(ABC):
     def quote(self, name: str) -> str: ...
 
     @abstractmethod
-    def tables(self, query: str) -> Iterator[pa.Table]:
-        """The result in batches, of which there is at least one. Their columns' types may differ."""
+    def tables(self, query: str) -> Generator[pa.Table, None, None]:
+        """The result in batches, after one with no rows. Their columns' types may differ."""
+
+    @abstractmethod
+    def fingerprint(self, query: str) -> tuple[int, str]:
+        """The number of its rows, and a sum of their hashes. Only on PostgreSQL, SQLite and DuckDB."""
 
     @abstractmethod
     def table_names(self, schema: str | None) -> list[str]:

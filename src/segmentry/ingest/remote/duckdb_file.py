@@ -1,8 +1,9 @@
 """A DuckDB database."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
+from itertools import islice
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -10,7 +11,7 @@ import duckdb
 import pyarrow as pa
 
 from segmentry.ingest.remote.address import Address
-from segmentry.ingest.remote.database import Database, Existing, TableName
+from segmentry.ingest.remote.database import FIRST_BATCH, Database, Existing, TableName
 from segmentry.ingest.source import batch_rows
 
 MONTH_DAYS = 30  # as DuckDB and PostgreSQL count a month in an interval
@@ -40,11 +41,21 @@ class _DuckDB(Database):
     def quote(self, name: str) -> str:
         return '"' + name.replace('"', '""') + '"'
 
-    def tables(self, query: str) -> Iterator[pa.Table]:
+    def tables(self, query: str) -> Generator[pa.Table, None, None]:
         result = self._connection.sql(query)
-        reader: Any = result.to_arrow_reader(batch_rows(len(result.description)))
+        reader: Any = result.to_arrow_reader(FIRST_BATCH)
         yield _storable(reader.schema.empty_table())
-        yield from (_storable(pa.Table.from_batches([batch])) for batch in reader)
+        count = 1
+        while batches := list(islice(reader, count)):
+            yield _storable(pa.Table.from_batches(batches))
+            count = batch_rows(len(reader.schema)) // FIRST_BATCH or 1
+
+    def fingerprint(self, query: str) -> tuple[int, str]:
+        text = "CAST(struct_pack(*COLUMNS(*)) AS VARCHAR)"
+        [(rows, hashes)] = self._connection.sql(
+            f"SELECT count(*), sum(md5_number_lower(line)) FROM (SELECT {text} AS line FROM ({query}))"
+        ).fetchall()
+        return rows, str(hashes)
 
     def _listed(self, schema: str | None) -> dict[str, str | None]:
         """Each table's and view's comment. A schema may also be named by its catalog."""

@@ -1,17 +1,24 @@
 """From a source's settings to its local file or folder."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from segmentry.common.errors import SegmentryError
 from segmentry.config.study import DatabaseSource
 from segmentry.ingest.remote.address import is_url, parse
+
+if TYPE_CHECKING:
+    from segmentry.ingest.remote.database import Database
+
+Store = Callable[["Database", str, Path, str], Path]  # gets a query, the folder and the name
 
 
 def is_remote(data: str | DatabaseSource | None) -> bool:
     return isinstance(data, DatabaseSource) or is_url(data or "")
 
 
-def fetch(data: str | DatabaseSource, folder: Path, name: str) -> Path:
+def fetch(data: str | DatabaseSource, folder: Path, name: str, store: Store | None = None) -> Path:
     """`folder` keeps what need not travel again. A database's rows become a file called `name`."""
     if isinstance(data, str):
         from segmentry.ingest.remote.bucket import mirror
@@ -27,4 +34,9 @@ def fetch(data: str | DatabaseSource, folder: Path, name: str) -> Path:
     from segmentry.ingest.remote.snapshot import write_snapshot
 
     with connect(parse(data.url)) as database:
-        return write_snapshot(database.tables(query_of(data, database)), folder, name)
+        query = query_of(data, database)
+        return (
+            store(database, query, folder, name)
+            if store
+            else write_snapshot(database.tables(query), folder, name)
+        )

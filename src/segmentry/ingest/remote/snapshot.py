@@ -3,7 +3,8 @@
 import hashlib
 import json
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,6 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from segmentry.common.digests import ROWS_SUFFIX
+from segmentry.common.disk import flush
 from segmentry.common.errors import SegmentryError
 from segmentry.common.spool import Spool
 from segmentry.ingest.layout import unique_names
@@ -23,22 +25,42 @@ _FLOAT_TEXT = "CASE WHEN abs({0}) < 1e12 THEN printf('%.12g', {0} + 0) ELSE prin
 
 
 def write_snapshot(tables: Iterable[pa.Table], folder: Path, name: str) -> Path:
-    """The folder's earlier snapshot stays if it has the same rows, and goes if not."""
-    folder.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=folder, prefix=".", suffix=".tmp") as scratch:
-        file = Path(scratch, "rows.parquet")
-        _write(tables, file)
-        target = folder / f"{_digest(file)}{ROWS_SUFFIX}" / f"{name}.parquet"
+    """The folder's earlier snapshot stays if it has the same rows."""
+    with scratch_in(folder) as scratch:
+        if not write_rows(tables, file := scratch / "rows.parquet"):
+            raise SegmentryError("The table or query has no rows.")
+        target = place_for(folder, _content(file), f"{name}.parquet")
         if not target.exists():
-            for earlier in folder.glob(f"*{ROWS_SUFFIX}"):
-                shutil.rmtree(earlier)
-            target.parent.mkdir()
-            file.replace(target)
+            keep(file, target)
     return target
 
 
-def _write(tables: Iterable[pa.Table], file: Path) -> None:
-    """By way of a file per batch, since only the last one settles the columns' types."""
+@contextmanager
+def scratch_in(folder: Path) -> Iterator[Path]:
+    folder.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=folder, prefix=".", suffix=".tmp") as scratch:
+        yield Path(scratch)
+
+
+def place_for(folder: Path, content: object, name: str) -> Path:
+    """`content` stands for the rows, in whatever order they came."""
+    return folder / f"{hashlib.sha256(json.dumps(content).encode()).hexdigest()}{ROWS_SUFFIX}" / name
+
+
+def keep(file: Path, target: Path) -> None:
+    """In place of any earlier snapshot."""
+    for earlier in target.parents[1].glob(f"*{ROWS_SUFFIX}"):
+        shutil.rmtree(earlier)
+    target.parent.mkdir()
+    flush(file)  # since its name vouches for it from now on
+    file.replace(target)
+
+
+def write_rows(tables: Iterable[pa.Table], file: Path) -> int:
+    """Returns their number.
+
+    They go by way of a file per batch, since only the last one settles the columns' types.
+    """
     batches: list[Spool] = []
     schemas, rows = set(), 0
     for table in tables:
@@ -48,8 +70,6 @@ def _write(tables: Iterable[pa.Table], file: Path) -> None:
             add(table)
         schemas.add(table.schema)
         rows += len(table)
-    if not rows:
-        raise SegmentryError("The table or query has no rows.")
     kinds = [common_type(found) for found in zip(*(schema.types for schema in schemas), strict=True)]
     schema = pa.schema(zip(unique_names(schemas.pop().names), kinds, strict=True))
     with pq.ParquetWriter(file, schema) as writer:
@@ -57,9 +77,10 @@ def _write(tables: Iterable[pa.Table], file: Path) -> None:
             for table in filter(len, batch.tables()):
                 writer.write_table(pa.table(list(map(as_type, table.columns, kinds)), schema=schema))
             Path(batch.path or "").unlink()
+    return rows
 
 
-def _digest(file: Path) -> str:
+def _content(file: Path) -> object:
     """A sum of the rows' hashes, which no order of the rows changes. Nor does a new writer of Parquet."""
     schema = pq.read_schema(file)
     cells = [
@@ -77,4 +98,4 @@ def _digest(file: Path) -> str:
                 f"SELECT count(*), sum(CAST(hash >> 64 AS UBIGINT)), sum(CAST(hash & {2**64 - 1} AS UBIGINT)) "
                 f"FROM (SELECT md5_number(concat({row})) AS hash FROM (SELECT {texts} FROM snapshot))"
             ).fetchone()
-    return hashlib.sha256(json.dumps([schema.names, sums]).encode()).hexdigest()
+    return [schema.names, sums]

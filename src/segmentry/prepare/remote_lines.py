@@ -1,0 +1,143 @@
+"""The SQL that a ledger's own database runs.
+
+It computes only what it is sure to compute as we would. By every other cell it merely groups, so that the
+reader and DuckDB see that cell as they would in a file.
+"""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import pyarrow as pa
+import sqlglot
+from sqlglot import exp
+
+from segmentry.ingest.remote.database import Database
+from segmentry.prepare.queries import LARGEST_AMOUNT, UNITS
+from segmentry.prepare.records import Expression, Join, Transactions
+
+LINES, SUM, KEPT, MATCHES = (f"segmentry_{name}" for name in ("lines", "sum", "kept", "matches"))
+
+_SAME_EVERYWHERE = (
+    *(exp.Column, exp.Identifier, exp.Null, exp.Paren, exp.Neg, exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Abs),
+    *(exp.Nullif, exp.Coalesce, exp.Case, exp.If, exp.And, exp.Or, exp.Not, exp.Is, exp.In, exp.Between),
+    *(exp.EQ, exp.NEQ, exp.LT, exp.LTE, exp.GT, exp.GTE),
+)
+# Times as SQLite keeps them. With a zone after it, a time is left for the reader.
+_ISO_TIMES = [f"____-__-__{mark}__:__{end}" for mark in " T" for end in ("", ":__", ":__.___", ":__.______")]
+
+
+def is_number(kind: pa.DataType) -> bool:
+    return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind))
+
+
+@dataclass(frozen=True)
+class RemoteTable:
+    query: str
+    types: Mapping[str, pa.DataType]  # of its columns, as far as they were seen
+
+
+@dataclass(frozen=True)
+class RemoteLines:
+    db: Database
+    own: RemoteTable
+    joins: list[tuple[Join, RemoteTable]]
+
+    def sample(self, customer: str, step: int, most: int) -> Iterator[pa.Table]:
+        """All the lines of every `step`th customer, but for one with more than `most`, such as a guest."""
+        key = self.db.quote(customer)
+        ranked = (
+            f"SELECT {key} AS k, ROW_NUMBER() OVER (ORDER BY {key}) AS n FROM ({self.own.query}) AS s "
+            f"WHERE {key} IS NOT NULL GROUP BY {key} HAVING COUNT(*) <= {most}"
+        )
+        return self.db.tables(
+            f"SELECT * FROM ({self.own.query}) AS s "
+            f"WHERE {key} IN (SELECT k FROM ({ranked}) AS r WHERE (n - 1) % {step} = 0)"
+        )
+
+    def key_counts(self, place: int) -> Iterator[pa.Table]:
+        """Per value of a join's key: its lines, and the rows that it matches."""
+        join, other = self.joins[place]
+        keys = ", ".join(f"s.{self.db.quote(name)}" for name in join.key)
+        counted = f"SELECT {keys}, COUNT(*) AS {LINES} FROM ({self.own.query}) AS s GROUP BY {keys}"
+        matched = f"j{place}.{self.db.quote(next(iter(join.key.values())))}"
+        return self.db.tables(
+            f"SELECT {keys}, {LINES}, COUNT({matched}) AS {MATCHES} FROM ({counted}) AS s "
+            f"{self._join(place, join, other)} GROUP BY {keys}, {LINES}"
+        )
+
+    def grouped(self, transactions: Transactions, numbers: Collection[str]) -> Iterator[pa.Table]:
+        """With LINES, and with SUM and KEPT where the database computes them. `numbers` are read as such."""
+        amount, where = (self._computed(part, numbers) for part in (transactions.amount, transactions.where))
+        whole = [transactions.customer, transactions.order, transactions.mix, *transactions.attributes]
+        whole += [] if amount else transactions.amount.columns
+        whole += [] if where or not transactions.where else transactions.where.columns
+        cells = {transactions.date: self._day(transactions.date)}
+        cells |= {name: self._comparable(name) for name in filter(None, whole)}
+        cells |= {KEPT: f"CASE WHEN {where} THEN 1 ELSE 0 END"} if where else {}
+        inner = [f"{sql} AS g{place}" for place, sql in enumerate(cells.values())]
+        groups = [f"g{place}" for place in range(len(cells))]
+        outer = [f"{group} AS {self.db.quote(name)}" for group, name in zip(groups, cells, strict=True)]
+        if amount:
+            units = f"CAST(FLOOR(({amount}) * {UNITS} + 0.5) AS BIGINT)"
+            inner.append(f"CASE WHEN ABS({amount}) < {LARGEST_AMOUNT} THEN {units} END AS units")
+            outer.append(f"CAST(SUM(units) AS BIGINT) AS {SUM}")
+            groups.append("CASE WHEN units > 0 THEN 1 WHEN units <= 0 THEN 0 END")
+        return self.db.tables(
+            f"SELECT {', '.join(outer)}, COUNT(*) AS {LINES} "
+            f"FROM (SELECT {', '.join(inner)} FROM {self._source}) AS cells GROUP BY {', '.join(groups)}"
+        )
+
+    @cached_property
+    def _source(self) -> str:
+        joins = (self._join(place, *join) for place, join in enumerate(self.joins))
+        return " ".join([f"({self.own.query}) AS s", *joins])
+
+    def _join(self, place: int, join: Join, other: RemoteTable) -> str:
+        quote = self.db.quote
+        match = " AND ".join(f"s.{quote(ours)} = j{place}.{quote(theirs)}" for ours, theirs in join.key.items())
+        return f"LEFT JOIN ({other.query}) AS j{place} ON {match}"
+
+    def _column(self, name: str) -> tuple[str, pa.DataType]:
+        for place, (join, other) in enumerate(self.joins):
+            if theirs := join.columns.get(name):
+                return f"j{place}.{self.db.quote(theirs)}", other.types[theirs]
+        return f"s.{self.db.quote(name)}", self.own.types[name]
+
+    def _comparable(self, name: str) -> str:
+        """PostgreSQL cannot group by JSON, which arrives as text anyway."""
+        sql, kind = self._column(name)
+        return f"CAST({sql} AS TEXT)" if self.db.dialect == "postgres" and kind == pa.string() else sql
+
+    def _day(self, name: str) -> str:
+        sql, kind = self._column(name)
+        if pa.types.is_timestamp(kind):
+            return f"CAST({sql} AS DATE)"
+        if kind != pa.string():
+            return sql
+        is_time = " OR ".join(f"{sql} LIKE '{pattern}'" for pattern in _ISO_TIMES)
+        return f"CASE WHEN {is_time} THEN SUBSTR({sql}, 1, 10) ELSE {sql} END"
+
+    def _computed(self, expression: Expression | None, numbers: Collection[str]) -> str | None:
+        """In doubles throughout, as a file's numbers are. None where the database might answer otherwise."""
+        if not expression or not all(
+            name in numbers and self._holds_numbers(name) for name in expression.columns
+        ):
+            return None
+        tree = exp.paren(sqlglot.parse_one(expression.sql, read="duckdb"))
+        if not all(isinstance(node, _SAME_EVERYWHERE) or node.is_number for node in tree.walk()):
+            return None
+        for column in list(tree.find_all(exp.Column)):
+            sql, kind = self._column(column.name)
+            # A four-byte float arrives as its shortest decimal, which a direct cast would miss.
+            as_sent = self.db.dialect == "postgres" and pa.types.is_floating(kind)
+            column.replace(exp.cast(exp.var(f"CAST({sql} AS TEXT)" if as_sent else sql), "double"))
+        return tree.sql(self.db.dialect)
+
+    def _holds_numbers(self, name: str) -> bool:
+        sql, kind = self._column(name)
+        if self.db.dialect != "sqlite" or not is_number(kind):
+            return is_number(kind)
+        # Any cell of SQLite's may be text, whatever its column holds in the sample.
+        texts = f"SELECT 1 FROM {self._source} WHERE typeof({sql}) IN ('text', 'blob') LIMIT 1"
+        return not sum(map(len, self.db.tables(texts)))
