@@ -61,6 +61,7 @@ def test_a_placeholder_is_a_counted_blank(name, values, code):
         whole(0, 9),
         pd.Series(np.resize([9, 19, 29, 99], ROWS)),
         pd.Series(np.resize([10, 20, 40, 99], ROWS)),
+        pd.Series(np.resize([0, 9.99, 14.99, 99.99], ROWS)),
         days_ago(7_000, 30_000).mask(SPIKE, pd.Timestamp("1970-01-01")),
     ],
 )
@@ -94,7 +95,7 @@ def test_placeholders_are_remembered_and_new_ones_are_learned():
 
 @pytest.mark.parametrize(
     ("past", "future"),
-    [("last_order", "renewal"), ("last_order", "x"), ("x", "Vertragsende"), ("最終購入日", "x")],
+    [("last_order", "renewal"), ("last_order", "x"), ("x", "Vertragsende"), ("最終購入日", "x"), ("y", "x")],
 )
 def test_future_dates_do_not_move_the_as_of_date(past, future):
     frame = customers().drop(columns="joined").assign(**{past: days_ago(0, 400), future: days_ago(-365, -1)})

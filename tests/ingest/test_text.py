@@ -87,3 +87,17 @@ def test_deep_json(tmp_path, line):
     (tmp_path / "t.jsonl").write_text(line)
     with pytest.raises(SegmentryError, match="Line 1 is nested too deeply"):
         read_table(tmp_path / "t.jsonl")
+
+
+@pytest.mark.parametrize(
+    ("above", "below"),
+    [(["----+------+-----"], ["(30 rows)"]), ([], ["\x1a"]), ([], ["", "Region,Rows,Share", "North,12,0.4"])],
+)
+def test_rules_end_marks_and_a_second_table_are_no_rows(read, above, below):
+    rows = [f"C{100 + n},{n * 3.5},{n % 7}" for n in range(30)]
+    table, reading = read(["id,spend,visits", *above, *rows, *below])
+    assert (len(table), len(reading.warnings)) == (30, len(below) > 1)
+
+
+def test_rows_after_an_empty_line_are_still_rows(read):
+    assert len(read(["id,spend,firm", *ROWS, "", "new,pending,Elm", *ROWS[:3]])[0]) == 34

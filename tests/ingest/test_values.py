@@ -23,6 +23,7 @@ def typed(cells, name="x", **others):
         ("KES{}", "KES"),
         ("{} XOF", "XOF"),
         ("Rp {}", "Rp"),
+        ("Rp {},-", "Rp"),
         ("R{}.00", "R"),
         ("Q {}", "Q"),
         ("S/ {}", "S/"),
@@ -61,6 +62,8 @@ def test_numbers_with_one_unit(form, unit):
         ["1 Poor", "2 Fair", "3 Good"] * 9,
         ["Q1", "Q2", "Q3", "Q4"] * 9,
         ["3G", "4G", "5G"] * 9,
+        ["10K", "14K", "18K", "22K", "24K"] * 9,
+        [f"{n}{'ABCHKM'[n % 6]}" for n in range(40)],
         [f"E{10 + n % 5}.{10 + n}" for n in range(40)],
         [f"RM{100 + n}" for n in range(40)],
         [f"{n}{'ABC'[n % 3]}" for n in range(40)],
@@ -80,7 +83,7 @@ def test_one_odd_cell_does_not_retype_a_column(odd):
 @pytest.mark.parametrize("every", [2, 40])
 @pytest.mark.parametrize(
     ("usual", "other"),
-    [("{} USD", "{} JPY"), ("KES {}", "UGX {}"), ("{} kg", "{} lbs"), ("${}", "{} EUR"), ("{}k", "{}")],
+    [("{} USD", "{} JPY"), ("KES {}", "UGX {}"), ("{} kg", "{} lbs"), ("${}", "{} EUR")],
 )
 def test_two_units_stop_the_run(usual, other, every):
     with pytest.raises(SegmentryError, match="Column 'x' mixes"):
@@ -99,7 +102,7 @@ def test_a_currency_and_a_dash_is_zero():
 
 
 def test_a_minus_after_a_currency():
-    assert typed(["KES -5", "KES 40", "-KES 7"])[0] == [-5, 40, -7]
+    assert typed(["KES -5", "KES 40", "-KES 7", "KES 9"])[0] == [-5, 40, -7, 9]
 
 
 def test_a_key_comes_back_as_written():
@@ -203,3 +206,43 @@ def test_few_pairs_are_settled_by_the_other_columns_or_stop():
     assert typed(cells, spend=["10,25"] * 4)[0] == [2.6, 6, 1, 1.3]
     with pytest.raises(SegmentryError, match=r"lists of options.*read.decimal"):
         typed(cells)
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["$250K", "$1.1M", "$950", "($2.5k)", "$3bn"], [250e3, 1.1e6, 950, -2_500, 3e9]),
+        (["250 k€", "1,2 M€", "3 Mio. €"], [250e3, 1.2e6, 3e6]),
+        ([*map(str, AMOUNTS), "1.1k", "2M"], [*AMOUNTS, 1_100, 2e6]),
+        ([*(f"{n}.5M" for n in range(20)), "2B"], [*((n + 0.5) * 1e6 for n in range(20)), 2e9]),
+        ([f"{n}m" for n in AMOUNTS], AMOUNTS),
+    ],
+)
+def test_thousands_and_millions_written_short(cells, values):
+    assert typed(cells)[0] == values
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "13-dic-2024",
+        "13 de diciembre de 2024",
+        "13. Dezember 2024",
+        "13 déc. 2024",
+        "13 grudnia 2024",
+        "Friday, December 13, 2024",
+        "2024/12/13 12:00:00 AM GMT+1",
+        "2024-12-13 00:00 PST",
+    ],
+)
+def test_dates_in_words_and_with_zones(cell):
+    assert typed([cell] * 5)[0] == [pd.Timestamp("2024-12-13")] * 5
+
+
+def test_a_word_is_no_month():
+    assert typed(["12 Elm 14", "3 Rue 2020"])[0] == ["12 Elm 14", "3 Rue 2020"]
+
+
+def test_a_third_of_never_leaves_a_column_of_dates():
+    _, reading = typed(["2024-01-31", "2024-02-15", "Never"] * 9)
+    assert (reading.kinds, reading.junk) == ({"x": "date"}, {"x": 9})

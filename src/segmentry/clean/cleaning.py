@@ -8,6 +8,7 @@ import pandas as pd
 
 from segmentry.clean.cells import is_text
 from segmentry.clean.column import Column
+from segmentry.clean.currencies import check_currencies
 from segmentry.clean.hashing import canonical_order, hash_rows
 from segmentry.clean.learn_parser import learn_parser
 from segmentry.clean.ledger import Entry, write_ledger
@@ -80,6 +81,8 @@ def clean(
     real = without_placeholders(sample, placeholders)
     ordered = [name for name in reading.scales if name in sample and is_text(sample[name])]
     columns = infer_columns(real, study.columns, inherited, ordered, len(sample) / reading.rows)
+    if not inherited:
+        check_currencies(real, columns, reading.notations, study.columns)
     identifier = next((name for name, column in columns.items() if column.role == "id"), None)
     # Without an identifier, equal rows may be different customers.
     duplicates = repeats if identifier and study.clean.duplicates == "drop" else repeats[:0]

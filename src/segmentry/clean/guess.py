@@ -105,7 +105,8 @@ def _key_pattern(name: str, levels: Array, rows: int) -> str | None:
     if chance_repeats >= 12 and rows - len(levels) <= chance_repeats / 5:
         return "Its values repeat far less than a measurement's would in so narrow a range."
     even = np.abs((levels - levels[0]) / (levels[-1] - levels[0]) - np.linspace(0, 1, len(levels))).max()
-    if levels[0] >= 1e6 and rows >= 20 and (levels[-1] < 1.2 * levels[0] or even < 1.5 / rows**0.5 < 0.15):
+    long = levels[0] >= 1e6 * np.gcd.reduce(levels.astype(np.int64))  # round millions are amounts
+    if long and rows >= 20 and (levels[-1] < 1.2 * levels[0] or even < 1.5 / rows**0.5 < 0.15):
         return "Its values are long, all different and evenly spread, as account numbers are."
     return None
 

@@ -68,6 +68,7 @@ def learn_parser(
         scales=scales,
         ticks=ticks,
         separators=separators,
+        code_page=reading.code_page or known.code_page,
         coded=[n for n in types if (types[n] == "category" or n in scales) and not is_text(frame[n])],
     ).only(types)
     return _dated(parser, frame, columns, study.clean.as_of, earlier)
@@ -118,9 +119,10 @@ def _dated(
     dates = [name for name, kind in parser.types.items() if kind == "date"]
     if not dates:
         return parser.replace(as_of=as_of)
-    latest = latest_dates(parser.only(dates).typed(frame))
+    typed = parser.only(dates).typed(frame)
+    latest = latest_dates(typed)
     features = [name for name in latest if columns[name].role == "feature"]
-    future = future_columns(latest)
+    future = future_columns(typed, latest)
     past = [name for name in features if name not in future]
     if earlier:
         # The same columns as in the fit set the date, so that it moves only as time does.

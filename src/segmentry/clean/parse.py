@@ -22,7 +22,7 @@ UNTICKED = ("", "0", "no", "false")
 
 
 class Parser(Record):
-    """Every field but `as_of` is by column."""
+    """Every field but `as_of` and `code_page` is by column."""
 
     types: dict[str, ColumnType]
     notations: dict[str, Notation] = {}
@@ -33,6 +33,7 @@ class Parser(Record):
     ticks: dict[str, str] = {}  # tick boxes: the key of the mark
     separators: dict[str, str] = {}  # lists of options: the character between them
     coded: list[str] = []  # the categories and scales whose cells are numbers
+    code_page: str | None = None  # as detected in the fit's file, since a few rows cannot show it
     as_of: date | None = None
     past: list[str] = []  # the date features that did not run beyond the as-of date
 
@@ -93,7 +94,7 @@ class Parser(Record):
             if isinstance(value, list)
             else {name: value[name] for name in value if name in types}
             for field, value in self
-            if field != "as_of"
+            if isinstance(value, list | dict)
         }
         return self.replace(**kept | {"types": types})
 

@@ -127,7 +127,7 @@ def _date_reach(code: float, rest: Array) -> float:
 
 
 def _is_price_list(others: Array, code: float) -> bool:
-    """In 9, 19, 49, 99 or in 10, 25, 99, the last is the dearest price."""
-    ends_in_nine = np.mean(np.floor(others) % 10 == 9) > 0.5
+    """In 9, 19, 49, 99, in 4.99, 14.99, 99.99 or in 10, 25, 99, the last is the dearest price."""
+    ends_in_nine = np.mean((np.floor(others) % 10 == 9) | (np.rint(others * 100) % 100 == 99)) > 0.5
     spaced = len(others) <= PRICE_LIST and np.median(np.diff(others)) > 1 and code <= BLATANT * others[-1]
     return bool(ends_in_nine or spaced)

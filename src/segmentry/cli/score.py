@@ -75,7 +75,8 @@ def score_file(
             guards = score_all(parts[0], guards, tables)
         else:
             for file, placed in zip(files, parts, strict=True):
-                guards, _ = read_file(file, read, types, partial(score_all, placed, guards), threads, notations)
+                consume, code_page = partial(score_all, placed, guards), model.recipe.parser.code_page
+                guards, _ = read_file(file, read, types, consume, threads, notations, code_page)
         guards.check(as_of is not None, accept, "--as-of {}", "--accept '{}'")
         write(assignment_tables(model, parts), Path(scratch, out.name))
         Path(scratch, out.name).replace(out)

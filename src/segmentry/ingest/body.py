@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from segmentry.common.arrays import Array
 from segmentry.common.errors import SegmentryError
 from segmentry.common.names import name_key
+from segmentry.common.wording import counted
 from segmentry.ingest.layout import Header
 from segmentry.ingest.likeness import Row, padded
 from segmentry.ingest.source import Columns, Source
@@ -17,7 +18,7 @@ from segmentry.ingest.source import Columns, Source
 FOOTER_ROWS = 20
 STRAY_CELLS = "Stray cells outside the table were skipped."
 _FOOTNOTE = re.compile(
-    r"\W*(source|notes?|generated|exported|printed|report|end of|page|\d+ (rows?|records))\b|[*#©`]"
+    r"\W*(source|notes?|generated|exported|printed|report|end of|page|\d+ (rows?|records))\b|[*#©`]|\W+$"
     r"|total\b.*\d (rows?|records)"
 )
 
@@ -45,8 +46,14 @@ def table_rows(batches: Iterable[Columns], header: Header, source: Source) -> It
             yield held
         held, apart = columns, after_empty[:-1][kept]
     if held:
-        end = _end_of_table(held, apart)
-        if end < len(held[0]):
+        rows = _before_second_table(held, apart, header)
+        if rows < len(held[0]):
+            source.warnings.append(
+                f"A second table of {counted(len(held[0]) - rows, 'line')}, below the first, was skipped. "
+                "If its rows belong to the first, delete its header."
+            )
+        end = _end_of_table([column[:rows] for column in held], apart[:rows])
+        if end < rows:
             source.notes.append("The footnotes below the table were skipped.")
         yield [column[:end] for column in held]
 
@@ -59,6 +66,20 @@ def _is_used(header: Header, place: int) -> bool:
 
 def _filled_counts(columns: Columns) -> Array:
     return np.asarray(np.count_nonzero([column.is_valid().to_numpy(False) for column in columns], axis=0))
+
+
+def _before_second_table(columns: Columns, apart: Array, header: Header) -> int:
+    """A summary starts after an empty row, with names where the table has figures, and other labels."""
+    start = max(len(apart) - FOOTER_ROWS, 1)
+    if apart[:start].sum() > start / FOOTER_ROWS:  # empty rows are usual in this table
+        return len(apart)
+    for place in start + np.flatnonzero(apart[start:-1]):
+        names, below = ([column[at].as_py() or "" for column in columns] for at in (place, place + 1))
+        votes, votes_below = header.likeness.by_form(names), header.likeness.by_form(below)
+        unlike = {cell for cell, vote in zip(names, votes, strict=False) if vote < 0}
+        if len(unlike) > 1 and 1 not in votes and votes_below[header.likeness.used[0]] < 1:
+            return int(place)
+    return len(apart)
 
 
 def _end_of_table(columns: Columns, apart: Array) -> int:

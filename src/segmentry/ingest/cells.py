@@ -8,7 +8,7 @@ import pyarrow as pa
 from segmentry.common.arrays import Array
 from segmentry.ingest.dates import LAST_YEAR, Dates, read_dates
 from segmentry.ingest.durations import Durations, read_durations
-from segmentry.ingest.numbers import Numbers, finite, read_numbers
+from segmentry.ingest.numbers import Numbers, finite, read_numbers, read_shortened
 
 
 class Cells:
@@ -17,8 +17,8 @@ class Cells:
     def __init__(self, column: pa.Array) -> None:
         self.column = column
         self.is_text: bool = pa.types.is_string(column.type)
-        self._numbers: dict[tuple[str, bool], Numbers] = {}
-        self._dates: dict[int, Dates] = {}
+        self._numbers: dict[tuple[str, bool, bool], Numbers] = {}
+        self._dates: dict[tuple[int, bool], Dates] = {}
 
     @cached_property
     def plain(self) -> Array | None:
@@ -48,15 +48,17 @@ class Cells:
     def durations(self) -> Durations:
         return read_durations(self.distinct)
 
-    def numbers(self, unit: str, dash_is_zero: bool) -> Numbers:
-        if (unit, dash_is_zero) not in self._numbers:
-            self._numbers[unit, dash_is_zero] = read_numbers(self.distinct, unit, dash_is_zero)
-        return self._numbers[unit, dash_is_zero]
+    def numbers(self, unit: str, dash_is_zero: bool, shortened: bool = False) -> Numbers:
+        if (way := (unit, dash_is_zero, shortened)) not in self._numbers:
+            self._numbers[way] = (
+                read_shortened(self.distinct) if shortened else read_numbers(self.distinct, unit, dash_is_zero)
+            )
+        return self._numbers[way]
 
-    def dates(self, last_year: int = LAST_YEAR) -> Dates:
-        if last_year not in self._dates:
-            self._dates[last_year] = read_dates(self.distinct, last_year)
-        return self._dates[last_year]
+    def dates(self, any_language: bool, last_year: int = LAST_YEAR) -> Dates:
+        if (way := (last_year, any_language)) not in self._dates:
+            self._dates[way] = read_dates(self.distinct, last_year, any_language)
+        return self._dates[way]
 
     def spread(self, per_distinct: Array) -> pa.Array:
         return pa.array(per_distinct, from_pandas=True).take(self.encoded.indices)

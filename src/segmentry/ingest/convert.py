@@ -25,7 +25,7 @@ def convert(cells: Cells, plan: Plan) -> pa.Array:
     if cells.plain is not None and not (plan.second and cells.is_text):
         values = pa.array(cells.plain, from_pandas=True)
     else:
-        numbers = _either(*cells.numbers(plan.unit, plan.newer_forms), plan)
+        numbers = _either(*cells.numbers(plan.unit, plan.newer_forms, plan.shortened), plan)
         if plan.per_unit:
             seconds, short = cells.durations
             seconds = np.where(short & plan.minutes_first, seconds / 60, seconds)
@@ -41,7 +41,7 @@ def _either(first: Array, second: Array, plan: Plan) -> Array:
 
 
 def _dates(cells: Cells, plan: Plan) -> pa.Array:
-    day_first, month_first, _ = cells.dates(plan.last_year)
+    day_first, month_first, _ = cells.dates(plan.newer_forms, plan.last_year)
     dates = _either(day_first, month_first, plan)
     if plan.serial:
         dates = np.where(np.isnat(dates), from_serials(np.fmin(*cells.numbers("", False))), dates)

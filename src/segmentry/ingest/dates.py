@@ -1,6 +1,7 @@
 """Dates as people write them."""
 
 from collections import Counter
+from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from segmentry.common.arrays import Array
+from segmentry.common.vocabulary import month_names, plain
 from segmentry.ingest.numbers import matches
 
 LAST_YEAR = 2040  # unless a column shows otherwise, 40 is 2040 and 41 is 1941
@@ -16,17 +18,19 @@ SERIAL_ZERO = np.datetime64("1899-12-30", "us")  # the day from which spreadshee
 # Day numbers from 1908, which leaves out years and small codes, to 9999-12-31.
 SERIALS = (3_000, 2_958_466)
 MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-_MONTH = rf"(?P<m>{'|'.join(MONTHS)})[a-z]*\.?"
+_MONTH = r"(?P<m>\pL{3,})\.?"
+_WEEKDAY = r"(?:[\pL-]+\.?, )?"
 _TIME = (
-    r"(?:[ t,]+(?P<h>\d\d?):(?P<n>\d\d)(?::(?P<s>\d\d)(?:\.\d+)?)? ?(?P<half>[ap]m)? ?(?:z|utc|[-+][\d:]+)?)?$"
+    r"(?:[ t,]+(?P<h>\d\d?):(?P<n>\d\d)(?::(?P<s>\d\d)(?:\.\d+)?)? ?(?P<half>[ap]m)?"
+    r" ?(?:z|utc|gmt|[ecmp][sd]t|ces?t|[bij]st)? ?(?:[-+][\d:]+)?)?$"
 )
 _DAY, _YEAR = r"(?P<d>\d\d?)(?:st|nd|rd|th)?", r"(?P<y>\d{4}|\d\d)"
 _PLAIN = [
     r"^(?P<y>\d{4})[-/.年](?P<m>\d\d?)[-/.月](?P<d>\d\d?)日?",
     r"^(?P<y>(?:18|19|20)\d\d|[29]999|1753)(?P<m>\d\d)(?P<d>\d\d)",
     r"^(?P<y>(?:19|20)\d\d)[-/](?P<m>\d\d)(?P<d>)",
-    rf"^(?:[a-z]+, )?{_DAY}[-. /]*{_MONTH}[-, /]*{_YEAR}",
-    rf"^(?:[a-z]+, )?{_MONTH}[- ]+{_DAY}[-, ]+{_YEAR}",
+    rf"^{_WEEKDAY}{_DAY}[-. /]*(?:de )?{_MONTH}[-, /]*(?:de )?{_YEAR}",
+    rf"^{_WEEKDAY}{_MONTH}[- ]+{_DAY}[-, ]+{_YEAR}",
     rf"^{_MONTH}[-, ]+(?P<y>\d{{4}})(?P<d>)",
     rf"^{_DAY}\. ?(?P<m>\d\d?)\. ?{_YEAR}",
 ]
@@ -42,17 +46,14 @@ class Dates(NamedTuple):
     short: Array  # whether its year has two digits
 
 
-def read_dates(cells: pa.Array, last_year: int = LAST_YEAR) -> Dates:
+def read_dates(cells: pa.Array, last_year: int = LAST_YEAR, any_language: bool = True) -> Dates:
+    """A model of format 1 knew only English months."""
     cells, short = pc.utf8_lower(cells), np.zeros(len(cells), bool)
     # Every form has a digit after a separator, or eight digits. Leaving out the other cells saves time.
     cells = pc.if_else(matches(cells, r"\W\d|年|^\d{8}|^\d+[a-z]{3,}\d"), cells, None)
-    plain = np.full(len(cells), np.datetime64("NaT", "us"))
-    for pattern in _PLAIN:
-        plain = _read(cells, pattern, plain, last_year, short)
-    day_first, month_first = (
-        _read(cells, form, plain, last_year, short) for form in (_DAY_FIRST, _MONTH_FIRST)
-    )
-    return Dates(day_first, month_first, short)
+    read = partial(_read, cells, last_year, any_language, short)
+    clear = reduce(read, _PLAIN, np.full(len(cells), np.datetime64("NaT", "us")))
+    return Dates(read(clear, _DAY_FIRST), read(clear, _MONTH_FIRST), short)
 
 
 def from_serials(numbers: Array) -> Array:
@@ -78,7 +79,18 @@ def _mostly_late(short_years: Counter[int], turn: int) -> bool:
     return sum(n if (year - LAST_YEAR - 1) % 100 >= turn else -n for year, n in short_years.items()) > 0
 
 
-def _read(cells: pa.Array, pattern: str, known: Array, last_year: int, short: Array) -> Array:
+def _month(written: str, any_language: bool) -> int:
+    """0 for a word that is no month."""
+    if written.isdigit():
+        return int(written)
+    if written[:3] in MONTHS:
+        return MONTHS.index(written[:3]) + 1
+    return month_names().get(plain(written), 0) if any_language else 0
+
+
+def _read(
+    cells: pa.Array, last_year: int, any_language: bool, short: Array, known: Array, pattern: str
+) -> Array:
     """The known dates, and those of the other cells that fit the pattern. Marks two-digit years in `short`."""
     fitting = np.isnat(known)
     fitting[fitting] = matches(cells.filter(fitting), pattern + _TIME)
@@ -88,10 +100,7 @@ def _read(cells: pa.Array, pattern: str, known: Array, last_year: int, short: Ar
 
     def number(part: str, default: str = "0") -> Array:
         text = parts.field(part)
-        named = pc.add(pc.index_in(text, pa.array(MONTHS)), 1).cast(pa.string())
-        values: Array = (
-            pc.coalesce(named, pc.if_else(pc.equal(text, ""), default, text)).cast(pa.int64()).to_numpy()
-        )
+        values: Array = pc.if_else(pc.equal(text, ""), default, text).cast(pa.int64()).to_numpy()
         return values
 
     year, hour = number("y"), number("h")
@@ -99,7 +108,8 @@ def _read(cells: pa.Array, pattern: str, known: Array, last_year: int, short: Ar
     year = np.where(short[fitting], last_year - (last_year - year) % 100, year)
     half = parts.field("half").to_numpy(False)
     hour = np.where(half == "", hour, hour % 12 + 12 * (half == "pm"))
-    month, day = number("m"), number("d", "1")
+    written, day = parts.field("m").dictionary_encode(), number("d", "1")
+    month = np.array([_month(one, any_language) for one in written.dictionary.to_pylist()])[written.indices]
     months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
     days = months + (day - 1).astype("timedelta64[D]")
     days[(year < 1) | (month < 1) | (month > 12) | (days.astype("datetime64[M]") != months)] = "NaT"

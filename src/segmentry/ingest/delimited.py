@@ -28,8 +28,8 @@ DELIMITERS = ",;\t|"
 CHECKED_CELLS = 1_000  # of those with line breaks, per batch and column; a runaway quote makes the longest
 
 
-def open_delimited(path: Path, read: ReadSettings) -> Source:
-    form = find_text_form(path, read.encoding)
+def open_delimited(path: Path, read: ReadSettings, code_page: str | None) -> Source:
+    form = find_text_form(path, read.encoding, code_page)
     lines = list(islice(_lines(path, form), HEAD_ROWS + (read.header_row or 0)))
     if any("\0" in line for line in lines):
         raise SegmentryError(
@@ -47,9 +47,8 @@ def open_delimited(path: Path, read: ReadSettings) -> Source:
     source = laid_out(header)
     source.semicolons = delimiter == ";"
     if form.encoding not in ("utf-8", "utf-8-sig"):
-        doubt = (
-            "" if read.encoding or "utf" in form.encoding else " If its accents look wrong, set read.encoding."
-        )
+        source.code_page = None if read.encoding or "utf" in form.encoding else form.encoding
+        doubt = " If its accents look wrong, set read.encoding." if source.code_page else ""
         source.notes.append(f"The text was read in the encoding {form.encoding}.{doubt}")
     body = _Body(path, form, delimiter, source, header.first_row, header.likeness)
     # Arrow takes a quote that follows a space for part of the cell.

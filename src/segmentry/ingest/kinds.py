@@ -33,7 +33,8 @@ def find_kind(survey: Survey, wanted: ColumnType | None) -> Kind:
     if _is_label(survey, wanted):
         return "date" if tally["dates"] == filled and not wanted else "text"
     dated = tally["dates"] + (day_numbers(survey) if not wanted and _named_like_date(name) else 0)
-    if dated >= (1 - JUNK_SHARE) * filled:
+    # Written dates are unmistakable, so half suffice: the rest may say "Never".
+    if dated >= (1 - JUNK_SHARE) * filled or tally["dates"] > filled / 2:
         return "date"
     if _is_code(survey):
         return "text"

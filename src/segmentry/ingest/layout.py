@@ -250,7 +250,7 @@ def _continues_header(row: Row, above: list[Row], likeness: Likeness) -> bool:
 
 
 def _is_underline(row: Row) -> bool:
-    return all(re.fullmatch(r"[-–—=]*", cell) for cell in row)
+    return all(re.fullmatch(r"([+:]*[-–—=]+[+:]*)*+", cell) for cell in row)
 
 
 def _name_columns(header: Header) -> None:

@@ -19,6 +19,7 @@ class Notation(Record):
     decimal: Literal[".", ","] | None = None  # None where no cell had a mark
     decimal_assumed: bool = False  # the cells could be read either way, and nothing settled it
     unit: str = ""  # the one prefix or suffix of its numbers, such as "€", "%" or "kg"
+    shortened: bool = False  # 1.2k is 1200
     percent_format: bool = False  # a workbook held 0.12 and showed 12%, which was read as 12
     duration: DurationUnit | None = None  # what the numbers count, where the cells are durations
     minutes_first: bool = False  # 1:05 is 65 seconds, not 65 minutes

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from segmentry.common.arrays import Array
-from segmentry.ingest.units import CURRENCY, unit_key
+from segmentry.ingest.units import CURRENCY, MAGNITUDES, SHORTENED, unit_key, without_magnitudes
 
 LARGEST = 1e100  # beyond any real amount, yet its square is finite
 # Accounting formats write zero as a currency and a dash.
@@ -53,6 +53,16 @@ def read_numbers(cells: pa.Array, unit: str = "", dash_is_zero: bool = True) -> 
         return finite(values)
 
     return Numbers(read(".", ","), read(",", "."))
+
+
+def read_shortened(cells: pa.Array) -> Numbers:
+    """With 1.2k as 1200."""
+    parts = pc.extract_regex(cells, SHORTENED)
+    sizes = pc.index_in(pc.utf8_lower(pc.struct_field(parts, "size")), pa.array(list(MAGNITUDES)))
+    factors = 10.0 ** pa.array(MAGNITUDES.values()).take(sizes).fill_null(0).to_numpy()
+    figures = read_numbers(without_magnitudes(cells))
+    # Rounded, since 1.1 times 1000 is not quite 1100.
+    return Numbers(*(np.where(factors > 1, (one * factors).round(3), one) for one in figures))
 
 
 def finite(values: Array) -> Array:

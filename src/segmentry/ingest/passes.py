@@ -166,6 +166,7 @@ class _Reader:
             junk={name: self.junk[name] for name in self.kept if self.junk[name]},
             empty=[name for name in self.kept if not self.surveys[name].tally["filled"]],
             day_first=orders.pop() if len(orders) == 1 else None,
+            code_page=source.code_page,
             notes=list(dict.fromkeys(notes)),
             warnings=list(dict.fromkeys(source.warnings)),
         )

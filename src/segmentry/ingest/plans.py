@@ -33,6 +33,7 @@ class Plan(NamedTuple):
     second: bool = False  # a decimal comma, or the month first
     verbatim: bool = False  # no text counts as blank
     unit: str = ""  # a word or symbol to pass over
+    shortened: bool = False
     newer_forms: bool = True  # False for a model of format 1
     per_unit: int = 0  # for durations, the seconds in the column's unit
     minutes_first: bool = False
@@ -110,10 +111,13 @@ def _number_column(
         whole=not (blanks or floats or own["fractions"] or own["inexact"] or own["point or comma"]),
         second=mark == "," and bool(own["comma"] or own["point or comma"]),
         unit=survey.unit or "",
+        shortened=survey.shortened,
         newer_forms=survey.newer_forms,
     )
     unlike = given.unlike_others or bool(mark and shown["point" if mark == "," else "comma"])
-    notation = given.replace(decimal=mark, decimal_assumed=assumed, unit=unit, unlike_others=unlike)
+    notation = given.replace(
+        decimal=mark, decimal_assumed=assumed, unit=unit, shortened=survey.shortened, unlike_others=unlike
+    )
     return Decision(plan, notation, problem)
 
 
@@ -142,8 +146,6 @@ def _decimal_mark(
 def _unit(survey: Survey, given: Notation, forced: bool) -> tuple[str, str]:
     """The column's one unit, or else the problem."""
     pair = two_units(survey.units)
-    if survey.tally["no unit"] and survey.unit in ("k", "K", "M", "bn"):  # 950 beside 1.2k
-        pair = (survey.unit or "", "none")
     try:
         for unit in sorted(survey.units):
             check_unit(survey.name, unit, given.unit)
@@ -198,6 +200,7 @@ def _date_column(survey: Survey, shown: Counter[str], read: ReadSettings, presen
         second=day_first is False and bool(own["day or month"]),
         last_year=(last_year or LAST_YEAR) if survey.short_years else LAST_YEAR,
         serial=serial,
+        newer_forms=survey.newer_forms,
     )
     notation = given.replace(
         day_first=day_first,

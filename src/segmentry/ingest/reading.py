@@ -26,6 +26,7 @@ class Reading(Record):
     junk: dict[str, int] = {}  # cells per column that were neither empty nor readable, now blanks
     empty: list[str] = []  # columns with no value, whose kind is a guess
     day_first: bool | None = None  # where the dates showed it
+    code_page: str | None = None  # where the text was not Unicode, and no setting named its encoding
     notes: list[str] = []  # sentences for the report; they never quote a cell
     warnings: list[str] = []  # the same, for its first screen
 
@@ -61,6 +62,7 @@ def combine(parts: Sequence[Reading]) -> Reading:
         junk=sum((Counter(part.junk) for part in parts), Counter[str]()),
         empty=[name for name, found in seen.items() if not found],
         day_first=parts[0].day_first,
+        code_page=next((part.code_page for part in parts if part.code_page), None),
         notes=list(dict.fromkeys(note for part in parts for note in part.notes)),
         warnings=list(dict.fromkeys(warning for part in parts for warning in part.warnings)),
     )
@@ -106,6 +108,7 @@ def carry_over(earlier: Reading, now: Reading) -> Reading:
         ],
         junk=dict(junk + Counter(now.junk)),
         day_first=earlier.day_first if now.day_first is None else now.day_first,
+        code_page=earlier.code_page,
         notes=joined(earlier.notes, now.notes),
         warnings=joined(earlier.warnings, now.warnings),
     )

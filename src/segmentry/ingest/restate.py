@@ -10,7 +10,7 @@ from segmentry.config.study import ColumnType
 from segmentry.ingest.dates import LAST_YEAR, SERIAL_ZERO
 from segmentry.ingest.notation import SECONDS, DurationUnit, Notation, Notations
 from segmentry.ingest.reading import attach, attached
-from segmentry.ingest.units import check_unit
+from segmentry.ingest.units import MAGNITUDES, check_unit
 
 
 def restate(frame: pd.DataFrame, types: Mapping[str, ColumnType], notations: Notations) -> pd.DataFrame:
@@ -37,6 +37,25 @@ def restate(frame: pd.DataFrame, types: Mapping[str, ColumnType], notations: Not
     return attach(frame, earlier.replace(notations=now))
 
 
+def in_code_page(frame: pd.DataFrame, code_page: str | None) -> pd.DataFrame:
+    """A frame from `read_table` with its text as a model's code page has it, if the file's was guessed."""
+    earlier = attached(frame)
+    if not (earlier and code_page and (guessed := earlier.code_page)) or guessed == code_page:
+        return frame
+
+    def recoded(text: object) -> object:
+        return text.encode(guessed, "replace").decode(code_page, "replace") if isinstance(text, str) else text
+
+    texts = [name for name in frame if earlier.kinds.get(str(name)) == "text"]
+    frame = frame.assign(**{str(name): frame[name].map(recoded) for name in texts}).rename(columns=recoded)
+    by_column = {
+        field: {recoded(name): value for name, value in values.items()}
+        for field, values in earlier
+        if isinstance(values, dict)
+    }
+    return attach(frame, earlier.replace(code_page=code_page, **by_column))
+
+
 def in_duration_unit(column: pd.Series, was: DurationUnit, wanted: DurationUnit) -> pd.Series:
     return column if was == wanted else column * SECONDS[was] / SECONDS[wanted]
 
@@ -49,6 +68,8 @@ def _numbers(name: str, column: pd.Series, was: Notation, given: Notation) -> tu
         )
     if was.percent_format and given.unit != "%":
         return column / 100, given
+    if given.shortened and (power := MAGNITUDES.get(was.unit.casefold())):  # these rows were all in millions
+        return (column * 10**power).round(3), given
     check_unit(name, was.unit, given.unit)
     if was.duration:
         unit = given.duration or "days"

@@ -23,6 +23,7 @@ class Source:
     batches: Callable[[], Iterable[Columns]]  # may be called twice; cells are text unless already typed
     header: Header | None = None  # where a person laid the table out, so that it may have totals and footnotes
     semicolons: bool = False  # which hints at decimal commas
+    code_page: str | None = None  # a detected one
     typed_numbers: bool = False  # its numbers were not text in the file, so they show no decimal mark
     percent_formats: set[int] = field(default_factory=set)  # columns whose fractions were read as percentages
     scales: dict[int, list[str]] = field(default_factory=dict)  # by column, the levels of an ordered category

@@ -14,7 +14,15 @@ from segmentry.ingest.durations import CLOCK
 from segmentry.ingest.notation import Notation
 from segmentry.ingest.numbers import Numbers, matches
 from segmentry.ingest.options import OPTION_LIST
-from segmentry.ingest.units import PROBE, affixes, currencies, find_unit, is_known
+from segmentry.ingest.units import (
+    PROBE,
+    affixes,
+    currencies,
+    find_unit,
+    is_known,
+    is_shortened,
+    without_magnitudes,
+)
 
 # Blank in any column but an identifier's.
 ERRORS = (
@@ -22,6 +30,8 @@ ERRORS = (
 )
 # Blank among numbers and dates, but real values among categories.
 MARKERS = rf"{ERRORS}|n\.?/?a\.?|none|nil|missing|unknown|[$€£¥]? ?[-–—.*]+|[-+]?inf(inity)?|0000-00-00.*"
+# A digit comes after a word at most, such as a currency or a month, or after a weekday too.
+_MAYBE_VALUE = r"^(\pL+, )?[^\pL]*\pL{0,9}[^\pL]*\pN|\p{Sc}"
 FEW_VALUES = 12  # a column with no more could be a category
 INEXACT = 1e15  # from here on, a float cannot hold every whole number
 NO_DAY = [0, 1, 2, 2_958_465, 17_530_101, 99_991_231, 99_999_999]  # the first and last days of systems
@@ -38,6 +48,7 @@ class Survey:
         self.tally = Counter[str]()
         self.distinct_share, self.most_distinct = 0.0, 0
         self.unit: str | None = None  # a word or symbol that the bulk showed; None until a batch could tell
+        self.shortened = bool(given and given.shortened)  # it has amounts such as 1.2k
         self.units: set[str] = set()  # every currency and unit met
         self.widths: set[int] = set()  # the least and greatest lengths of whole numbers
         self.options: set[str] | None = set()  # the distinct cells, while all could be lists of options
@@ -73,7 +84,7 @@ class Survey:
         return self.tally["numbers"] + self.tally["dates"] + self.tally["durations"]
 
     def numbers(self, cells: Cells) -> Numbers:
-        return cells.numbers(self.unit or "", dash_is_zero=self.newer_forms)
+        return cells.numbers(self.unit or "", self.newer_forms, self.shortened)
 
     def _add_plain(self, cells: Cells, values: Array, filled: int) -> None:
         tally = self.tally
@@ -109,12 +120,17 @@ class Survey:
         tally, counts, distinct = self.tally, cells.counts, cells.distinct
         markers = matches(distinct, f"(?i)^({MARKERS})$")
         self._add_options(distinct.filter(~markers))
-        if not matches(distinct, r"^[^\pL]*\pL{0,9}[^\pL]*\pN|\p{Sc}").any():
+        if not matches(distinct, _MAYBE_VALUE).any():
             tally.update(filled=int(counts[~markers].sum()), markers=int(counts[markers].sum()))
             return
         if self.unit is None:
-            given, many = self.given.unit if self.given else "", self.most_distinct > FEW_VALUES
-            self.unit = find_unit(self.name, distinct, given, many) if self.newer_forms else ""
+            given, many = self.given.unit if self.given else None, self.most_distinct > FEW_VALUES
+            # To a model with a unit such as metres, "5m" is still 5.
+            open_to_it = self.newer_forms and not (given or "").isalpha()
+            self.shortened = self.shortened or (open_to_it and is_shortened(distinct, many))
+            self.unit = (
+                find_unit(self.name, distinct, given, many) if self.newer_forms and not self.shortened else ""
+            )
         numbers = np.fmax(*self.numbers(cells))
         readable = ~np.isnan(numbers)
         markers &= ~readable
@@ -129,7 +145,7 @@ class Survey:
             tally[key] += int(counts[chosen].sum())
         if readable.any():
             self._add_day_numbers(numbers, counts)
-            self._add_units(distinct, readable, counts)
+            self._add_units(distinct, readable)
             self._add_spellings(distinct.filter(readable), counts[readable])
             self.widths |= set(pc.min_max(pc.binary_length(distinct.filter(readable))).as_py().values())
             self._add_marks(cells)
@@ -156,11 +172,11 @@ class Survey:
         ]:
             self.tally[key] += int(counts[chosen].sum())
 
-    def _add_units(self, distinct: pa.Array, readable: Array, counts: Array) -> None:
-        self.units |= currencies(distinct.filter(readable))
+    def _add_units(self, distinct: pa.Array, readable: Array) -> None:
+        amounts = distinct.filter(readable)
+        self.units |= currencies(without_magnitudes(amounts) if self.shortened else amounts)
         if self.unit:
             self.units.add(self.unit)
-            self.tally["no unit"] += int(counts[readable & ~matches(distinct, r"\pL|^0$")].sum())
         if self.units and self.newer_forms:
             others = affixes(distinct.filter(~readable))
             words = {
@@ -171,7 +187,7 @@ class Survey:
             self.units |= set(filter(is_known, words))
 
     def _add_dates(self, cells: Cells, counts: Array) -> None:
-        dates = cells.dates()
+        dates = cells.dates(self.newer_forms)
         self._add_either("day", "month", "dates", dates.day_first, dates.month_first, counts)
         days = np.fmax(dates.day_first, dates.month_first)
         for years, chosen in [(self.years, ~np.isnat(days)), (self.short_years, ~np.isnat(days) & dates.short)]:

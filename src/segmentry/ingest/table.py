@@ -45,12 +45,13 @@ def read_file(
     consume: Consumer[Result],
     threads: int = 1,
     notations: Notations = NO_NOTATIONS,
+    code_page: str | None = None,
 ) -> tuple[Result, Reading]:
     """Hands the typed batches to `consume`; twice, if later rows overturn what the first ones showed."""
     if path.exists():
         check_size(path)
     with _naming(path), unpacked(path) as file:
-        source = _open(file, read, types, notations)
+        source = _open(file, read, types, notations, code_page)
         own = set(map(name_key, source.names))
         source.constants = {
             name: value for name, value in partition_of(path).items() if name_key(name) not in own
@@ -98,7 +99,7 @@ def _to_frame(tables: Iterator[pa.Table]) -> pd.DataFrame:
     return pa.concat_tables(tables).to_pandas()
 
 
-def _open(path: Path, read: ReadSettings, types: Types, notations: Notations) -> Source:
+def _open(path: Path, read: ReadSettings, types: Types, notations: Notations, code_page: str | None) -> Source:
     if not path.exists():
         raise SegmentryError("There is no such file.")
     if path.is_file() and not path.stat().st_size:
@@ -108,7 +109,7 @@ def _open(path: Path, read: ReadSettings, types: Types, notations: Notations) ->
         case "delimited":
             from segmentry.ingest.delimited import open_delimited
 
-            return open_delimited(path, read)
+            return open_delimited(path, read, code_page)
         case "workbook":
             from segmentry.ingest.workbook import open_workbook
 

@@ -24,7 +24,8 @@ class TextForm(NamedTuple):
     backslashes: bool  # a quote inside a cell is written \"
 
 
-def find_text_form(path: Path, encoding: str | None) -> TextForm:
+def find_text_form(path: Path, encoding: str | None, code_page: str | None = None) -> TextForm:
+    """`code_page` is a model's. It stands for any text that is not Unicode."""
     sample, backslashes = list[bytes](), False
     with open_bytes(path) as stream:
         marked = json.detect_encoding(stream.read(4))  # tells UTF-16 and UTF-32, and a byte order mark
@@ -35,7 +36,10 @@ def find_text_form(path: Path, encoding: str | None) -> TextForm:
                 backslashes = _ESCAPED_QUOTE.search(block.replace(b"\0", b"")) is not None
             if not encoding and len(sample) < SAMPLED_BLOCKS and not block.isascii():
                 sample.append(block)
-    return TextForm(codecs.lookup(encoding or _detect(b"\n".join(sample))).name, backslashes)
+    if not encoding:
+        found = _detect(b"\n".join(sample))
+        encoding = code_page if code_page and found != "UTF-8" else found
+    return TextForm(codecs.lookup(encoding).name, backslashes)
 
 
 def _detect(sample: bytes) -> str:

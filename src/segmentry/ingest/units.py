@@ -17,12 +17,15 @@ CURRENCY_CODES = (
 )
 CURRENCY = rf"[A-Z]{{0,2}}\p{{Sc}}|{CURRENCY_CODES}|kr\.?|zł|Kč|Rs\.?|円|元"
 
+OTHER_CODES = (
+    "ARS|BDT|BGN|BHD|CLP|COP|CRC|DOP|DZD|EGP|ETB|GHS|IDR|ILS|IQD|ISK|JOD|KES|KRW|KWD|KZT|LKR"
+    "|MAD|MYR|NGN|NPR|OMR|PEN|PHP|PKR|QAR|RON|RSD|RWF|SAR|THB|TND|TWD|TZS|UAH|UGX|UYU|VND|XAF|XOF|ZMW"
+)
 # Two of these in a column are two units. Two other words, as in "12 North" and "3 South", make it text.
 _KNOWN = re.compile(
-    rf"{CURRENCY_CODES}|ARS|BDT|BGN|BHD|CLP|COP|CRC|DOP|DZD|EGP|ETB|GHS|IDR|ILS|IQD|ISK|JOD|KES|KRW|KWD|KZT|LKR"
-    "|MAD|MYR|NGN|NPR|OMR|PEN|PHP|PKR|QAR|RON|RSD|RWF|SAR|THB|TND|TWD|TZS|UAH|UGX|UYU|VND|XAF|XOF|ZMW"
+    f"{CURRENCY_CODES}|{OTHER_CODES}"
     "|(?i:rp|rm|ksh|tl|ft|lei|руб|грн|mg|g|kg|t|oz|lb|mm|cm|m|km|in|mi|mile|ml|l|gal|kb|mb|gb|tb|kwh|mwh|mph|km/h"
-    "|°c|°f|ms|s|sec|second|min|minute|h|hr|hour|day|week|month|yr|year|k|bn)"
+    "|°c|°f|ms|s|sec|second|min|minute|h|hr|hour|day|week|month|yr|year)"
 )
 _CODES_OF = {
     "$": "USD CAD AUD NZD SGD HKD MXN ARS CLP COP TWD BRL",
@@ -38,14 +41,17 @@ _MEANINGS = {sign.casefold(): set(codes.casefold().split()) for sign, codes in _
 
 _FIGURE = r"\d(?:[\d.,'’ ]*\d)?"
 _AFFIXED = (
-    rf"^[-+(]? ?(?:(?P<prefix>\pL{{1,3}}[./]{{0,2}} ?|[\p{{So}}ƒ] ?)(?P<after>-?{_FIGURE})"
+    rf"^[-+(]? ?(?:(?P<prefix>\pL{{1,3}}[./]{{0,2}} ?|[\p{{So}}ƒ] ?)(?P<after>-?{_FIGURE})(?:[.,]-)?"
     rf"|(?P<before>{_FIGURE})(?P<suffix> ?[\pL\p{{So}}‰][\pL\pM/]{{0,11}}[23²³]?\.?))\)?$"
 )
 # Ordinals, times of day, and the words that introduce a reference number.
 _NO_UNIT = re.compile(r"(st|nd|rd|th|am|pm|no|nr|id|ref|inv|sku|po|apt|box|lot|v)\.?", re.IGNORECASE)
 BULK = 0.5  # of the cells with a digit
-FEW_CELLS = 3  # so few cannot show that a word is a unit
+FEW_CELLS = 3  # so few distinct cells cannot show that a word is a unit
 PROBE = 2_000  # distinct cells that are enough to tell a column's form
+
+MAGNITUDES = {"k": 3, "m": 6, "mn": 6, "mio": 6, "b": 9, "bn": 9}  # powers of ten
+SHORTENED = rf"^(?P<figure>.*\d) ?(?P<size>(?i:{'|'.join(MAGNITUDES)}))\.?(?P<rest> ?(?:{CURRENCY})?\)?)$"
 
 
 def unit_key(unit: str) -> str:
@@ -86,11 +92,31 @@ def affixes(cells: pa.Array) -> pa.StructArray:
 
 def is_known(unit: str) -> bool:
     # A capital beside a number is more often a seat or a flat than a gram or a litre.
-    lone_capital = len(unit) == 1 and unit.isupper() and unit not in "KM"
+    lone_capital = len(unit) == 1 and unit.isupper() and unit != "M"
     return not lone_capital and bool(_KNOWN.fullmatch(unit) or _KNOWN.fullmatch(unit_key(unit)))
 
 
-def find_unit(name: str, distinct: pa.Array, given: str, many_values: bool) -> str:
+def without_magnitudes(cells: pa.Array) -> pa.Array:
+    """Without the letters for thousands and millions, which in 5 M€ could pass for part of the currency."""
+    return pc.replace_substring_regex(cells, SHORTENED, r"\1\3")
+
+
+def is_shortened(distinct: pa.Array, many_values: bool) -> bool:
+    """Whether a column has amounts such as $250K or 1.2M, rather than metres, seats or carats."""
+    probe = distinct.filter(pc.match_substring_regex(distinct, r"\d"))
+    short = pc.extract_regex(probe, SHORTENED).drop_null()
+    if not len(short):
+        return False
+    if currencies(probe) - {"%"}:
+        return True
+    sizes = set(pc.utf8_lower(short.field("size")).unique().to_pylist())
+    lettered = pc.sum(pc.match_substring_regex(probe, r"\pL")).as_py()
+    # Seats and flats have other letters too, and no decimals.
+    telling = "k" in sizes or (len(sizes) > 1 and pc.any(pc.match_substring_regex(probe, "[.,]")).as_py())
+    return bool(many_values and telling and len(short) > BULK * lettered)
+
+
+def find_unit(name: str, distinct: pa.Array, given: str | None, many_values: bool) -> str:
     """The word or symbol beside most of a column's numbers, if it makes them amounts rather than labels."""
     probe = distinct.filter(pc.match_substring_regex(distinct, r"\d"))
     probe = probe[:: len(probe) // PROBE + 1]
@@ -110,7 +136,8 @@ def find_unit(name: str, distinct: pa.Array, given: str, many_values: bool) -> s
     if is_known(unit) and any(is_known(other) and not same_unit(unit, other) for other in set(written)):
         # "1 month" and "2 years" are the levels of a category, but many such values are a fault.
         return unit if many_values and not chosen[0]["prefix"].isalpha() else ""
-    if len(chosen) < max(BULK * len(probe), 0 if is_known(unit) else FEW_CELLS + 1) or _NO_UNIT.fullmatch(unit):
+    fewest = 0 if given is not None and is_known(unit) else FEW_CELLS + 1  # a model vouches for numbers
+    if len(chosen) < max(BULK * len(probe), fewest) or _NO_UNIT.fullmatch(unit):
         return ""
     prefix, suffix = chosen[0]["prefix"], chosen[0]["suffix"]
     if suffix:

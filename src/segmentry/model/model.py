@@ -21,7 +21,7 @@ from segmentry.common.names import match_column, require_column
 from segmentry.common.records import Record
 from segmentry.config.methods import Method
 from segmentry.ingest.layout import unique_names
-from segmentry.ingest.restate import restate
+from segmentry.ingest.restate import in_code_page, restate
 from segmentry.ingest.typed_sources import with_index
 from segmentry.model.guards import Guards
 from segmentry.model.migrate import migrated
@@ -121,6 +121,7 @@ class Model(Record):
         gives a newer file for a joined table, by that table's name.
         """
         day = pd.Timestamp(as_of).date() if as_of else None
+        frame = in_code_page(frame, self.recipe.parser.code_page)
         if self.preparation:
             from segmentry.model.raw import predict_raw
 

@@ -13,6 +13,7 @@ from segmentry.common.spool import Spool
 from segmentry.config.study import ColumnSettings, ColumnType, Study
 from segmentry.ingest.notation import Notation
 from segmentry.ingest.reading import Reading
+from segmentry.ingest.restate import in_code_page
 from segmentry.ingest.source import batch_rows
 from segmentry.ingest.table import read_file, type_frame, wanted_types
 from segmentry.model.model import Model
@@ -28,14 +29,16 @@ def ingest(
     study: Study,
     threads: int,
 ) -> Reading:
-    types, notations = _as_the_model_read(pinned or previous, study.columns)
+    model = pinned or previous
+    types, notations = _as_the_model_read(model, study.columns)
+    code_page = model.recipe.parser.code_page if model else None
     types, store = types | wanted_types(study.columns), partial(write_part, rows, hashes)
     if isinstance(table, pd.DataFrame):
-        typed, reading = type_frame(table, study.read, types, notations)
+        typed, reading = type_frame(in_code_page(table, code_page), study.read, types, notations)
         whole, size = pa.Table.from_pandas(typed, preserve_index=False), batch_rows(typed.shape[1])
         store(whole.slice(start, size) for start in range(0, len(whole) or 1, size))
         return reading
-    _, reading = read_file(table, study.read, types, store, threads, notations)
+    _, reading = read_file(table, study.read, types, store, threads, notations, code_page)
     if sha256 and file_hash(table) != sha256:
         raise SegmentryError(f"{table.name} changed during the run. Run again once it is complete.")
     return reading
