@@ -9,6 +9,7 @@ import pytest
 from support import BIN, ROOT, customers, run, segmentry
 
 from segmentry import read_table, segment
+from segmentry.cli import launcher
 
 ATTACK = "<img src=x onerror=alert(1)>"
 
@@ -139,3 +140,10 @@ def test_the_wheel_runs_outside_the_checkout_read_only_and_with_no_home(tmp_path
     )
     assert json.loads((home / "empty/out/rings/latest/summary.json").read_bytes())["k"] == 2
     assert str(site / "segmentry/pipeline/Snakefile") in (home / "empty/out/snakemake.log").read_text()
+
+
+def test_a_user_with_no_name_gets_one_for_snakemake(tmp_path, monkeypatch):
+    for variable in ("LOGNAME", "USER", "LNAME", "USERNAME"):
+        monkeypatch.delenv(variable, raising=False)
+    monkeypatch.setattr("os.getuid", lambda: 54321)
+    assert launcher._environment(tmp_path)["USER"] == "54321"

@@ -8,6 +8,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from getpass import getuser
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Timer
@@ -120,6 +121,18 @@ def launch(config: dict[str, Any], cores: int | None, profile: str | None) -> in
     return int(process.returncode != 0)
 
 
+def _environment(results: Path) -> dict[str, str]:
+    """A container's user may have neither a name, which Snakemake asks for, nor a home for the caches."""
+    environment = dict(os.environ)
+    try:
+        getuser()
+    except (KeyError, OSError):
+        environment["USER"] = str(os.getuid())
+    if not os.access(os.path.expanduser("~"), os.W_OK):  # noqa: PTH111, since Path.home() may raise
+        environment["HOME"] = str(results / STEPS / "home")
+    return environment
+
+
 @contextmanager
 def _snakemake(
     config: dict[str, Any], cores: int | None, profile: str | None
@@ -141,11 +154,7 @@ def _snakemake(
             bundled = HOME / "profiles" / profile
             command += ["--profile", str(bundled if bundled.is_dir() else Path(profile).absolute())]
         reading, writing = os.pipe()
-        environment = {**os.environ, LISTENER: str(writing)}
-        if not os.access(os.path.expanduser("~"), os.W_OK):  # noqa: PTH111, since Path.home() may raise
-            environment["HOME"] = str(
-                results / STEPS / "home"
-            )  # for Snakemake's, Numba's and matplotlib's caches
+        environment = {**_environment(results), LISTENER: str(writing)}
         with (
             subprocess.Popen(
                 command, cwd=results, env=environment, stdout=log, stderr=log, pass_fds=[writing]
