@@ -11,6 +11,7 @@ from studyfolder import QUICKEST, StudyFolder
 from benchmarks.drops import drop
 from segmentry import segment
 from segmentry.common.digests import file_hash
+from segmentry.versions.history import History
 from segmentry.versions.upkeep import prune, verify, withdraw
 
 MONTHS = [f"2025-{month:02}" for month in range(1, 7)]
@@ -242,7 +243,9 @@ def test_results_survive_an_archive_that_loses_the_links(shop, tmp_path):
 def test_a_withdrawal_leaves_no_copy_of_a_link_behind(shop, tmp_path):
     fill(shop, MONTHS[:1])
     results = shutil.copytree(shop.results, tmp_path / "unzipped", symlinks=False)
+    planned_from = History(results / "shop")
     withdraw(results / "shop/latest")
+    assert planned_from.is_outdated()
     prune(results, old_versions=False)
     assert list(results.rglob("*latest*")) == []
 

@@ -25,7 +25,7 @@ from segmentry.runner.keys import HashCache
 from segmentry.runner.plan import StudyPlan
 from segmentry.runner.settings import resolve
 from segmentry.versions.front_page import FRONT_PAGE, check_front_page_is_ours, is_current, write_front_page
-from segmentry.versions.history import Standing, version_folders
+from segmentry.versions.history import Standing
 from segmentry.versions.publish import is_recorded
 
 WORTH_CACHING = 100e6  # bytes that were hashed anew; fewer take under a second
@@ -135,8 +135,8 @@ class Session:
             check_front_page_is_ours(self.results)
             self._lock = lock(self.results)
             for history in filter(None, (plan.history for plan in self._plans.values())):
-                if len(version_folders(history.folder)) != len(history.versions):
-                    raise SegmentryError("Another run changed the results while this one planned. Run again.")
+                if history.is_outdated():
+                    raise SegmentryError("The results changed while this run planned. Run again.")
             os.chdir(self.results)
             # Snakemake makes these wherever it finds itself, which a later dry run must not have to do.
             for folder in Path(self._workflow.persistence.path).glob("*/"):

@@ -71,9 +71,9 @@ def changed_identifiers(
     if len(respelled) >= max(FEWEST_RESPELLED, RESPELLED_SHARE * len(sample)):
         was = gone[_loosely(gone) == _loosely(respelled[:1]).iloc[0]].iloc[0]
         yield (
-            f"The identifiers have changed their form: {percent(len(respelled) / len(sample))} of "
-            f"them are those "
-            f"of {baseline} written another way, such as {_masked(was)} as {_masked(respelled.iloc[0])}."
+            f"The identifiers have changed their form: {percent(len(respelled) / len(sample))} of them are "
+            f"those of {baseline} written another way, such as {_masked(was)} as {_masked(respelled.iloc[0])}, "
+            "where # is a digit."
         )
     elif len(shapes) and known.mean() < 0.5 and (novel := ~_shapes(sample).isin(shapes)).mean() > 0.5:
         yield (
@@ -83,9 +83,7 @@ def changed_identifiers(
 
 
 def _loosely(identifiers: pd.Series) -> pd.Series:
-    """Without what a spreadsheet or a join is apt to change: case, a trailing .0, leading zeros and
-    punctuation.
-    """
+    """Without what a spreadsheet is apt to change: case, a trailing .0, leading zeros and punctuation."""
     bare = identifiers.str.lower().str.replace(r"\.0+$", "", regex=True)
     return bare.str.replace(r"(^|\D)0+(\d)", r"\1\2", regex=True).str.replace(r"[-_.,/ ']", "", regex=True)
 

@@ -47,6 +47,11 @@ class History:
         # Copies of their manifests, which outlast `prune`.
         self._withdrawn = [read_manifest(file) for file in sorted(folder.glob(f"{WITHDRAWN}/*.json"))]
 
+    def is_outdated(self) -> bool:
+        """Whether a version has been published, pruned or withdrawn since this was read."""
+        now = History(self.folder)
+        return (now.versions, now._withdrawn) != (self.versions, self._withdrawn)
+
     def find(self, reference: Reference | None) -> Manifest | None:
         return self._by_name.get(reference.version) if reference else None
 
