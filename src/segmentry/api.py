@@ -38,6 +38,7 @@ class Result:
 
     def __repr__(self) -> str:
         lines = [f"  {s['id']:>2}  {s['size']:>9,}  {s['name']}" for s in self.summary["segments"]]
+        lines += [f"Sizes are weighted by {name}." for name in [self.summary["case_weight"]] if name]
         warnings = [f"Warning: {warning}" for warning in self.summary["warnings"]]
         return "\n".join([f"{self.summary['k']} segments, {self.summary['verdict']}", *lines, *warnings])
 

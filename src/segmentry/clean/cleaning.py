@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from segmentry.clean.case_weights import weight_column, weights_of
 from segmentry.clean.cells import is_text
 from segmentry.clean.column import Column
 from segmentry.clean.currencies import check_currencies
@@ -37,6 +38,8 @@ class Cleaning(Record):
     labels: dict[str, dict[str, str]]  # per category column: level key to spelling, commonest first
     duplicates: Array  # positions in the drop of the rows left out as repeats
     sampled_duplicates: Array  # the same, as a mask over the sample
+    case_weight: str | None  # the column, where the rows differ in weight
+    weights: Array  # of the sample's rows
     ledger: list[Entry]
     repeated_identifiers: int
     misspellings: dict[str, dict[str, str]]
@@ -44,6 +47,12 @@ class Cleaning(Record):
 
     def having(self, role: str) -> list[str]:
         return [name for name, column in self.columns.items() if column.role == role]
+
+    @property
+    def uncounted(self) -> Array:
+        """The sample's rows that nothing is learned from."""
+        rows: Array = self.sampled_duplicates | (self.weights == 0)
+        return rows
 
     @property
     def identifier(self) -> str | None:
@@ -73,6 +82,8 @@ def clean(
         )
     positions, repeats = choose_rows(rows.hashes(), reading.rows, len(reading.kinds))
     sample = gather(rows.batches(), positions)
+    case_weight = weight_column(rows, list(sample), study.columns.case_weight)
+    weights = weights_of(sample, case_weight)
     # Columns keep the spelling that the model in force knows them by, but for the identifier.
     earlier = [name for name, column in inherited.columns.items() if column.role != "id"] if inherited else []
     known = {name: match_column(name, earlier) or name for name in sample}
@@ -92,14 +103,18 @@ def clean(
     warnings = [*unused_numbers(real, columns, study.columns), *unplaced_answers(real, parser)]
     feature_parser = parser.only(name for name in parser.types if columns[name].role == "feature")
     features = feature_parser.parse(sample)
-    # Duplicates go last, so that adding some moves no other row.
-    order = np.concatenate(
-        [np.flatnonzero(part)[canonical_order(features[part], study.seed)] for part in (~duplicate, duplicate)]
-    )
+    # Rows that do not count go last, so that adding some moves no other row. Equal rows go by weight.
+    counts, by_weight = ~duplicate & (weights > 0), np.argsort(weights, kind="stable")
+    if counts.sum() < MIN_ROWS and case_weight:
+        raise SegmentryError(
+            f"Too few rows have a weight above 0 in '{case_weight}': segments need at least {MIN_ROWS}."
+        )
+    parts = [by_weight[part[by_weight]] for part in (counts, ~counts)]
+    order = np.concatenate([part[canonical_order(features.iloc[part], study.seed)] for part in parts])
     sample, features = (frame.iloc[order].reset_index(drop=True) for frame in (sample, features))
-    duplicate = duplicate[order]
+    duplicate, weights, counts = duplicate[order], weights[order], counts[order]
 
-    repairs = learn_repairs(features[~duplicate], study.clean)
+    repairs = learn_repairs(features[counts], weights[counts], study.clean)
     unchecked = feature_parser.only(feature_parser.valid).replace(valid={}).parse(sample)
     invalid = {name: (features[name].isna() & unchecked[name].notna()).to_numpy() for name in unchecked}
     stand_ins = {
@@ -124,6 +139,8 @@ def clean(
         labels=labels,
         duplicates=duplicates,
         sampled_duplicates=duplicate,
+        case_weight=case_weight,
+        weights=weights,
         ledger=write_ledger(features, repairs, duplicate, invalid, stand_ins),
         repeated_identifiers=max(repeated - len(repeats), 0),
         misspellings=misspellings,

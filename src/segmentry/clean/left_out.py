@@ -24,7 +24,13 @@ def unused_numbers(
     frame: pd.DataFrame, columns: Mapping[str, Column], settings: ColumnSettings
 ) -> Iterator[str]:
     """A sentence for each reason why columns of mostly numbers are not used as numbers."""
-    told = [settings.id or "", *settings.ignore, *settings.describe, *settings.types]
+    told = [
+        settings.id or "",
+        settings.case_weight or "",
+        *settings.ignore,
+        *settings.describe,
+        *settings.types,
+    ]
     by_reason: dict[str, list[str]] = {}
     for name, column in columns.items():
         cells = frame[name]

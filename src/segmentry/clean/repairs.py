@@ -10,6 +10,7 @@ from segmentry.common.arrays import Array
 from segmentry.common.errors import SegmentryError
 from segmentry.common.names import require_column
 from segmentry.common.records import Record
+from segmentry.common.weighing import copied
 from segmentry.config.study import CleanSettings, OutlierSettings
 
 DEFAULT_THRESHOLDS = {"percentile": 99.0, "iqr": 1.5, "zscore": 3.0}
@@ -62,7 +63,8 @@ class Repairs(Record):
         return reasons
 
 
-def learn_repairs(features: pd.DataFrame, settings: CleanSettings) -> Repairs:
+def learn_repairs(features: pd.DataFrame, weights: Array, settings: CleanSettings) -> Repairs:
+    """The case weights move the fills. Bounds go by rows, since a heavy row's slip is still a slip."""
     outliers = settings.outliers
     numbers = list(features.select_dtypes("number"))
     bounded = numbers
@@ -76,7 +78,8 @@ def learn_repairs(features: pd.DataFrame, settings: CleanSettings) -> Repairs:
                 f"The feature '{name}' has no values. Fill it in, or add it to columns.ignore."
             )
         low, high = _bounds(values, outliers) if name in bounded else (None, None)
-        fill = {"median": np.median, "mean": np.mean, "zero": lambda _: 0.0}[settings.fill](values)  # type: ignore[operator]
+        cases = values[copied(weights[features[name].notna()])]
+        fill = {"median": np.median, "mean": np.mean, "zero": lambda _: 0.0}[settings.fill](cases)  # type: ignore[operator]
         repairs[name] = NumberRepair(
             fill=fill,
             low=None if outliers.side == "upper" else low,

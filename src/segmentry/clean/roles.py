@@ -83,6 +83,7 @@ def _chosen_roles(
         ("feature", "columns.features", settings.features or []),
         ("describe", "columns.describe", settings.describe),
         ("ignored", "columns.ignore", settings.ignore),
+        ("ignored", "columns.case_weight", [settings.case_weight] if settings.case_weight else []),
     ]
     chosen: dict[str, tuple[Role, str]] = {}
     for role, setting, listed in lists:

@@ -60,6 +60,8 @@ class Terminal:
                 number, f"{segment['size']:,}", percent(segment["size"] / rows), Text(segment["name"])
             )
         self._console.print(table)
+        if name := summary.get("case_weight"):
+            self._print(f"Sizes and shares are weighted by {name}.")
         if tested:
             self._print(
                 f"Back-test: the segments explain {percent(tested['explained'])} of the next "

@@ -89,3 +89,7 @@ def _rarest(words: list[str], uses: Counter[str], most: int) -> str:
         elif kept and uses[words[place].strip()] > 1:
             break  # what is left tells nothing apart
     return spelled(kept)
+
+
+def weighted_note(column: str) -> str:
+    return f"Sizes, shares, averages and totals are weighted by {column}. Counts of rows are not."

@@ -202,6 +202,12 @@ class ColumnSettings(Section):
     """The answers of an ordered scale, lowest first: `{Visits: [Never, Yearly, Monthly]}`."""
     weights: dict[str, PositiveFloat] = {}
     """A factor on a feature after scaling: `{Income: 2}`."""
+    case_weight: str | None = None
+    """The column that says how many cases each row stands for, such as a survey's weight."""
+
+    def shaping(self) -> dict[str, Any]:
+        """Without `case_weight` unless it is set, as in the models that are older than that setting."""
+        return self.model_dump(mode="json", exclude=None if self.case_weight else {"case_weight"})
 
 
 class OutlierSettings(Section):
@@ -401,6 +407,7 @@ class Study(Section):
         shaping = self.model_dump(
             mode="json", include={**whole, "sweep": searched | grid}, exclude={"clean": {"as_of"}}
         )
+        shaping["columns"] = self.columns.shaping()
         return shaping | ({"prepare": prepare} if (prepare := self.prepare.shaping()) else {})
 
     @model_validator(mode="after")

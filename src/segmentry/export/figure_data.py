@@ -9,6 +9,7 @@ import pandas as pd
 from segmentry.cluster.clustering import Candidates
 from segmentry.common.arrays import Array
 from segmentry.common.names import require_column
+from segmentry.common.weighing import drawn
 from segmentry.export.findings import Findings
 from segmentry.export.report_data import Candidate, Correlations, Distribution, Feature, Scatter, Split
 from segmentry.profile.assignment import model_values
@@ -26,27 +27,31 @@ class FigureData:
     def __init__(self, findings: Findings) -> None:
         self.findings, self.gate, self.profile = findings, findings.gate, findings.profile
         sample, cleaning, model = findings.sample, findings.cleaning, findings.model
+        counts = cleaning.weights > 0
+        sample = sample[counts]
         self.values = cleaning.parser.parse(sample)
         self.model_values = model_values(sample, self.values, cleaning, model)
         self.segment = model.place_in_batches(self.model_values).segment
-        self.swept = findings.recipe.fitted(self.values, cleaning.sampled_duplicates)
+        self.fitted = findings.recipe.fitted(self.values, cleaning.sampled_duplicates[counts])
+        self.swept = self.fitted.copy()
+        self.swept[self.fitted] = drawn(cleaning.weights[counts][self.fitted])
         self.described = ~np.isin(self.segment, [found.id for found in self.profile.segments if found.withheld])
         self.members = [np.flatnonzero(self.segment == found.id) for found in self.profile.segments]
 
     @cached_property
     def numbers(self) -> dict[str, Array]:
         """The number features to draw, the most separating first, blank where they are withheld."""
-        drawn = [c.name for c in self.profile.features if c.number and c.name in self.findings.recipe.numbers]
-        return {name: self._shown(name) for name in drawn[:DRAWN_FEATURES]}
+        shown = [c.name for c in self.profile.features if c.number and c.name in self.findings.recipe.numbers]
+        return {name: self._shown(name) for name in shown[:DRAWN_FEATURES]}
 
     @cached_property
     def cleaned(self) -> dict[str, Array]:
-        """The same over the swept rows, filled and bounded."""
+        """The same over the fitted rows, filled and bounded."""
         cleaned = {}
         for name, shown in self.numbers.items():
             withheld = ~self.described | (np.isnan(shown) & self.values[name].notna().to_numpy())
             cleaned[name] = np.where(withheld, np.nan, self.findings.recipe.repairs.apply(name, shown))[
-                self.swept
+                self.fitted
             ]
         return cleaned
 
@@ -98,9 +103,9 @@ class FigureData:
         plotted, found = rows[: MOST_DOTS * self.gate.min_rows], []
 
         def add(kind: str, names: list[str], points: Array, rows: Array, **more: list[float]) -> None:
-            drawn, centres = dots(self.gate, points, self.segment[rows])
-            if drawn:
-                fields = {"kind": kind, "columns": names, "dots": drawn, "centres": centres, "rows": len(rows)}
+            spots, centres = dots(self.gate, points, self.segment[rows])
+            if spots:
+                fields = {"kind": kind, "columns": names, "dots": spots, "centres": centres, "rows": len(rows)}
                 found.append(Scatter.model_validate(fields | more))
 
         def add_columns(kind: str, names: list[str], rows: Array) -> None:

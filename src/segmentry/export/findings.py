@@ -15,7 +15,7 @@ from segmentry.model.model import Model
 from segmentry.prepare.records import Prepared
 from segmentry.profile.disclosed import disclosed_migration
 from segmentry.profile.disclosure import Gate
-from segmentry.profile.portraits import Profile
+from segmentry.profile.portraits import Profile, SegmentProfile
 from segmentry.reproduce.paper import Comparison
 from segmentry.scale.recipe import Recipe
 from segmentry.sweep.evidence import Sweep
@@ -71,16 +71,18 @@ class Findings:
                 "fitted": profile.fitted,
                 "assigned": profile.assigned,
             },
+            "case_weight": profile.case_weight,
             "columns": {name: column.model_dump() for name, column in self.cleaning.columns.items()},
             "verdict": assessment.verdict,
             "verdict_reason": assessment.verdict_reason,
             "segments": [
                 segment.model_dump(include={"id", "name", "size", "stability", "colour", "traits", "action"})
                 | {"totals": self._totals(place)}
+                | self._weighted(segment)
                 for place, segment in enumerate(profile.segments)
                 if segment.id
             ],
-            "noise": sum(segment.size for segment in profile.segments if not segment.id),
+            "noise": sum(profile.weighted_size(segment) for segment in profile.segments if not segment.id),
             "flags": profile.flags,
             "warnings": profile.warnings,
             "units": {
@@ -96,6 +98,12 @@ class Findings:
             "tracking": self._tracking(),
             "published": self.comparison and self.comparison.model_dump(),
         }
+
+    def _weighted(self, segment: SegmentProfile) -> dict[str, float]:
+        if not self.profile.case_weight:
+            return {}
+        size = self.profile.weighted_size(segment)
+        return {"size": size, "share": segment.share, "weight": segment.weight, "rows": segment.size}
 
     def _totals(self, place: int) -> dict[str, float]:
         """Of each amount, a segment's sum."""

@@ -26,6 +26,11 @@ def gather_report(findings: Findings, rulebook: Rulebook) -> ReportData:
     labels, ids = {column.name: column.label for column in profile.columns}, model.ids.tolist()
     sizes = {segment.id: segment.fitted for segment in profile.segments if not segment.withheld}
     notes = [note for sweep in findings.sweeps for note in (sweep.candidates.note, *sweep.notes) if note]
+    if profile.case_weight:
+        notes.append(
+            f"The evidence for the segments comes from {figures.swept.sum():,} rows, "
+            "drawn in proportion to their weights and each at most once."
+        )
     return ReportData(
         study=findings.name,
         drop=findings.drop,

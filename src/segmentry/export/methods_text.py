@@ -38,6 +38,7 @@ def methods_paragraph(findings: Findings) -> str:
             f"{counted(profile.assigned, 'row')}{' of simulated data' if findings.study.simulate else ''}",
             f"on {counted(len(recipe.features), 'feature')} with Segmentry {__version__}.",
             *_roll_up(model),
+            *([f"Rows were weighted by {profile.case_weight}."] if profile.case_weight else []),
             *_preparation(study, recipe),
             f"The model is {method} with the {distance.name.capitalize()} distance (seed {study.seed}),",
             f"fitted to the earlier drop {model.fitted_on} and evaluated "

@@ -13,9 +13,13 @@ def profile_table(profile: Profile, order: list[str], fitted: bool = False) -> p
         [segment.id for segment in profile.segments],
         [segment.fitted if fitted else segment.size for segment in profile.segments],
     ]
+    if profile.case_weight and not fitted:
+        headings.append("rows")
+        columns.insert(1, list(map(profile.weighted_size, profile.segments)))
+    own = headings.copy()
     for column in sorted(profile.features, key=lambda column: order.index(column.name)):
         if column.number:
-            headings.append(f"{column.name} (mean)" if column.name in headings[:2] else column.name)
+            headings.append(f"{column.name} (mean)" if column.name in own else column.name)
             columns.append(column.number.fitted_means if fitted else column.number.means)
         elif category := column.category:
             least, most = np.moveaxis(np.array(category.shares), -1, 0)
@@ -23,7 +27,7 @@ def profile_table(profile: Profile, order: list[str], fitted: bool = False) -> p
             yes = category.yes
             for place, level in enumerate(category.levels):
                 if yes in (None, place):
-                    plain = yes is not None and column.name not in headings[:2]
+                    plain = yes is not None and column.name not in own
                     headings.append(column.name if plain else f"{column.name}={level}")
                     columns.append(shares[:, place])
     return pd.DataFrame(dict(enumerate(columns))).set_axis(headings, axis=1)

@@ -8,6 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 import xlsxwriter
 
+from segmentry.common.wording import weighted_note
 from segmentry.export.report_data import ReportData
 from segmentry.export.tables import profile_table
 
@@ -50,7 +51,15 @@ def write_workbook(path: Path, report: ReportData, assignments: pa.Table | None)
 
         add_sheet(
             "Summary",
-            ["segment", "name", "size", "share", "stability", "traits", "action"],
+            [
+                "segment",
+                "name",
+                "rows" if profile.case_weight else "size",
+                "share",
+                "stability",
+                "traits",
+                "action",
+            ],
             [
                 [s.id, s.name, s.size, s.share, s.stability, "; ".join(s.traits), s.action]
                 for s in profile.segments
@@ -84,6 +93,7 @@ def _about(report: ReportData, has_assignments: bool) -> list[Sequence[object]]:
         ("drop", report.drop),
         ("version", report.version),
         *([("data", "Simulated")] if report.simulated else []),
+        *([("weights", weighted_note(name))] if (name := report.profile.case_weight) else []),
         ("method", report.method),
         ("verdict", f"{report.verdict}: {report.verdict_reason}"),
         *(("warning", warning) for warning in report.profile.warnings),

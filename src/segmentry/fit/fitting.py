@@ -4,6 +4,7 @@ import numpy as np
 
 from segmentry.cluster.methods import find_candidates, make_assigner
 from segmentry.common.errors import SegmentryError
+from segmentry.config.methods import METHODS
 from segmentry.config.study import Study
 from segmentry.fit.assess import assess
 from segmentry.fit.better import better_method
@@ -31,6 +32,12 @@ def fit_model(
                 "Lower fit.k."
             )
         clustering = found[0]
+    if space.cases and not METHODS[clustering.method].finds_k:  # copies of a row would be a dense spot
+        copies = space.cases.copies()
+        if found := find_candidates(
+            copies, distance, clustering.method, study, [clustering.k], threads
+        ).clusterings:
+            points, clustering = copies, found[0]
     assigner = make_assigner(points, distance, clustering)
     assessment = assess(space, assigner, clustering.params, gaps, study, threads)
     return Fit(

@@ -16,7 +16,7 @@ def build_model(
     sample: pd.DataFrame, cleaning: Cleaning, recipe: Recipe, fit: Fit, study: Study, drop: str
 ) -> Model:
     assigner = fit.assigner
-    values = recipe.parser.parse(sample[~cleaning.sampled_duplicates])
+    values = recipe.parser.parse(sample[~cleaning.uncounted])
     assigned, _ = measure_rows(recipe, assigner, values)
     members = [assigned.label == cluster for cluster in range(assigner.k)]
     sizes = [int(rows.sum()) for rows in members]
@@ -30,7 +30,8 @@ def build_model(
         rows=len(values),
         means=np.array([prepared[rows].sum(axis=0) / max(rows.sum(), 1) for rows in members]),
     )
-    ranks = np.argsort(np.argsort(-np.array(sizes), kind="stable")).tolist()
+    weights = cleaning.weights[~cleaning.uncounted]
+    ranks = np.argsort(np.argsort([-weights[rows].sum() for rows in members], kind="stable")).tolist()
     return Model(
         method=study.fit.method,
         params=fit.params,

@@ -35,7 +35,7 @@ class Lineage:
     def roles(self, study: Study) -> Inherited | None:
         """The columns' roles, and what was learned about them, carry over until their settings change."""
         model = self.in_force
-        same = model.shaping["columns"] == study.columns.model_dump(mode="json")
+        same = model.shaping["columns"] == study.columns.shaping()
         if self.pinned or (same and model.shaping.get("prepare", {}) == study.prepare.shaping()):
             return Inherited(model.columns, model.recipe.parser, pinned=self.pinned is not None)
         return None

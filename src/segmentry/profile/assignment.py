@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from segmentry.clean.case_weights import weights_of
 from segmentry.clean.cleaning import Cleaning
 from segmentry.clean.repairs import Flag
 from segmentry.clean.sample import within
@@ -31,7 +32,8 @@ def assign(
     if previous:
         previous = previous.dated(cleaning.parser.as_of)
         by_previous = previous.place_in_batches(previous.recipe.parser.parse_what_is_there(frame)).segment
-    totals = Totals.of(values, placed.segment, flags, model.next_id, cleaning.labels)
+    weights = weights_of(frame, cleaning.case_weight) if cleaning.case_weight else None
+    totals = Totals.of(values, placed.segment, flags, model.next_id, cleaning.labels, weights)
     return Batch(placed._replace(flags=flags), totals, by_previous)
 
 

@@ -16,12 +16,13 @@ from segmentry.scale.recipe import Recipe
 
 QUANTILES = [0.05, 0.25, 0.5, 0.75, 0.95]
 OTHER, BLANK = "(other)", "(blank)"
-_COUNT, _SUM, _SQUARES, _NOT_ZERO = range(4)  # the columns of `Totals.numbers`
+_COUNT, _SUM, _SQUARES, _NOT_ZERO, _WEIGHT, _NOT_ZERO_WEIGHT = range(6)  # the columns of `Totals.numbers`
 
 
 class Segmented(NamedTuple):
     values: pd.DataFrame  # the sample, which gives the quantiles
     segment: Array  # of its rows
+    weights: Array | None  # of its rows, where they differ; none is zero
     ids: list[int]
     totals: Totals  # over all rows, which give the rest
     fitted: Totals
@@ -32,22 +33,25 @@ def profile_columns(
 ) -> list[ColumnProfile]:
     ids, totals = rows.ids, rows.totals
     members = [np.flatnonzero(rows.segment == number) for number in ids]
-    described = ~gate.too_few(totals.sizes[ids])[:, None]
+    described = ~gate.too_few(totals.counted[ids])[:, None]
     profiles = []
     for name, kind in cleaning.parser.types.items():
         number = category = None
         if kind == "category":
-            counts, fitted = (sums.levels[name][ids] * described for sums in (totals, rows.fitted))
-            category = _category(counts, fitted, list(cleaning.labels[name].values()), gate)
-            separation, standing = _category_separation(counts), _yes_standing(category, len(ids))
+            tables = np.array([sums.levels[name][ids] * described for sums in (totals, rows.fitted)])
+            weights = np.array([sums.level_weights[name][ids] * described for sums in (totals, rows.fitted)])
+            category = _category(tables, weights, list(cleaning.labels[name].values()), gate)
+            separation, standing = _category_separation(weights[0]), _yes_standing(category, len(ids))
         else:
             sums, fitted = (sums.numbers[name][ids] * described for sums in (totals, rows.fitted))
-            blanks = int(totals.sizes[ids] @ described[:, 0] - sums[:, _COUNT].sum())
-            number, column = _number(rows.values[name].to_numpy(), members, sums, fitted, blanks, gate)
+            blanks = int(totals.counted[ids] @ described[:, 0] - sums[:, _COUNT].sum())
+            number, column = _number(
+                rows.values[name].to_numpy(), rows.weights, members, sums, fitted, blanks, gate
+            )
             if name in recipe.numbers:
                 clustered = compress(recipe.repairs.apply(name, column), recipe.numbers[name].tail)
                 column = np.where(np.isnan(column), np.nan, clustered)
-            separation, standing = _number_separation(column, members)
+            separation, standing = _number_separation(column, rows.weights, members)
         shown = shows_values(cleaning.columns[name])
         profiles.append(
             ColumnProfile(
@@ -81,7 +85,13 @@ def _ratio(top: Array, bottom: Array) -> Array:
 
 
 def _number(
-    column: Array, members: list[Array], sums: Array, fitted: Array, blanks: int, gate: Gate
+    column: Array,
+    weights: Array | None,
+    members: list[Array],
+    sums: Array,
+    fitted: Array,
+    blanks: int,
+    gate: Gate,
 ) -> tuple[NumberProfile, Array]:
     """Also returns the sample's values that may be shown."""
 
@@ -93,14 +103,15 @@ def _number(
     withheld, zeros = from_few(sums), sums[:, _COUNT] - sums[:, _NOT_ZERO]
     nearly_zero = withheld & (zeros >= gate.min_rows)
     kept = sums * ~withheld[:, None]
-    means = _ratio(kept[:, _SUM], kept[:, _COUNT])
-    count, total = kept[:, _COUNT].sum() + zeros[nearly_zero].sum(), kept[:, _SUM].sum()
+    means = _ratio(kept[:, _SUM], kept[:, _WEIGHT])
+    count = kept[:, _WEIGHT].sum() + (sums[:, _WEIGHT] - sums[:, _NOT_ZERO_WEIGHT])[nearly_zero].sum()
+    total = kept[:, _SUM].sum()
     mean = total / count if count else np.nan
-    spread = np.sqrt(np.maximum(kept[:, _SQUARES].sum() / max(count, 1) - mean**2, 0))
+    spread = np.sqrt(np.maximum(kept[:, _SQUARES].sum() / (count or 1) - mean**2, 0))
     fitted = fitted * ~(withheld | from_few(fitted) | from_few(sums - fitted))[:, None]
     column = without_withheld(column, members, means.tolist(), nearly_zero.tolist())
     rounder = gate.rounder(column)
-    low, *quantiles, high = gate.quantiles(column, [0, *QUANTILES, 1], rounder)
+    low, *quantiles, high = gate.quantiles(column, [0, *QUANTILES, 1], rounder, weights)
     return NumberProfile(
         means=means.tolist(),
         nearly_zero=nearly_zero.tolist(),
@@ -110,53 +121,65 @@ def _number(
         blanks=blanks,
         total=total,
         shares=np.where(withheld, np.nan, _ratio(kept[:, _SUM], total)).tolist(),
-        quantiles=[gate.quantiles(column[rows], QUANTILES, rounder) for rows in members],
+        quantiles=[
+            gate.quantiles(column[rows], QUANTILES, rounder, None if weights is None else weights[rows])
+            for rows in members
+        ],
         overall_quantiles=quantiles,
         ends=(low, high),
-        fitted_means=_ratio(fitted[:, _SUM], fitted[:, _COUNT]).tolist(),
+        fitted_means=_ratio(fitted[:, _SUM], fitted[:, _WEIGHT]).tolist(),
     ), column
 
 
-def _number_separation(column: Array, members: list[Array]) -> tuple[float, list[float]]:
+def _number_separation(column: Array, weights: Array | None, members: list[Array]) -> tuple[float, list[float]]:
     present = ~np.isnan(column)
     if not present.any() or not np.ptp(column[present]):
         return 0.0, [0.0] * len(members)
-    standard = np.nan_to_num((column - column[present].mean()) / column[present].std())
-    counts = np.array([present[rows].sum() for rows in members])
-    standing = np.array([standard[rows].sum() for rows in members]) / np.maximum(counts, 1)
+    weights = present * (1.0 if weights is None else weights)
+    offsets = np.nan_to_num(column - np.average(column[present], weights=weights[present]))
+    standard = offsets / np.sqrt(np.average(offsets**2, weights=weights))
+    counts = np.array([weights[rows].sum() for rows in members])
+    standing = np.nan_to_num(_ratio(np.array([(standard * weights)[rows].sum() for rows in members]), counts))
     return float(counts @ standing**2 / counts.sum()), standing.tolist()
 
 
-def _category(counts: Array, fitted: Array, levels: list[str], gate: Gate) -> CategoryProfile | None:
-    """The counts have a column per level, then one for other levels and one for blanks."""
-    rare = np.flatnonzero(gate.too_few(counts[:, :-2].sum(axis=0)))
-    counts, fitted = counts.copy(), fitted.copy()
-    for table in (counts, fitted):
+def _category(tables: Array, weights: Array, levels: list[str], gate: Gate) -> CategoryProfile | None:
+    """`tables` count all rows, then the fitted ones, and `weights` weigh them.
+
+    Each has a column per level, then one for other levels and one for blanks.
+    """
+    rare = np.flatnonzero(gate.too_few(tables[0, :, :-2].sum(axis=0)))
+    tables, weights = tables.copy(), weights.copy()
+    for table in (*tables, *weights):
         table[:, -2] += table[:, rare].sum(axis=1)
         table[:, rare] = 0
-    used = counts.sum(axis=0) > 0
+    used = tables[0].sum(axis=0) > 0
     if not used.any():
         return None
-    counts, fitted, sizes = counts[:, used], fitted[:, used], counts.sum(axis=1)[:, None, None]
+    (counts, fitted), (weight, fitted_weight) = tables[..., used], weights[..., used]
+    sizes = weight.sum(axis=1)[:, None, None]
     levels = [level for level, kept in zip([*levels, OTHER, BLANK], used, strict=True) if kept]
-    bounds = gate.bounds(counts)
-    tables = bounds, gate.bounds(fitted), gate.bounds(counts - fitted)
-    exact = ~np.any([np.ptp(table, axis=-1) for table in tables], axis=0)
+    bounds = gate.bounds(counts) if np.array_equal(counts, weight) else gate.weighted_bounds(counts, weight)
+    exact = ~np.any(
+        [np.ptp(gate.bounds(table), axis=-1) for table in (counts, fitted, counts - fitted)], axis=0
+    )
     return CategoryProfile(
         levels=levels,
         shares=_ratio(bounds, sizes).tolist(),
         # From the ranges, so that the overall share less the exact ones tells nothing new.
         overall=(bounds.sum(axis=0) / sizes.sum()).tolist(),
-        fitted_shares=np.where(exact, _ratio(fitted, fitted.sum(axis=1, keepdims=True)), np.nan).tolist(),
+        fitted_shares=np.where(
+            exact, _ratio(fitted_weight, fitted_weight.sum(axis=1, keepdims=True)), np.nan
+        ).tolist(),
         yes=_yes_level(levels),
     )
 
 
 def _category_separation(counts: Array) -> float:
     """Goodman and Kruskal's tau, which is the same measure as a number's on the one-hot levels."""
-    sizes, rows = counts.sum(axis=1), max(counts.sum(), 1)
+    sizes, rows = counts.sum(axis=1), counts.sum() or 1
     overall = counts.sum(axis=0) / rows
-    between = sizes @ ((counts / np.maximum(sizes, 1)[:, None] - overall) ** 2).sum(axis=1) / rows
+    between = sizes @ ((counts / np.where(sizes, sizes, 1)[:, None] - overall) ** 2).sum(axis=1) / rows
     return float(between / max(1 - overall @ overall, 1e-12))
 
 

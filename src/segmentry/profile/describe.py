@@ -36,27 +36,37 @@ def profile(
     study: Study,
 ) -> tuple[Profile, Model]:
     """Also returns the model with its segments named."""
+    counts, weights = cleaning.weights > 0, None
+    if cleaning.case_weight:
+        sample, weights = sample[counts], cleaning.weights[counts]
     values = cleaning.parser.parse(sample)
     own_values = model_values(sample, values, cleaning, model)
     placed, used = (
         model.place_in_batches(own_values),
-        model.recipe.fitted(own_values, cleaning.sampled_duplicates),
+        model.recipe.fitted(own_values, cleaning.sampled_duplicates[counts]),
     )
-    fitted = Totals.of(values[used], placed.segment[used], placed.flags[used], model.next_id, cleaning.labels)
+    fitted = Totals.of(
+        values[used],
+        placed.segment[used],
+        placed.flags[used],
+        model.next_id,
+        cleaning.labels,
+        None if weights is None else weights[used],
+    )
     ordered = sorted(model.segments, key=lambda segment: segment.id)
     ids = [segment.id for segment in ordered] + [0] * bool(totals.sizes[0])
     gate = Gate(study.report.min_rows)
-    withheld = {number for number in ids if gate.too_few(totals.sizes[number])}
+    withheld = {number for number in ids if gate.too_few(totals.counted[number])}
     # Beside the means of all rows, those of the fitted ones would describe the few that were left out.
-    fitted = fitted.taking(totals, gate.too_few(totals.sizes - fitted.sizes))
-    rows = Segmented(values, placed.segment, ids, totals, fitted)
+    fitted = fitted.taking(totals, gate.too_few(totals.counted - fitted.counted))
+    rows = Segmented(values, placed.segment, weights, ids, totals, fitted)
     columns = profile_columns(rows, cleaning, model.recipe, _labels(study, cleaning, tracking), gate)
     secret = {segment.id for segment in ordered if _names_a_secret(segment, columns, cleaning)}
     # A segment with too few rows to describe cannot show that its name is wrong.
     untrue = {
         segment.id
         for place, segment in enumerate(ordered)
-        if totals.sizes[segment.id] >= gate.min_rows and not is_still_true(segment, place, columns)
+        if totals.counted[segment.id] >= gate.min_rows and not is_still_true(segment, place, columns)
     }
     nameable = [s.replace(named_for=[]) if s.id in secret | untrue else s for s in ordered]
 
@@ -83,8 +93,9 @@ def profile(
             name=by_id[number].name if number else NOISE_NAME,
             colour=by_id[number].colour if number else None,
             size=totals.sizes[number],
-            share=totals.sizes[number] / totals.sizes.sum(),
-            fitted=fitted.sizes[number],
+            weight=totals.weights[number],
+            share=totals.weights[number] / totals.weights.sum(),
+            fitted=fitted.counted[number],
             withheld=number in withheld,
             stability=stability.get(number),
             traits=[trait.text for trait in traits[place][:SHOWN_TRAITS]],
@@ -100,6 +111,7 @@ def profile(
         columns=columns,
         assigned=totals.sizes.sum(),
         fitted=used.sum(),
+        case_weight=cleaning.case_weight,
         flags=totals.flagged(),
         amount_columns=[column.name for column in amounts],
         unmatched_personas=[

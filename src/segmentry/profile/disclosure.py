@@ -55,6 +55,16 @@ class Gate:
         least[lines, largest] = np.maximum(most[lines, largest] - cells[lines] * limit, 0)
         return np.stack([least, most], axis=-1)
 
+    def weighted_bounds(self, counts: Array, weights: Array) -> Array:
+        """Like `bounds`, for the weight of the rows that are counted. The same cells become ranges."""
+        few, limit = self.too_few(counts), self.min_rows - 1
+        covering = (np.ptp(self.bounds(counts), axis=-1) > 0) & ~few
+        step = limit * weights.sum(axis=1, keepdims=True) / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+        ceilings = np.ceil(np.divide(weights, step, out=np.zeros(few.shape), where=few)) * step
+        most = np.where(few, ceilings, weights + covering * (weights * few).sum(axis=1, keepdims=True))
+        least = np.where(few, 0, most - covering * ceilings.sum(axis=1, keepdims=True))
+        return np.stack([least, most], axis=-1).clip(0, weights.sum(axis=1)[:, None, None])
+
     def bands(self, counts: Array, sizes: Array) -> Array:
         """Each count as a range of `min_rows` counts, for groups that overlap others which are shown."""
         limit = self.min_rows - 1
@@ -85,9 +95,20 @@ class Gate:
 
         return rounded
 
-    def quantiles(self, values: Array, shares: Sequence[float], rounder: Rounder | None = None) -> list[float]:
+    def quantiles(
+        self,
+        values: Array,
+        shares: Sequence[float],
+        rounder: Rounder | None = None,
+        weights: Array | None = None,
+    ) -> list[float]:
         """Rounded, and at least `depth` rows in from both ends. NaN where there are too few rows for that."""
-        return list(map(rounder or self.rounder(values), self._inner(_ordered(values), shares).tolist()))
+        ordered, present = _ordered(values), ~np.isnan(values)
+        found = self._inner(ordered, shares)
+        if weights is not None and not np.isnan(found).any():
+            weighted = np.quantile(values[present], shares, weights=weights[present], method="inverted_cdf")
+            found = weighted.clip(*self._inner(ordered, [0, 1]))
+        return list(map(rounder or self.rounder(values), found.tolist()))
 
     def trimmed(self, curve: Sequence[float], rows: int) -> list[float]:
         """Evenly spaced quantiles of so many rows, with the ends flattened to `depth` rows in."""

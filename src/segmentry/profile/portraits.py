@@ -71,8 +71,9 @@ class SegmentProfile(Record):
     id: int
     name: str
     colour: int | None  # noise has none
-    size: int
-    share: float
+    size: int  # rows
+    weight: float  # of those rows; without case weights, their number
+    share: float  # of the weight
     fitted: int  # the rows behind the fitted means: all of them, where too few were left out of the fit
     withheld: bool  # it has too few rows to describe
     stability: float | None
@@ -132,6 +133,7 @@ class Profile(Record):
     columns: list[ColumnProfile]  # the most separating first
     assigned: int
     fitted: int
+    case_weight: str | None = None  # the column that weighs the shares and the columns' figures
     flags: dict[str, int]
     amount_columns: list[str]
     unmatched_personas: list[str]
@@ -142,6 +144,10 @@ class Profile(Record):
     moved_by_refit: int = 0  # rows to which it would give another segment
     backtest: Backtest | None = None  # of a ledger
     migration: Migration | None = None  # exact, until the export passes it through the gate
+
+    def weighted_size(self, segment: SegmentProfile) -> int:
+        """Its share of the weight, as a number of rows."""
+        return round(segment.share * self.assigned)
 
     def column(self, name: str) -> ColumnProfile:
         return next(column for column in self.columns if column.name == name)

@@ -12,6 +12,7 @@ from segmentry.common.arrays import Array
 from segmentry.common.records import Record
 from segmentry.common.threads import map_threads
 from segmentry.common.vocabulary import is_year
+from segmentry.common.weighing import drawn
 from segmentry.model.model import Model
 from segmentry.profile.disclosure import Gate, shows_values
 
@@ -53,7 +54,8 @@ def find_rules_of_thumb(
 
     recipe, gate = model.recipe, Gate(min_rows)
     rows = min(RULE_ROWS, max(RULE_CELLS // len(recipe.features), 2_000))
-    values = recipe.parser.parse(sample[~cleaning.sampled_duplicates][:rows])
+    counts = ~cleaning.uncounted
+    values = recipe.parser.parse(sample[counts][drawn(cleaning.weights[counts])][:rows])
     segment, trained = model.place(values).segment, len(values) - int(HELD_OUT * len(values))
     numbers, inputs = sorted(model.ids[:-1].tolist()), _quotable(values, segment, cleaning, model, gate)
     if not inputs:

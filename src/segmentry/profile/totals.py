@@ -15,8 +15,13 @@ class Totals(Record):
     """Every array has a line per segment number, noise first."""
 
     sizes: Array
-    numbers: dict[str, Array]  # of the values that are not blank: count, sum, sum of squares, count but zeros
+    counted: Array  # the rows whose weight is not zero. The counts below are of these.
+    weights: Array
+    # Of the values that are not blank: their count, sum, sum of squares and count but for zeros, then the
+    # weight behind each of the two counts. The sums are weighted.
+    numbers: dict[str, Array]
     levels: dict[str, Array]  # the count of each known level, then of others and of blanks
+    level_weights: dict[str, Array]
     flags: Array  # the count of each flag
 
     @classmethod
@@ -27,35 +32,53 @@ class Totals(Record):
         flags: Array,
         lines: int,
         levels: Mapping[str, Mapping[str, str]],
+        weights: Array | None = None,
     ) -> Self:
-        def tally(codes: Array, width: int) -> Array:
-            return np.bincount(segment * width + codes, minlength=lines * width).reshape(lines, width)
+        def tally(codes: Array, width: int, by: Array | None = None) -> Array:
+            return np.bincount(segment * width + codes, by, lines * width).reshape(lines, width)
+
+        def rows_and_weight(codes: Array, width: int) -> tuple[Array, Array]:
+            if weights is None:
+                return (rows := tally(codes, width)), rows
+            return tally(codes, width, weights > 0).astype(np.int64), tally(codes, width, weights)
 
         segment = segment.astype(np.intp)
-        numbers, counts = {}, {}
+        numbers, counts, level_weights = {}, {}, {}
         for name, column in values.items():
             if name in levels:
                 known = len(levels[name])
                 found = pd.Index(list(levels[name])).get_indexer(column.cat.categories)
-                counts[name] = tally(np.append(found % (known + 1), known + 1)[column.cat.codes], known + 2)
+                codes = np.append(found % (known + 1), known + 1)[column.cat.codes]
+                counts[name], level_weights[name] = rows_and_weight(codes, known + 2)
             else:
                 present = column.notna().to_numpy()
                 filled = np.where(present, column.to_numpy(), 0)
-                terms = present, filled, filled * filled, filled != 0
-                sums = [np.bincount(segment, term, lines) for term in terms]
-                numbers[name] = np.column_stack(sums)
+                weighted = filled if weights is None else filled * weights
+                sums = [np.bincount(segment, term, lines) for term in (weighted, weighted * filled)]
+                # A column each for blanks, zeros and other values.
+                rows, weight = rows_and_weight(present.astype(np.intp) + (filled != 0), 3)
+                numbers[name] = np.column_stack(
+                    [rows[:, 1:].sum(axis=1), *sums, rows[:, 2], weight[:, 1:].sum(axis=1), weight[:, 2]]
+                )
+        counted, weight = rows_and_weight(np.zeros_like(segment), 1)
         patterns = np.arange(2 ** len(Flag))
         bits = (patterns[:, None] >> np.arange(len(Flag))) & 1
         return cls(
             sizes=np.bincount(segment, minlength=lines),
+            counted=counted[:, 0],
+            weights=weight[:, 0],
             numbers=numbers,
             levels=counts,
+            level_weights=level_weights,
             flags=tally(flags, len(patterns)) @ bits,
         )
 
     def __add__(self, other: Self) -> Self:
         return self.replace(
             sizes=self.sizes + other.sizes,
+            counted=self.counted + other.counted,
+            weights=self.weights + other.weights,
+            level_weights={name: sums + other.level_weights[name] for name, sums in self.level_weights.items()},
             numbers={name: sums + other.numbers[name] for name, sums in self.numbers.items()},
             levels={name: counts + other.levels[name] for name, counts in self.levels.items()},
             flags=self.flags + other.flags,
@@ -69,6 +92,9 @@ class Totals(Record):
 
         return self.replace(
             sizes=np.where(lines, other.sizes, self.sizes),
+            counted=np.where(lines, other.counted, self.counted),
+            weights=np.where(lines, other.weights, self.weights),
+            level_weights=mixed(self.level_weights, other.level_weights),
             numbers=mixed(self.numbers, other.numbers),
             levels=mixed(self.levels, other.levels),
         )

@@ -37,6 +37,7 @@ def _environment() -> Environment:
             "–" if value is None or value != value else f"{value:,.{digits}f}".replace("-", "−")
         ),
         "counted": wording.counted,
+        "weighted_note": wording.weighted_note,
         "listed": wording.listed,
         "colour": palette.colour,
         "text_on": palette.text_on,

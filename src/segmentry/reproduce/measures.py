@@ -76,7 +76,7 @@ class Measures:
     def _fitted(self) -> pd.DataFrame:
         recipe = self.model.recipe
         values = recipe.parser.parse(self.sample)
-        return values[recipe.fitted(values, self.cleaning.sampled_duplicates)]
+        return values[recipe.fitted(values, self.cleaning.uncounted)]
 
     @cached_property
     def _segment(self) -> np.ndarray:

@@ -8,8 +8,9 @@ from segmentry.clean.repairs import Flag, Repairs
 from segmentry.clean.tails import compress
 from segmentry.common.arrays import Array, Listed
 from segmentry.common.records import Record
+from segmentry.common.weighing import are_equal, drawn
 from segmentry.scale.categories import CategoryAxes
-from segmentry.scale.space import Space
+from segmentry.scale.space import Cases, Space
 
 
 class NumberAxis(Record):
@@ -71,12 +72,15 @@ class Recipe(Record):
             flags[category.unseen(values[name])] |= Flag.UNSEEN_LEVEL.value
         return flags
 
-    def fitted(self, values: pd.DataFrame, duplicate: Array) -> Array:
+    def fitted(self, values: pd.DataFrame, uncounted: Array) -> Array:
         """Which rows a fit uses."""
-        kept: Array = ~duplicate & (self.repairs.left_out(self.repairs.flags(values[self.features])) == 0)
+        kept: Array = ~uncounted & (self.repairs.left_out(self.repairs.flags(values[self.features])) == 0)
         return kept
 
-    def space(self, values: pd.DataFrame) -> Space:
+    def space(self, values: pd.DataFrame, case_weights: Array | None = None) -> Space:
+        if case_weights is not None and not are_equal(case_weights):
+            cases = Cases(points=self.points(values), weights=case_weights)
+            return self.space(values[drawn(case_weights)]).replace(cases=cases)
         axes, sources = self.axes(values), self.sources
         filled = np.zeros(axes.shape, bool)
         for axis, name in enumerate(self.numbers):

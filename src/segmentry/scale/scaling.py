@@ -14,6 +14,7 @@ from segmentry.clean.ticks import split_options
 from segmentry.common.arrays import Array
 from segmentry.common.errors import SegmentryError
 from segmentry.common.names import name_key, require_column
+from segmentry.common.weighing import copied
 from segmentry.config.study import MATCHING_DISTANCES, ScaleSettings, Study
 from segmentry.scale.categories import CategoryAxes, learn_codes, learn_option_codes
 from segmentry.scale.recipe import NumberAxis, Recipe, principal_components
@@ -27,7 +28,8 @@ def scale(sample: pd.DataFrame, cleaning: Cleaning, study: Study) -> tuple[Recip
     parser = cleaning.parser.only(cleaning.having("feature"))
     recipe = Recipe(parser=parser, repairs=repairs, numbers={}, categories={})
     values = parser.parse(sample)
-    values = values[recipe.fitted(values, cleaning.sampled_duplicates)]
+    fitted = recipe.fitted(values, cleaning.uncounted)
+    values, case_weights = values[fitted], cleaning.weights[fitted]
     if len(values) < MIN_ROWS:
         raise SegmentryError(
             f"Too few rows: cleaning leaves {len(values)} of {len(sample):,} to fit. "
@@ -39,9 +41,9 @@ def scale(sample: pd.DataFrame, cleaning: Cleaning, study: Study) -> tuple[Recip
     }
     # Axes go by name, so that the file's order of columns changes no sum.
     names = sorted(parser.types, key=name_key)
-    numbers, spreads = {}, []
+    numbers, spreads, copies = {}, [], copied(case_weights)
     for name in (name for name in names if name in repairs.numbers):
-        cleaned = repairs.apply(name, values[name].to_numpy())
+        cleaned = repairs.apply(name, values[name].to_numpy())[copies]
         tamed = settings.transform == "auto" and settings.method != "none"
         tail = learn_tail(cleaned) if tamed else None
         compressed = compress(cleaned, tail)
@@ -84,13 +86,13 @@ def scale(sample: pd.DataFrame, cleaning: Cleaning, study: Study) -> tuple[Recip
             f"The features make {len(recipe.sources):,} numbers and levels; the limit is {MAX_AXES:,}. "
             "Choose fewer with columns.features, or raise scale.rare_share."
         )
-    space = recipe.space(values)
+    space = recipe.space(values, case_weights)
     if not np.ptp(space.axes, axis=0).any():
         raise SegmentryError("No usable column: after cleaning, every row has the same values.")
     if settings.pca:
-        projection = principal_components(space.axes, settings.pca)
+        projection = principal_components(space.cases.copies() if space.cases else space.axes, settings.pca)
         recipe = recipe.replace(projection=projection)
-        space = space.replace(components=projection.apply(space.axes))
+        space = recipe.space(values, case_weights)
     return recipe, space
 
 

@@ -2,6 +2,19 @@
 
 from segmentry.common.arrays import Array
 from segmentry.common.records import Record
+from segmentry.common.weighing import copied
+
+
+class Cases(Record):
+    """Every fitted row, where they differ in weight."""
+
+    points: Array
+    weights: Array
+
+    def copies(self) -> Array:
+        """The points, each as often as its weight says. They place clusters, and are no evidence for them."""
+        points: Array = self.points[copied(self.weights, self.points.shape[1])]
+        return points
 
 
 class Space(Record):
@@ -13,6 +26,7 @@ class Space(Record):
     weights: list[float]  # the user's weight on each axis
     filled: Array | None = None  # bool, like `axes`: the numbers that were blank, if there are any
     components: Array | None = None  # the axes after PCA, where it is asked for
+    cases: Cases | None = None  # with case weights; the rows above are then drawn from these, by weight
 
     @property
     def points(self) -> Array:

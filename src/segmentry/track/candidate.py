@@ -11,6 +11,7 @@ from segmentry.config.methods import METHODS
 from segmentry.config.study import Study
 from segmentry.fit.judgement import Fit
 from segmentry.model.model import Model
+from segmentry.scale.space import Cases
 from segmentry.sweep.agreement import adjusted_rand, purity
 from segmentry.sweep.evidence import Sweep
 from segmentry.track.carry import carry, misfit
@@ -47,6 +48,13 @@ def choose_candidate(
         if is_worthwhile(gain, moved=1 - purity(rival.assigner.assign(points).label, labels)):
             return rival
     return Candidate(carried, old.params, carried=True)
+
+
+def weighed(candidate: Candidate, cases: Cases, study: Study) -> Candidate:
+    """The candidate, settled on every row by its weight."""
+    rough, copies = candidate.assigner, cases.copies()
+    settled = carry(rough, rough.distance, copies, rough.assign(copies).label, study.fit.max_iter)
+    return candidate._replace(assigner=settled) if settled and settled.k == rough.k else candidate
 
 
 def _swept(sweep: Sweep, own: Candidate, k: int, points: Array, start: Array) -> Candidate | None:

@@ -12,6 +12,7 @@ from segmentry.cluster.assigner import Assigned, Assigner
 from segmentry.common.arrays import Array
 from segmentry.common.errors import SegmentryError
 from segmentry.common.names import match_column
+from segmentry.common.weighing import drawn
 from segmentry.config.study import Study
 from segmentry.fit.assess import assess
 from segmentry.fit.gaps import find_gaps
@@ -19,9 +20,10 @@ from segmentry.fit.judgement import Fit
 from segmentry.model.build import build_model
 from segmentry.model.lineage import Lineage
 from segmentry.model.model import Model, measure_rows
+from segmentry.scale.space import Cases
 from segmentry.sweep.evidence import Sweep
 from segmentry.sweep.indices import measure_scatter
-from segmentry.track.candidate import Candidate, choose_candidate
+from segmentry.track.candidate import Candidate, choose_candidate, weighed
 from segmentry.track.changes import NAME_WITHHELD, Refit, Tracking
 from segmentry.track.decide import decide
 from segmentry.track.drift import measure_drift
@@ -46,13 +48,15 @@ def track(
     threads: int,
 ) -> Tracked:
     """`fresh` and `fit` are what this drop gives on its own."""
-    old, unique = _in_force(lineage, cleaning), sample[~cleaning.sampled_duplicates]
+    old, unique = _in_force(lineage, cleaning), sample[~cleaning.uncounted]
     values, new_values = old.recipe.parser.parse_what_is_there(unique), fresh.recipe.parser.parse(unique)
     drift = measure_drift(old, values)
     # In its old unit, a rescaled column still tells which segment is which.
     restored = values.assign(**{name: values[name] / factor for name, factor in drift.units.items()})
     before, _ = measure_rows(old.recipe, old.assigner, restored)
     points, fitted = fresh.recipe.points(new_values), _fitted(fresh, new_values)
+    weights, swept = cleaning.weights[~cleaning.uncounted], fitted.copy()
+    swept[fitted] = drawn(weights[fitted])
     prepared = old.assigner.distance.prepare(old.recipe.points(restored))
     kin = recognised(old, prepared, before) if drift.far_rose else before
 
@@ -67,12 +71,14 @@ def track(
     real = real_changes(old, prepared, kin.label, follow(fit.assigner)[0], fit.assessment)
     candidate = Candidate(fit.assigner, fit.params)
     if not (changed or personal):
-        candidate = choose_candidate(old, fit, sweep, points[fitted], kin.label[fitted], real, study)
+        candidate = choose_candidate(old, fit, sweep, points[swept], kin.label[swept], real, study)
+        if cleaning.case_weight and candidate.assigner is not fit.assigner:
+            candidate = weighed(candidate, Cases(points=points[fitted], weights=weights[fitted]), study)
     matching, moved = follow(candidate.assigner)
     after, only_recut = candidate.assigner.assign(points), candidate.assigner.k > old.assigner.k and not real
     refit = Refit(
         k=candidate.assigner.k,
-        gain=_gain(old, prepared, before, after, fitted, only_recut),
+        gain=_gain(old, prepared, before, after, swept, only_recut),
         moved=moved,
         events=matching.events,
         real=bool(real) and any(event.kind != "survived" for event in matching.events),
@@ -94,12 +100,12 @@ def track(
     )
     if not replace:
         kept = old.replace(next_id=lineage.unused_from, columns=cleaning.columns)
-        return Tracked(kept, _judged(kept, values, fit, threads), tracking)
+        return Tracked(kept, _judged(kept, values, weights, fit, threads), tracking)
     model = fresh
     if candidate.assigner is not fit.assigner:
         fit = fit.replace(assigner=candidate.assigner, params=candidate.params)
         model = build_model(sample, cleaning, fresh.recipe, fit, study, fresh.fitted_on)
-        fit = _judged(model, new_values, fit, threads)
+        fit = _judged(model, new_values, weights, fit, threads)
     next_id = max(lineage.unused_from, *(segment.id + 1 for segment in matching.segments))
     return Tracked(model.replace(segments=matching.segments, next_id=next_id), fit, tracking)
 
@@ -132,9 +138,10 @@ def _fitted(model: Model, values: pd.DataFrame) -> Array:
     return model.recipe.fitted(values, np.zeros(len(values), bool))
 
 
-def _judged(model: Model, values: pd.DataFrame, fit: Fit, threads: int) -> Fit:
+def _judged(model: Model, values: pd.DataFrame, weights: Array, fit: Fit, threads: int) -> Fit:
     """The fit, describing this model in place of the fresh one."""
-    space, study = model.recipe.space(values[_fitted(model, values)]), Study.model_validate(model.shaping)
+    fitted = _fitted(model, values)
+    space, study = model.recipe.space(values[fitted], weights[fitted]), Study.model_validate(model.shaping)
     assessment = assess(space, model.assigner, model.params, find_gaps(space, study.seed), study, threads)
     return fit.replace(assigner=model.assigner, params=model.params, assessment=assessment, agreement=None)
 

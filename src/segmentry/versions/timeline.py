@@ -55,12 +55,17 @@ def amount_of(periods: Sequence[Period]) -> str | None:
 
 
 def charts(periods: Sequence[Period]) -> list[Chart]:
-    found = [_chart("Rows in each segment", periods, lambda segment: segment["size"])]
+    rows = "Weighted rows" if any(map(_is_weighted, periods)) else "Rows"
+    found = [_chart(f"{rows} in each segment", periods, lambda segment: segment["size"])]
     if amount := amount_of(periods):
         found.append(
             _chart(f"Total {amount} of each segment", periods, lambda s: s.get("totals", {}).get(amount))
         )
     return found
+
+
+def _is_weighted(period: Period) -> bool:
+    return any("weight" in segment for segment in period.segments.values())
 
 
 def _chart(title: str, periods: Sequence[Period], measure: Callable[[Segment], float | None]) -> Chart:
@@ -117,6 +122,7 @@ def movement(periods: Sequence[Period]) -> str:
     def named(key: int) -> str:
         return f"{key} ({names[key]})"
 
+    row = "weighted row" if _is_weighted(after) else "row"
     sizes = {
         key: (before.segments[key]["size"], s["size"])
         for key, s in after.segments.items()
@@ -129,11 +135,11 @@ def movement(periods: Sequence[Period]) -> str:
     }
     said = [
         f"segment {named(key)} {'grew' if change > 0 else 'shrank'} by {percent(abs(change))} to "
-        f"{counted(sizes[key][1], 'row')}"
+        f"{counted(sizes[key][1], row)}"
         for key, change in sorted(changes.items(), key=lambda pair: -pair[1])
     ]
     said += [
-        f"segment {named(key)} is new, with {counted(s['size'], 'row')}"
+        f"segment {named(key)} is new, with {counted(s['size'], row)}"
         for key, s in after.segments.items()
         if key not in sizes
     ]
