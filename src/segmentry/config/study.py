@@ -23,6 +23,7 @@ from segmentry.common.errors import SegmentryError
 from segmentry.config.methods import METHODS, Method
 
 MAX_K = 50
+LONE_CATEGORY_WEIGHT = 0.5  # an evenly split yes/no column then has an eighth of a number's variance
 
 ColumnType = Literal["number", "category", "date", "text"]
 DistanceName = Literal[
@@ -246,8 +247,8 @@ class ScaleSettings(Section):
     """How numbers are put on one scale."""
     transform: Literal["auto", "none"] = "auto"
     """`auto` compresses the tail of a strongly skewed column."""
-    category_weight: PositiveFloat = 0.5
-    """The length of a category's one-hot step, in standard deviations of a number."""
+    category_weight: Literal["auto"] | PositiveFloat = "auto"
+    """A category's one-hot step, in standard deviations of a number. `auto` is 0.5, or more for a battery."""
     rare_share: float = Field(0.01, ge=0, lt=0.5)
     """Levels with a smaller share of the rows are pooled."""
     pca: PositiveInt | Annotated[float, Field(gt=0, lt=1)] | None = None
@@ -409,6 +410,14 @@ class Study(Section):
         )
         shaping["columns"] = self.columns.shaping()
         return shaping | ({"prepare": prepare} if (prepare := self.prepare.shaping()) else {})
+
+    def changed_since(self, stored: dict[str, Any]) -> list[str]:
+        """The sections that differ from a model's. A setting that is newer than it had its default."""
+        former, now = Study.model_validate(stored).shaping(), self.shaping()
+        # The default before `auto`, so that an upgrade alone refits nothing.
+        if (former["scale"]["category_weight"], self.scale.category_weight) == (LONE_CATEGORY_WEIGHT, "auto"):
+            former["scale"]["category_weight"] = "auto"
+        return [name for name in now | former if former.get(name) != now.get(name)]
 
     @model_validator(mode="after")
     def _check_combinations(self) -> Self:

@@ -91,9 +91,9 @@ def _preparation(study: Study, recipe: Recipe) -> list[str]:
     tamed = sum(axis.tail is not None for axis in recipe.numbers.values())
     steps = [f"a logarithm compressed the tail of {counted(tamed, 'skewed feature')}"] * bool(tamed)
     steps += [f"numbers were {_SCALES[study.scale.method]}"] * bool(recipe.numbers)
-    steps += [f"categories were one-hot encoded at weight {study.scale.category_weight:g}"] * bool(
-        recipe.categories
-    )
+    weight = study.scale.category_weight
+    weighing = "and weighted by how many of them go together" if weight == "auto" else f"at weight {weight:g}"
+    steps += [f"categories were one-hot encoded {weighing}"] * bool(recipe.categories)
     steps += ["the analyst's weights were applied"] * bool(study.columns.weights)
     if recipe.projection:
         steps.append(

@@ -17,6 +17,7 @@ from segmentry.common.names import name_key, require_column
 from segmentry.common.weighing import copied
 from segmentry.config.study import MATCHING_DISTANCES, ScaleSettings, Study
 from segmentry.scale.categories import CategoryAxes, learn_codes, learn_option_codes
+from segmentry.scale.category_weight import ROWS, category_weights
 from segmentry.scale.recipe import NumberAxis, Recipe, principal_components
 from segmentry.scale.space import Space
 
@@ -59,7 +60,7 @@ def scale(sample: pd.DataFrame, cleaning: Cleaning, study: Study) -> tuple[Recip
         )
         spreads.append(compressed.std() / spread)
 
-    step = settings.category_weight * (float(np.median(spreads)) if any(spreads) else 1) or 1
+    step = (float(np.median(spreads)) if any(spreads) else 1) or 1
     keys = {
         name: values[name] if cleaning.columns[name].personal else _without_stray_addresses(values[name])
         for name in names
@@ -72,7 +73,7 @@ def scale(sample: pd.DataFrame, cleaning: Cleaning, study: Study) -> tuple[Recip
     categories = {
         name: CategoryAxes(
             levels=levels,
-            codes=one_hot * step * weights.get(name, 1),
+            codes=one_hot,
             spellings=_spellings(name, sample[name], parser, levels),
             weight=weights.get(name, 1),
             separator=parser.separators.get(name, ""),
@@ -86,6 +87,12 @@ def scale(sample: pd.DataFrame, cleaning: Cleaning, study: Study) -> tuple[Recip
             f"The features make {len(recipe.sources):,} numbers and levels; the limit is {MAX_AXES:,}. "
             "Choose fewer with columns.features, or raise scale.rare_share."
         )
+    lengths = _category_weights(recipe, values, settings)
+    categories = {
+        name: axes.replace(codes=axes.codes * (lengths[name] * step) * axes.weight)
+        for name, axes in categories.items()
+    }
+    recipe = recipe.replace(categories=categories)
     space = recipe.space(values, case_weights)
     if not np.ptp(space.axes, axis=0).any():
         raise SegmentryError("No usable column: after cleaning, every row has the same values.")
@@ -94,6 +101,17 @@ def scale(sample: pd.DataFrame, cleaning: Cleaning, study: Study) -> tuple[Recip
         recipe = recipe.replace(projection=projection)
         space = recipe.space(values, case_weights)
     return recipe, space
+
+
+def _category_weights(recipe: Recipe, values: pd.DataFrame, settings: ScaleSettings) -> dict[str, float]:
+    if settings.category_weight != "auto":
+        return dict.fromkeys(recipe.categories, settings.category_weight)
+    questions = {
+        name: list(codes[:, None]) if axes.separator else [codes]
+        for name, axes in recipe.categories.items()
+        for codes in [axes.encode(values[name][:ROWS])]
+    }
+    return category_weights(questions, len(recipe.numbers))
 
 
 def _without_stray_addresses(keys: pd.Series) -> pd.Series:

@@ -67,7 +67,7 @@ def track(
         numbers = fresh.replace(segments=matching.segments).ids
         return matching, float(np.mean(old.ids[before.label] != numbers[after]))
 
-    changed, personal = _changed_settings(old, study), _personal_features(old, cleaning)
+    changed, personal = study.changed_since(old.shaping), _personal_features(old, cleaning)
     real = real_changes(old, prepared, kin.label, follow(fit.assigner)[0], fit.assessment)
     candidate = Candidate(fit.assigner, fit.params)
     if not (changed or personal):
@@ -119,12 +119,6 @@ def _in_force(lineage: Lineage, cleaning: Cleaning) -> Model:
             f"The pinned model needs '{unused[0]}', which this drop or its settings leave out."
         )
     return model
-
-
-def _changed_settings(old: Model, study: Study) -> list[str]:
-    """A setting that is newer than the model counts as having had its default."""
-    former, now = Study.model_validate(old.shaping).shaping(), study.shaping()
-    return [name for name in now | former if former.get(name) != now.get(name)]
 
 
 def _personal_features(old: Model, cleaning: Cleaning) -> list[str]:
