@@ -46,6 +46,7 @@ def ratings(seed=0):
         "<$10k|$10k-$20k|$20,000 to $49,999|$50k or more",
         "Less than 6 months|6-12 months|1-2 years|More than 2 years",
         "Menos de 18 años|De 18 a 25 años|Más de 25 años",
+        "Under $500M|$500M-$1B|$1B-$5B|$5B+",
         "19歳以下|20～29歳|30歳以上",
     ],
 )

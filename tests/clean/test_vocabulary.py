@@ -51,6 +51,7 @@ def test_no_term_is_empty_and_no_wording_has_two_steps():
             "Sussex Essex trace dinner suku_bunga",
         ),
         (names.DATE, "orderdate Geburtsdatum data_nascita Tanggal 注文日", "data_usage candidate update_count"),
+        (names.MONEY, "MNT_ACHAT MntWines Umsätze", "mountain"),
         (names.SEGMENT_LABEL, "RFM_Segment Kundensegment クラスター", "segments_flown tipo_persona"),
     ],
 )

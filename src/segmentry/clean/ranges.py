@@ -8,10 +8,12 @@ from unicodedata import normalize
 
 from segmentry.common.vocabulary import plain
 from segmentry.common.vocabulary.answers import days_in_unit, range_words
+from segmentry.ingest.units import MAGNITUDES
 
 FEWEST_RANGES = 3
-_FACTORS = {"k": 1e3, "mil": 1e3, "rb": 1e3, "ribu": 1e3, "bin": 1e3, "tys": 1e3, "千": 1e3, "万": 1e4}
-_FACTORS |= dict.fromkeys(["m", "mio", "million", "jt", "juta"], 1e6)
+_FACTORS = {short: 10.0**power for short, power in MAGNITUDES.items()} | {"万": 1e4, "billion": 1e9}
+_FACTORS |= dict.fromkeys(["mil", "rb", "ribu", "bin", "tys", "千"], 1e3)
+_FACTORS |= dict.fromkeys(["million", "jt", "juta"], 1e6)
 _NUMBER = re.compile(
     r"(?P<whole>\d{1,3}(?:[,. ']\d{3})+(?!\d)|\d+)(?:[.,](?P<decimals>\d\d?)(?!\d))?"
     rf" ?(?P<factor>(?:{'|'.join(_FACTORS)})(?![a-z]))?"

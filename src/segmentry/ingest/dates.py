@@ -18,8 +18,9 @@ SERIAL_ZERO = np.datetime64("1899-12-30", "us")  # the day from which spreadshee
 # Day numbers from 1908, which leaves out years and small codes, to 9999-12-31.
 SERIALS = (3_000, 2_958_466)
 MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-_MONTH = r"(?P<m>\pL{3,})\.?"
-_WEEKDAY = r"(?:[\pL-]+\.?, )?"
+_LETTER = "[a-zß-ž]"  # a class of all alphabets would take longer to compile than to match
+_MONTH = rf"(?P<m>{_LETTER}{{3,}})\.?"
+_WEEKDAY = rf"(?:(?:{_LETTER}|-)+\.?, )?"
 _TIME = (
     r"(?:[ t,]+(?P<h>\d\d?):(?P<n>\d\d)(?::(?P<s>\d\d)(?:\.\d+)?)? ?(?P<half>[ap]m)?"
     r" ?(?:z|utc|gmt|[ecmp][sd]t|ces?t|[bij]st)? ?(?:[-+][\d:]+)?)?$"
@@ -92,7 +93,8 @@ def _read(
     cells: pa.Array, last_year: int, any_language: bool, short: Array, known: Array, pattern: str
 ) -> Array:
     """The known dates, and those of the other cells that fit the pattern. Marks two-digit years in `short`."""
-    fitting = np.isnat(known)
+    if not (fitting := np.isnat(known)).any():
+        return known
     fitting[fitting] = matches(cells.filter(fitting), pattern + _TIME)
     if not fitting.any():
         return known

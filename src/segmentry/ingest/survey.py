@@ -31,7 +31,7 @@ ERRORS = (
 # Blank among numbers and dates, but real values among categories.
 MARKERS = rf"{ERRORS}|n\.?/?a\.?|none|nil|missing|unknown|[$€£¥]? ?[-–—.*]+|[-+]?inf(inity)?|0000-00-00.*"
 # A digit comes after a word at most, such as a currency or a month, or after a weekday too.
-_MAYBE_VALUE = r"^(\pL+, )?[^\pL]*\pL{0,9}[^\pL]*\pN|\p{Sc}"
+_MAYBE_VALUE = r"^([^ ]+, )?[^\pL]*\pL{0,9}[^\pL]*\pN|\p{Sc}"
 FEW_VALUES = 12  # a column with no more could be a category
 INEXACT = 1e15  # from here on, a float cannot hold every whole number
 NO_DAY = [0, 1, 2, 2_958_465, 17_530_101, 99_991_231, 99_999_999]  # the first and last days of systems

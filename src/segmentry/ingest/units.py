@@ -103,10 +103,11 @@ def without_magnitudes(cells: pa.Array) -> pa.Array:
 
 def is_shortened(distinct: pa.Array, many_values: bool) -> bool:
     """Whether a column has amounts such as $250K or 1.2M, rather than metres, seats or carats."""
-    probe = distinct.filter(pc.match_substring_regex(distinct, r"\d"))
-    short = pc.extract_regex(probe, SHORTENED).drop_null()
+    short = distinct.filter(pc.match_substring_regex(distinct, SHORTENED))  # much quicker than extracting
     if not len(short):
         return False
+    short = pc.extract_regex(short, SHORTENED)
+    probe = distinct.filter(pc.match_substring_regex(distinct, r"\d"))
     if currencies(probe) - {"%"}:
         return True
     sizes = set(pc.utf8_lower(short.field("size")).unique().to_pylist())
