@@ -55,7 +55,9 @@ def size_changes(report: ReportData) -> pd.DataFrame | None:
     labels = side_labels(report)
     look = Look(
         size_finding(report) or "No segment is in both versions",
-        f"Rows as published for {labels[0]} and for {labels[1]}. The change is in the number of rows.",
+        f"Rows as published for {labels[0]} and for {labels[1]}. The change is in the number of rows."
+        + " Unlike the cards, this section counts rows without their weights."
+        * bool(report.profile.case_weight),
         "Segment",
         "sizes",
         half=report.profile.migration is not None,
