@@ -68,7 +68,7 @@ def learn_parser(
         scales=scales,
         ticks=ticks,
         separators=separators,
-        code_page=reading.code_page or known.code_page,
+        code_page=None if study.read.encoding else reading.code_page or known.code_page,
         coded=[n for n in types if (types[n] == "category" or n in scales) and not is_text(frame[n])],
     ).only(types)
     return _dated(parser, frame, columns, study.clean.as_of, earlier)
