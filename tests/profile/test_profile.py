@@ -94,3 +94,8 @@ def test_a_surveys_questions_label_its_columns_unless_the_settings_do(tmp_path):
     ).summary
     traits = " ".join(trait for found in summary["segments"] for trait in found["traits"])
     assert "Yearly outlay" in traits and "calls" in traits and "Trips" not in traits
+
+
+def test_a_model_that_holds_its_rows_finds_few_new_ones_far():
+    model = segment(FRAME, {"fit": {"method": "average", "k": 3}, **QUICK}).model
+    assert model.predict(customers(600, seed=1), as_of="2023-02-12")["flags"].str.contains("far").mean() < 0.05

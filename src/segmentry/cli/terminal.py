@@ -51,6 +51,8 @@ class Terminal:
             self._print(
                 f"The model is {'kept' if tracking['decision'] == 'keep' else 'refitted'}. {tracking['reason']}"
             )
+            for rename in tracking.get("renamed", ()):
+                self._print(f"Segment {rename['segment']} is renamed; it was “{rename['was']}”.")
         table = Table(box=None, show_header=False)
         for justify in ("right", "right", "right", "left"):
             table.add_column(justify=justify)
