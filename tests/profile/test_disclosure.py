@@ -182,3 +182,24 @@ def test_ranges_of_shares_read_plainly():
 def test_shortened_labels_keep_the_words_that_differ(pattern, words):
     short = shortened({word: pattern.format(word) for word in words} | {"age": "age"}, 26)
     assert all(word in label and len(label) <= 26 for word, label in short.items())
+
+
+@pytest.mark.parametrize("giants", [[987_654.0], [-4e6], [3e6, 8e5, 5e7]])
+def test_values_that_dwarf_their_segment_count_in_no_mean(giants):
+    frame = customers(300).drop(columns="joined")
+    frame.loc[np.arange(len(giants)) * 3, "spend"] = giants
+    result = segment(frame, {**QUICK, "profile": {"amounts": ["spend"]}})
+    others = frame["spend"].mask(frame["spend"].isin(giants)).groupby(result.assignments["segment"].to_numpy())
+    np.testing.assert_allclose(result.profile["spend"], others.mean())
+    np.testing.assert_allclose(result.centres["spend"], others.mean())
+    np.testing.assert_allclose([found["totals"]["spend"] for found in result.summary["segments"]], others.sum())
+    assert any("dwarf the rest" in warning for warning in result.summary["warnings"])
+
+
+@pytest.mark.parametrize("rows", [60, 300, 3000])
+def test_an_ordinary_long_tail_dwarfs_nothing(rows):
+    random = np.random.default_rng(rows)
+    tails = [random.lognormal(0, 1, rows) for _ in range(40)] + [random.poisson(0.3, rows) * 1.0]
+    thirds = [np.array_split(values.argsort(), 3) for values in tails]
+    assert not any(GATE.dwarfing(*pair).any() for pair in zip(tails, thirds, strict=True))
+    assert not OPEN.dwarfing(np.append(tails[0], 1e9), [np.arange(rows + 1)]).any()

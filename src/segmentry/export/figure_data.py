@@ -58,7 +58,10 @@ class FigureData:
     def _shown(self, name: str) -> Array:
         if not (number := self.profile.column(name).number):
             return np.full(len(self.values), np.nan)
-        return without_withheld(self.values[name].to_numpy(), self.members, number.means, number.nearly_zero)
+        values = self.values[name].to_numpy()
+        if number.dwarfed:
+            values = np.where(self.gate.dwarfing(values, self.members), np.nan, values)
+        return without_withheld(values, self.members, number.means, number.nearly_zero)
 
     def scales(self) -> dict[str, list[str]]:
         """The answers of each ordered scale, lowest first. One that too few rows gave is not quoted."""
@@ -165,7 +168,10 @@ class FigureData:
                 each = np.bincount(labels, weights[: len(labels)])[order]
                 return np.append(each, each.sum())
 
+            members = [np.flatnonzero(labels == label) for label in order]
+
             def means(values: Array) -> Array:
+                values = np.where(self.gate.dwarfing(values, members), np.nan, values)
                 filled = np.nan_to_num(values)
                 counts, others = sums(~np.isnan(values)), sums(filled != 0)
                 enough = (counts >= self.gate.min_rows) & ~self.gate.too_few(others)

@@ -82,7 +82,7 @@ def gather_report(findings: Findings, rulebook: Rulebook) -> ReportData:
         roles=_roles(findings, figures.scales()),
         ledger=[
             LedgerLine(repair=line.rule, **line.model_dump(include={"action", "rows", "columns", "shares"}))
-            for line in disclosed_ledger(gate, cleaning)
+            for line in disclosed_ledger(gate, cleaning, profile)
         ],
         features=figures.features(),
         correlations=figures.correlations(),

@@ -26,6 +26,7 @@ class Segmented(NamedTuple):
     ids: list[int]
     totals: Totals  # over all rows, which give the rest
     fitted: Totals
+    used: Array  # marks the sample's rows that `fitted` sums
 
 
 def profile_columns(
@@ -45,9 +46,12 @@ def profile_columns(
         else:
             sums, fitted = (sums.numbers[name][ids] * described for sums in (totals, rows.fitted))
             blanks = int(totals.counted[ids] @ described[:, 0] - sums[:, _COUNT].sum())
-            number, column = _number(
-                rows.values[name].to_numpy(), rows.weights, members, sums, fitted, blanks, gate
-            )
+            column = rows.values[name].to_numpy()
+            if dwarfed := bool((dwarfing := gate.dwarfing(column, members)).any()):
+                sums = sums - _sums(rows, name, dwarfing)
+                fitted = fitted - _sums(rows, name, dwarfing & rows.used)
+                column = np.where(dwarfing, np.nan, column)
+            number, column = _number(column, rows.weights, members, sums, fitted, blanks, dwarfed, gate)
             if name in recipe.numbers:
                 clustered = compress(recipe.repairs.apply(name, column), recipe.numbers[name].tail)
                 column = np.where(np.isnan(column), np.nan, clustered)
@@ -68,6 +72,15 @@ def profile_columns(
     profiles.sort(key=lambda profile: (-round(profile.separation, 9), profile.name))
     # With all its digits, a separation could be solved for a count that is withheld.
     return [profile.replace(separation=round(profile.separation, 3)) for profile in profiles]
+
+
+def _sums(rows: Segmented, name: str, marked: Array) -> Array:
+    """What the marked rows add to each segment's sums of a number."""
+    values, segment = rows.values.loc[marked, [name]], rows.segment[marked]
+    weights = None if rows.weights is None else rows.weights[marked]
+    totals = Totals.of(values, segment, np.zeros_like(segment), len(rows.totals.sizes), {}, weights)
+    sums: Array = totals.numbers[name][rows.ids]
+    return sums
 
 
 def without_withheld(column: Array, members: list[Array], means: list[float], nearly_zero: list[bool]) -> Array:
@@ -91,6 +104,7 @@ def _number(
     sums: Array,
     fitted: Array,
     blanks: int,
+    dwarfed: bool,
     gate: Gate,
 ) -> tuple[NumberProfile, Array]:
     """Also returns the sample's values that may be shown."""
@@ -110,14 +124,19 @@ def _number(
     spread = np.sqrt(np.maximum(kept[:, _SQUARES].sum() / (count or 1) - mean**2, 0))
     fitted = fitted * ~(withheld | from_few(fitted) | from_few(sums - fitted))[:, None]
     column = without_withheld(column, members, means.tolist(), nearly_zero.tolist())
+    # A lone value can make up most of a standard deviation, even where it hardly moves a mean.
+    if (lone := gate.lone(column)).any() or dwarfed:
+        others = ~lone & ~np.isnan(column)
+        own = None if weights is None else weights[others]
+        spread = np.sqrt(np.cov(column[others], aweights=own, ddof=0)) if others.any() else np.nan
     rounder = gate.rounder(column)
     low, *quantiles, high = gate.quantiles(column, [0, *QUANTILES, 1], rounder, weights)
     return NumberProfile(
         means=means.tolist(),
         nearly_zero=nearly_zero.tolist(),
         overall=mean,
-        # One extreme row can make up nearly all of a standard deviation.
         spread=spread if gate.is_open else float(f"{spread:.2g}"),
+        dwarfed=dwarfed,
         blanks=blanks,
         total=total,
         shares=np.where(withheld, np.nan, _ratio(kept[:, _SUM], total)).tolist(),

@@ -58,8 +58,9 @@ def profile(
     gate = Gate(study.report.min_rows)
     withheld = {number for number in ids if gate.too_few(totals.counted[number])}
     # Beside the means of all rows, those of the fitted ones would describe the few that were left out.
-    fitted = fitted.taking(totals, gate.too_few(totals.counted - fitted.counted))
-    rows = Segmented(values, placed.segment, weights, ids, totals, fitted)
+    as_all = gate.too_few(totals.counted - fitted.counted)
+    fitted = fitted.taking(totals, as_all)
+    rows = Segmented(values, placed.segment, weights, ids, totals, fitted, used | as_all[placed.segment])
     columns = profile_columns(rows, cleaning, model.recipe, _labels(study, cleaning, tracking), gate)
     secret = {segment.id for segment in ordered if _names_a_secret(segment, columns, cleaning)}
     # A segment with too few rows to describe cannot show that its name is wrong.

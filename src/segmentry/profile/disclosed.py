@@ -8,20 +8,23 @@ from segmentry.cluster.assigner import CentreAssigner, NeighbourAssigner
 from segmentry.common.wording import counted, listed
 from segmentry.model.model import Model
 from segmentry.profile.disclosure import Gate, shows_values
-from segmentry.profile.portraits import ColumnProfile, Migration
+from segmentry.profile.portraits import ColumnProfile, Migration, Profile
 
 # With any other distance, the centre of a cluster is one of its rows.
 AVERAGED_CENTRES = {"cityblock": "k-medians", "hamming": "k-modes", "cosine": "spherical k-means"}
 
 
-def disclosed_ledger(gate: Gate, cleaning: Cleaning) -> list[Entry]:
+def disclosed_ledger(gate: Gate, cleaning: Cleaning, profile: Profile) -> list[Entry]:
     """A line keeps its counts. It keeps its share of an amount only where enough of its rows hold some."""
+    # A share of these totals would bring back the values that the profile leaves out.
+    dwarfed = {column.name for column in profile.dwarfed}
 
     def shares(entry: Entry) -> dict[str, float]:
         return {
             name: share if gate.is_open else round(share, 2) or min(share, 0.0001)
             for name, share in entry.shares.items()
             if shows_values(cleaning.columns[name])
+            and name not in dwarfed
             and not gate.too_few([entry.rows, entry.holders.get(name, 0)]).any()
         }
 

@@ -14,6 +14,9 @@ from segmentry.clean.column import Column
 from segmentry.common.arrays import Array
 
 Rounder = Callable[[float], float]
+# Times as far from the median as the next rows. An ordinary long tail seldom leaps the first, and hardly ever
+# the second, which takes a value out of the totals.
+LONE, DWARFING = 4, 10
 
 
 def shows_values(column: Column) -> bool:
@@ -109,6 +112,33 @@ class Gate:
             weighted = np.quantile(values[present], shares, weights=weights[present], method="inverted_cdf")
             found = weighted.clip(*self._inner(ordered, [0, 1]))
         return list(map(rounder or self.rounder(values), found.tolist()))
+
+    def lone(self, values: Array, times: float = LONE) -> Array:
+        """Marks the values, fewer than `min_rows`, that lie far beyond all the others."""
+        ordered = _ordered(values)
+        if self.is_open or not len(ordered):
+            return np.zeros(len(values), bool)
+        median = np.median(ordered)
+        others = np.sort(np.abs(ordered - median))[-min(self.min_rows, len(ordered) // 2 + 1)]
+        # A few values among zeros need no mark, since their mean is withheld anyway.
+        lone: Array = (np.abs(values - median) > times * others) & bool(others or median)
+        return lone
+
+    def dwarfing(self, values: Array, groups: Sequence[Array]) -> Array:
+        """Marks the lone values that move their group's mean further than its other values typically stray.
+
+        The distance from that mean to the group's median would tell them. `groups` hold places in `values`.
+        """
+        marked, described = np.zeros(len(values), bool), np.full(len(values), np.nan)
+        groups = [rows for rows in groups if len(rows) >= self.min_rows]
+        for rows in groups:
+            described[rows] = values[rows]
+        lone = self.lone(described, DWARFING)
+        for rows in groups:
+            if (own := lone[rows]).any():
+                distances = np.abs(values[rows] - np.nanmedian(values[rows]))
+                marked[rows] = own & (distances[own].sum() > np.nansum(distances[~own]))
+        return marked
 
     def trimmed(self, curve: Sequence[float], rows: int) -> list[float]:
         """Evenly spaced quantiles of so many rows, with the ends flattened to `depth` rows in."""

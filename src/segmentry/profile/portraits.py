@@ -22,7 +22,8 @@ class NumberProfile(Record):
     means: list[Amount]
     nearly_zero: list[bool]  # the mean is withheld because all but a few values are zero
     overall: Amount
-    spread: Amount  # the standard deviation over all rows
+    spread: Amount  # the standard deviation over all rows but lone extremes
+    dwarfed: bool  # a few values dwarf the rest of their segment, and count in none of these figures
     blanks: int
     total: float
     shares: list[Amount]  # of the column's total
@@ -151,6 +152,10 @@ class Profile(Record):
 
     def column(self, name: str) -> ColumnProfile:
         return next(column for column in self.columns if column.name == name)
+
+    @property
+    def dwarfed(self) -> list[ColumnProfile]:
+        return [column for column in self.columns if column.number and column.number.dwarfed]
 
     @property
     def features(self) -> list[ColumnProfile]:

@@ -62,6 +62,12 @@ def _about_withheld(profile: Profile, gate: Gate) -> Iterator[str]:
             f"{subject} fewer than {gate.min_rows} rows (report.min_rows). Those rows are assigned, "
             "but not described, and they count in no average or total."
         )
+    if labels := [column.label for column in profile.dwarfed]:
+        yield (
+            f"In {listed(labels, most=4)}, fewer than {gate.min_rows} values dwarf the rest. "
+            f"Averages and totals "
+            "leave those values out, since they would give them away (report.min_rows)."
+        )
 
 
 def _about_segments(profile: Profile, values: pd.DataFrame, segment: Array, fit: Fit) -> Iterator[str]:
@@ -113,7 +119,7 @@ def _about_data(profile: Profile, cleaning: Cleaning, gate: Gate) -> Iterator[st
                 f"{counted(cells, 'cell')} of {labels[name]} ({percent(cells / rows)}) "
                 "held no value and count as blank."
             )
-    left_out, sampled = disclosed_ledger(gate, cleaning)[-1], len(cleaning.sampled_duplicates)
+    left_out, sampled = disclosed_ledger(gate, cleaning, profile)[-1], len(cleaning.sampled_duplicates)
     if left_out.rows > MUCH_LEFT_OUT * sampled and left_out.shares:
         amounts = [name for name in profile.amount_columns if name in left_out.shares]
         most = max(amounts or left_out.shares, key=lambda name: left_out.shares[name])

@@ -96,6 +96,7 @@ def statistics(report: ReportData) -> pd.DataFrame | None:
     if report.min_rows > 1:
         low, high = "Low end", "High end"
         note = f"All but the means are rounded, and the ends lie {report.min_rows} rows in from the extremes."
+        note += " A standard deviation leaves out a few values that lie far beyond all others."
     headings = ["Blank", "Mean", "Std. dev.", low, "25%", "Median", "75%", high]
     return (
         table(lines, headings, Look("Summary statistics, before cleaning", note, "Column")) if lines else None
