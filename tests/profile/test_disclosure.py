@@ -90,7 +90,8 @@ def test_a_pruned_tree_is_a_tree_without_small_leaves(sizes):
 def test_a_few_movers_are_withheld_and_the_other_counts_rounded():
     before = pd.DataFrame({"identifier": list(map(str, range(86))), "segment": np.repeat([1, 2], 43)})
     now = np.repeat([2, 1, 2], [1, 42, 43])
-    moves = measure_migration([before.copy()], [before.assign(segment=now, by_previous=now)], 3)
+    sizes = [{1: 43, 2: 43}, {1: 42, 2: 44}]
+    moves = measure_migration([before.copy()], [before.assign(segment=now, by_previous=now)], sizes)
     assert disclosed_migration(OPEN, moves).counts == [[42, 1], [0, 43]]
     shown = disclosed_migration(GATE, moves)
     assert (shown.counts, shown.stayed, shown.customer_changed) == ([[40, None], [0, 45]], 85, None)
