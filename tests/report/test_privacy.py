@@ -166,3 +166,12 @@ def test_a_ledger_line_of_few_rows_has_no_shares(tmp_path):
     total = frame["spend"].sum() + frame["spend"][50]
     assert lines["Blanks"]["shares"]["spend"] == round(frame["spend"][:10].sum() / total, 2)
     assert "spend" not in lines["All rows left out"]["shares"]  # less the blanks, it would be one row's
+
+
+def test_the_value_that_outliers_are_moved_to_is_rounded(tmp_path):
+    frame = customers(900)
+    frame["income"] = np.linspace(20_000, 113_734, 900).round()
+    frame.loc[:5, "income"] = 400_000 + 1_000 * np.arange(6)
+    write_files(frame, {"sweep": {"k_max": 3}}, tmp_path)
+    after = json.loads((tmp_path / "report.json").read_bytes())["features"]["income"]["after"]
+    assert after["box"][-1] == 114_000

@@ -78,15 +78,16 @@ class FigureData:
         return {
             name: Feature(
                 before=before,
-                after=self._distribution(self.cleaned[name]) if changed else None,
+                after=self._distribution(name, self.cleaned[name]) if changed else None,
                 skewed=bool(pd.Series(self.numbers[name]).skew() > 1),
             )
             for name in self.values
-            if name in self.numbers and (before := self._distribution(self.numbers[name]))
+            if name in self.numbers and (before := self._distribution(name, self.numbers[name]))
         }
 
-    def _distribution(self, values: Array) -> Distribution | None:
-        box = self.gate.quantiles(values, [0, 0.25, 0.5, 0.75, 1])
+    def _distribution(self, name: str, values: Array) -> Distribution | None:
+        # Rounded as before cleaning, which gives one row's value to many others as their bound or fill.
+        box = self.gate.quantiles(values, [0, 0.25, 0.5, 0.75, 1], self.gate.rounder(self.numbers[name]))
         return (
             None if np.isnan(box[0]) else Distribution(box=box, bars=bars(self.gate, values, box[0], box[-1]))
         )
