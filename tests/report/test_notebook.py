@@ -142,6 +142,13 @@ def test_an_added_table_is_escaped_once(written):
     assert page.count("&lt;script&gt;alert(1)&lt;/script&gt;") == 3 and "R&amp;D" in page
 
 
+@pytest.mark.parametrize("escape", ["</td>\n<td>", "</td>\n</tr></table>", '</td>\n<td class="blank">'])
+def test_data_cannot_close_a_stylers_cell(escape):
+    frame = pd.DataFrame({"a": [f'x{escape}<h4>Big</h4><a href="http://example.invalid">', "y"]})
+    page = page_of(shown("text/html", frame.style.to_html()))
+    assert "&lt;h4&gt;Big" in page and '<a href="http://example' not in page
+
+
 def test_a_styler_keeps_its_colours_but_loads_nothing():
     styler = pd.DataFrame({"a": [1, 2]}).style.highlight_max(color="gold")
     page = page_of(shown("text/html", styler.highlight_min(props="background: url(x.png)").to_html()))

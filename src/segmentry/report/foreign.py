@@ -7,11 +7,11 @@ from collections.abc import Mapping
 import nh3
 from markdown_it import MarkdownIt
 
-# A Styler writes data into its cells as it is. Each cell stands on a line of its own.
-_STYLER_CELL = re.compile(
-    r'(<(t[dh]) (?:id="T_[^"]*" )?class="(?:data|row_heading|col_heading|index_name)[^>]*>)(.*?)(</\2>\n)',
-    re.DOTALL,
-)
+# A Styler writes data into its cells as it is. So a cell ends only where nothing but the table's own tags leads
+# to the next cell or to the end: a closing tag within the data is text like the rest.
+_CELL_START = r'<t[dh] (?:id="T_[^"]*" )?class="(?:data|row_heading|col_heading|index_name|blank)[^<>]*>'
+_CELL_END = rf"</t[dh]>\n(?=(?:\s|</?t(?:r|head|body)>)*(?:{_CELL_START}|</table>\s*\Z))"
+_STYLER_CELL = re.compile(f"({_CELL_START})(.*?)({_CELL_END})", re.DOTALL)
 _STYLER_SHEET = re.compile(r'\A<style type="text/css">(.*?)</style>', re.DOTALL)
 # Colours, fonts and bars for the Styler's own cells, and nothing that could name an address.
 _STYLER_CSS = re.compile(r"^#T_[\w\s#,.:>()-]*\{[\w\s#,.:;%()!'\"-]*\}", re.MULTILINE)
@@ -22,7 +22,7 @@ _INLINE_CSS = {"color", "background-color", "font-weight", "font-style", "text-a
 def cleaned_html(text: str) -> str:
     sheet = _STYLER_SHEET.match(text)
     styles = [style for style in _STYLER_CSS.findall(sheet[1]) if not _LOADS.search(style)] if sheet else []
-    text = _STYLER_CELL.sub(lambda cell: cell[1] + html.escape(html.unescape(cell[3])) + cell[4], text)
+    text = _STYLER_CELL.sub(lambda cell: cell[1] + html.escape(html.unescape(cell[2])) + cell[3], text)
     cleaned = nh3.clean(
         text,
         attributes={**nh3.ALLOWED_ATTRIBUTES, "*": {"id", "class", "style"}},
