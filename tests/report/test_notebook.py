@@ -77,6 +77,17 @@ def test_boxes_are_drawn_at_the_stored_quantiles_in_their_segments_colours(versi
     assert len({box.get_facecolor() for box in first}) == 3
 
 
+@pytest.mark.parametrize("side", ["left", "center"])
+def test_a_new_title_lies_in_the_band_that_the_page_cuts_off(version, side, monkeypatch):
+    chart, published = figures.segment_scatter(read_report(version[0])), []
+    monkeypatch.setattr("segmentry.report.chart.publish_display_data", lambda _, about: published.append(about))
+    chart.axes[0].set_title("My plot", loc=side)
+    chart._ipython_display_()
+    [panel] = published[0]["segmentry"]["panels"]
+    lowest = chart.axes[0].title.get_window_extent(dpi=chart.dpi).y0 / chart.bbox.height
+    assert panel["title"] == "My plot" and 1 - lowest <= panel["box"][1]
+
+
 def test_long_tailed_boxes_do_not_collapse(tmp_path):
     frame = FRAME.assign(spend=FRAME["spend"] ** 2)
     write_files(
@@ -184,6 +195,7 @@ def test_added_cells_reach_the_page_from_a_real_kernel(tmp_path, monkeypatch):
     notebook.cells += [
         new_markdown_cell("## My own"),
         new_code_cell("import seaborn as sns\nsns.barplot(means.loc['spend'])"),
+        new_code_cell("import matplotlib.pyplot as plt\nplt.plot([1, 2])\nshow(plt.gcf())"),
         new_code_cell("means.loc[['visits']].rename(index={'visits': 'my line'})"),
         new_code_cell("scatter.axes[0].set_title('My title')\nscatter"),
         new_code_cell(
@@ -196,7 +208,7 @@ def test_added_cells_reach_the_page_from_a_real_kernel(tmp_path, monkeypatch):
     page = segment(FRAME, settings).write(tmp_path / "version").read_text(encoding="utf-8")
     executed = nbformat.read(tmp_path / "version/report.ipynb", 4)
     own = page[page.index('<h2 id="my-own">') :]
-    assert own.count('src="data:image/png') == 1
+    assert own.count('src="data:image/png') == 2
     assert "my line" in own and "<figcaption>My title<" in own and "<pre>set()\n</pre>" in own
     assert not any(out.get("name") == "stderr" for cell in executed.cells for out in cell.get("outputs", ()))
     assert str(tmp_path) not in json.dumps(executed) + page

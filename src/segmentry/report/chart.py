@@ -59,6 +59,7 @@ class Chart(Figure):
         self.arrangement = arrangement
         self.panels: list[Panel] = []
         self.heading, self.note, self.key = "", "", Markup()  # above a grid of panels
+        self._title_places: dict[Axes, tuple[float, int]] = {}  # where a title starts, and its letters a line
 
     def box(self, left: float, top: float, width: float, height: float) -> tuple[float, float, float, float]:
         across, down = self.get_size_inches().tolist()
@@ -82,13 +83,18 @@ class Chart(Figure):
         # Fixed places for the labels spare matplotlib from measuring the ticks.
         axes.xaxis.set_label_coords(0.5, -(bottom - 0.2) / (height - bottom - 0.1))
         axes.yaxis.set_label_coords(-(left - 0.2) / (width - left - 0.2), 0.5)
-        wrapped = textwrap.fill(
-            printable(title), round(12 * width), break_on_hyphens=False, break_long_words=False
+        self._title_places[axes] = -(left - 0.05) / (width - left - 0.2), round(12 * width)
+        self.panels.append(
+            Panel(self._entitle(axes, title), alt, self.box(x, y + TITLE_BAND, width, height), note)
         )
-        drawn = axes.set_title(wrapped, size=9, weight="bold", ha="left", pad=13)
-        drawn.set_x(-(left - 0.05) / (width - left - 0.2))
-        self.panels.append(Panel(drawn, alt, self.box(x, y + TITLE_BAND, width, height), note))
         return axes
+
+    def _entitle(self, axes: Axes, title: str) -> Text:
+        start, letters = self._title_places[axes]
+        wrapped = textwrap.fill(printable(title), letters, break_on_hyphens=False, break_long_words=False)
+        for side in ("left", "right"):
+            axes.set_title("", loc=side)
+        return axes.set_title(wrapped, size=9, weight="bold", ha="left", pad=13, x=start, y=1.0)
 
     def svg(self) -> str:
         buffer = io.StringIO()
@@ -103,6 +109,9 @@ class Chart(Figure):
         def words(title: str | Text) -> str:
             return title if isinstance(title, str) else title.get_text().replace("\n", " ")
 
+        # A title that a user has set lies lower than ours, where the page would cut through it.
+        for axes in self._title_places:
+            self._entitle(axes, axes.get_title("left") or axes.get_title("right") or axes.get_title())
         if self.heading:
             above = Markup("<h3>{}</h3><p>{}</p>").format(self.heading, self.note)
             publish_display_data({"text/html": str(above)}, {OURS: NOTEBOOK_ONLY})

@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 from IPython.display import display, publish_display_data
 from markupsafe import Markup
+from matplotlib.figure import Figure
 
 from segmentry.common.digests import key_of
 from segmentry.common.errors import SegmentryError
@@ -49,6 +50,10 @@ def show(*things: object) -> None:
             _show_tabs({str(label): frame for label, frame in thing.items() if frame is not None})
         elif thing is not None:
             display(thing)
+            if isinstance(thing, Figure) and thing.canvas.manager:
+                from matplotlib import pyplot
+
+                pyplot.close(thing)  # pyplot would show its figure again at the end of the cell
 
 
 def _show_tabs(frames: Mapping[str, pd.DataFrame]) -> None:
