@@ -18,7 +18,7 @@ from segmentry import SegmentryError, segment
 from segmentry.report import figures, tables
 from segmentry.report.page import notebook_page
 from segmentry.report.showing import read_report
-from segmentry.report.tables.look import table_html
+from segmentry.report.tables.look import look_of, table_html
 
 FRAME = customers(300)
 HOSTILE = '<script>alert(1)</script><img src="http://example.invalid/x" onerror="alert(1)"></td></style>'
@@ -63,6 +63,21 @@ def test_an_altered_table_shows_what_it_now_holds(version):
     means.loc["spend", 1], means["note"] = 123456.0, "<b>"
     written = table_html(means)
     assert ">123,456<" in written and "&lt;b&gt;" in written and '<th scope="row">visits' not in written
+
+
+def test_a_title_stays_with_a_part_of_its_table_but_not_with_other_figures(version):
+    means = tables.means(read_report(version[0]))
+    assert "differ most" in look_of(means.head(1)).title
+    assert not any(look_of(other).title or look_of(other).note for other in (means.describe(), means / 7))
+
+
+def test_every_heading_has_its_own_place_in_the_contents():
+    cells = [new_markdown_cell("## By `plan`\n## Notes\n## Notes")]
+    cells.append(new_code_cell(outputs=[shown("text/html", "<!--contents-->")]))
+    cells[1].outputs[0].metadata["segmentry"] = {"half": False}
+    page = notebook_page(new_notebook(cells=cells), "T")
+    anchors = re.findall('<h2 id="(.*?)"', page)
+    assert len(set(anchors)) == 3 and re.findall('href="#(.*?)"', page) == anchors
 
 
 def test_boxes_are_drawn_at_the_stored_quantiles_in_their_segments_colours(version):

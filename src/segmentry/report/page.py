@@ -28,14 +28,16 @@ def notebook_page(notebook: Any, title: str) -> str:
         for half, run in groupby(_pieces(cell, place), lambda piece: piece.half):
             html = "\n".join(piece.html for piece in run)
             body += f'<div class="pair">{html}</div>\n' if half else f"{html}\n"
-    headings: dict[str, Markup] = {}
+    headings: dict[str, str] = {}
 
     def anchored(heading: re.Match[str]) -> str:
-        anchor = re.sub(r"\W+", "-", heading[1].lower())
-        headings.setdefault(anchor, Markup(heading[1]))  # it is HTML already
+        words = Markup(heading[1]).striptags()
+        anchor = re.sub(r"\W+", "-", words.lower())
+        anchor += f"-{len(headings)}" * (anchor in headings)
+        headings[anchor] = words
         return f'<h2 id="{anchor}">{heading[1]}</h2>'
 
-    body = re.sub(r"<h2>([^<]+)</h2>", anchored, body).replace(CONTENTS, render("contents", headings=headings))
+    body = re.sub(r"<h2>(.+?)</h2>", anchored, body).replace(CONTENTS, render("contents", headings=headings))
     return render("page", title=title, body=stylesheet() + Markup(body))
 
 

@@ -43,7 +43,8 @@ def show(*things: object) -> None:
         elif isinstance(thing, Markup):
             _publish(thing)
         elif isinstance(thing, pd.DataFrame):
-            _publish(macro("titled", look_of(thing), table_html(thing)), look_of(thing).half)
+            look = look_of(thing)
+            _publish(macro("titled", look, table_html(thing)), look.half)
         elif isinstance(thing, Mapping) and all(
             f is None or isinstance(f, pd.DataFrame) for f in thing.values()
         ):

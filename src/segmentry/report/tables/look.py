@@ -1,7 +1,7 @@
 """DataFrames of plain values that carry how the page should write them."""
 
 import math
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -53,25 +53,39 @@ def table(lines: Mapping[Any, Line], columns: Mapping[Any, str] | Sequence[str],
 
 
 def look_of(frame: pd.DataFrame) -> Look:
-    return Look(**{key: value for key, value in frame.attrs.get(LOOK, {}).items() if key in Look._fields})
+    """pandas hands `attrs` on to whatever is computed from a frame, of which the title would not be true."""
+    look = Look(**{key: value for key, value in frame.attrs.get(LOOK, {}).items() if key in Look._fields})
+    kept = [_holds(known, value) for _, _, cells in _beside_stored(frame) for known, value in cells]
+    return look if 2 * sum(kept) >= len(kept) else Look()
 
 
 def table_html(frame: pd.DataFrame) -> str:
     """Of any frame. A cell keeps its look while it keeps its value, so an altered frame shows what it holds."""
-    stored = frame.attrs.get(LOOK, {})
-    lines = []
-    for key, values in zip(frame.index, frame.to_numpy(object), strict=True):
-        heading, style, known = stored.get("lines", {}).get(str(key), (_plain(key), "", {}))
-        cells = [_kept(known.get(str(name)), value) for name, value in zip(frame.columns, values, strict=True)]
-        lines.append(Line(heading, cells, style))
-    headings = [stored.get("columns", {}).get(str(name), _plain(name)) for name in frame.columns]
+    lines = [
+        Line(heading, [_cell(*pair) for pair in cells], style)
+        for heading, style, cells in _beside_stored(frame)
+    ]
+    stored = frame.attrs.get(LOOK, {}).get("columns", {})
+    headings = [stored.get(str(name), _plain(name)) for name in frame.columns]
     return render("table", look=look_of(frame), headings=headings, lines=lines)
 
 
-def _kept(stored: Sequence[Any] | None, value: Any) -> Cell:
-    blank = pd.isna(value) is True
-    if stored and (pd.isna(stored[0]) if blank else stored[0] == value):
+def _beside_stored(frame: pd.DataFrame) -> Iterator[tuple[str, str, list[tuple[Sequence[Any], Any]]]]:
+    """Each line's heading and style, and its values, each after the cell that was stored for its place."""
+    lines, names = frame.attrs.get(LOOK, {}).get("lines", {}), list(map(str, frame.columns))
+    for key, values in zip(frame.index, frame.to_numpy(object), strict=True):
+        heading, style, known = lines.get(str(key), (_plain(key), "", {}))
+        yield heading, style, [(known.get(name, ()), value) for name, value in zip(names, values, strict=True)]
+
+
+def _holds(stored: Sequence[Any], value: Any) -> bool:
+    return bool(stored and (pd.isna(stored[0]) if pd.isna(value) is True else stored[0] == value))
+
+
+def _cell(stored: Sequence[Any], value: Any) -> Cell:
+    if _holds(stored, value):
         return Cell(*stored)
+    blank = pd.isna(value) is True
     return words(value) if isinstance(value, str) else Cell(value, "–" if blank else _plain(value))
 
 
