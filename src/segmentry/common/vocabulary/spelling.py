@@ -7,6 +7,11 @@ from unicodedata import normalize
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}#%]|\d+|[^\W\d_{_UNSPACED}]+")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+# Fewer places than that, so that a label keeps "eCommerce", "kWh", "PhD" and "IDs" whole.
+_WORD_START = re.compile(
+    r"(?<=[A-Za-z][a-z])(?<!Mc)(?=[A-Z][A-Za-z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})|(?<=\d)(?=[A-Z][a-z]{2})"
+    r"|(?<=[a-z]{3})(?=\d+[A-Z][a-z]{2})"
+)
 # Combining accents go, and letters that Unicode does not take apart get their usual stand-ins.
 _UNACCENTED = str.maketrans("łŁıøØđĐ", "lLioOdD", "".join(map(chr, range(0x300, 0x370))) + "'’")
 
@@ -31,6 +36,8 @@ def plain(text: str) -> str:
 
 def readable(name: str) -> str:
     """`CASH_ADVANCE` and `CashAdvance` as "cash advance". Short capitals are taken for an abbreviation."""
-    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", name.replace("_", " ")).split() or [name]
+    spaced = _WORD_START.sub(" ", name.replace("_", " ")).split() or [name]
     shouted = name.isupper() and len(name) > 4
-    return " ".join(word.lower() if shouted or (word.istitle() and len(word) > 1) else word for word in spaced)
+    return " ".join(
+        word.lower() if shouted or (word.istitle() and not word.isupper()) else word for word in spaced
+    )
