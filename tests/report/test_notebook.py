@@ -227,3 +227,8 @@ def test_added_cells_reach_the_page_from_a_real_kernel(tmp_path, monkeypatch):
     assert "my line" in own and "<figcaption>My title<" in own and "<pre>set()\n</pre>" in own
     assert not any(out.get("name") == "stderr" for cell in executed.cells for out in cell.get("outputs", ()))
     assert str(tmp_path) not in json.dumps(executed) + page
+
+
+def test_other_numbers_of_segments_give_the_share_of_yes(tmp_path):
+    write_files(FRAME.assign(member=(np.arange(300) % 3 == 0) * 1), {"sweep": {"k_max": 3}}, tmp_path)
+    assert list(read_report(tmp_path).candidates[3].shares["member"]) == ["yes"]

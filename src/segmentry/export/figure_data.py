@@ -156,9 +156,11 @@ class FigureData:
                 numbers[column.name] = values, self.gate.rounder(values)
             elif column.category:
                 spelled, cells = self.findings.cleaning.labels[column.name], self.values[column.name]
-                keys = [key for key, label in spelled.items() if label in column.category.levels]
+                shown, yes = column.category.levels, column.category.yes
+                worded = {level: level for level in shown} if yes is None else {shown[yes]: "yes"}
+                keys = [key for key, label in spelled.items() if label in worded]
                 levels[column.name] = {
-                    spelled[key]: ((cells == key).to_numpy() & self.described)[self.swept]
+                    worded[spelled[key]]: ((cells == key).to_numpy() & self.described)[self.swept]
                     for key in keys[: 1 if len(spelled) == 2 else COMPARED_LEVELS]
                 }
 

@@ -129,8 +129,9 @@ def _about_data(profile: Profile, cleaning: Cleaning, gate: Gate) -> Iterator[st
         )
     if cleaning.repeated_identifiers:
         yield (
-            f"{counted(cleaning.repeated_identifiers, 'row')} with other values repeat an earlier identifier "
-            f"({cleaning.identifier}). Each is treated as a customer of its own."
+            f"{counted(cleaning.repeated_identifiers, 'row')} with other values "
+            f"repeat{'s' * (cleaning.repeated_identifiers == 1)} an earlier identifier ({cleaning.identifier}). "
+            "Each is treated as a customer of its own."
         )
     if pairs := [f"{pair} in {c.name}" for c in profile.features for pair in misspelling_advice(cleaning, c)]:
         yield f"Possible misspellings: {listed(pairs, most=4)}. Join them with columns.merge."
