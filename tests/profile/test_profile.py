@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from support import QUICK, customers, prepared
 
-from segmentry import read_table, segment
+from segmentry import SegmentryError, read_table, segment
 from segmentry.profile.rules_of_thumb import find_rules_of_thumb
 
 FRAME = customers(600)
@@ -99,3 +99,8 @@ def test_a_surveys_questions_label_its_columns_unless_the_settings_do(tmp_path):
 def test_a_model_that_holds_its_rows_finds_few_new_ones_far():
     model = segment(FRAME, {"fit": {"method": "average", "k": 3}, **QUICK}).model
     assert model.predict(customers(600, seed=1), as_of="2023-02-12")["flags"].str.contains("far").mean() < 0.05
+
+
+def test_an_amount_that_is_no_number_is_not_called_missing():
+    with pytest.raises(SegmentryError, match="'city' is not read as a number"):
+        segment(customers(60), {**QUICK, "profile": {"amounts": ["city"]}})

@@ -6,6 +6,7 @@ import pandas as pd
 
 from segmentry.clean.cleaning import Cleaning
 from segmentry.common import vocabulary
+from segmentry.common.errors import SegmentryError
 from segmentry.common.names import require_column
 from segmentry.config.study import Study
 from segmentry.fit.judgement import Fit
@@ -159,7 +160,14 @@ def _amounts(columns: list[ColumnProfile], study: Study) -> list[ColumnProfile]:
     """The columns whose total means something: as set, or the largest of those named like money."""
     numbers = {column.name: column for column in columns if column.type == "number"}
     if study.profile.amounts is not None:
-        return [numbers[require_column(name, numbers, "profile.amounts")] for name in study.profile.amounts]
+        names = [
+            require_column(name, [c.name for c in columns], "profile.amounts") for name in study.profile.amounts
+        ]
+        if others := [name for name in names if name not in numbers]:
+            raise SegmentryError(
+                f"profile.amounts: '{others[0]}' is not read as a number. Remove it, or set columns.types."
+            )
+        return [numbers[name] for name in names]
     money = {
         name: column.number.overall
         for name, column in numbers.items()

@@ -65,8 +65,7 @@ def _about_withheld(profile: Profile, gate: Gate) -> Iterator[str]:
     if labels := [column.label for column in profile.dwarfed]:
         yield (
             f"In {listed(labels, most=4)}, fewer than {gate.min_rows} values dwarf the rest. "
-            f"Averages and totals "
-            "leave those values out, since they would give them away (report.min_rows)."
+            "Averages and totals leave those values out, since they would give them away (report.min_rows)."
         )
 
 
@@ -130,8 +129,8 @@ def _about_data(profile: Profile, cleaning: Cleaning, gate: Gate) -> Iterator[st
     if cleaning.repeated_identifiers:
         yield (
             f"{counted(cleaning.repeated_identifiers, 'row')} with other values "
-            f"repeat{'s' * (cleaning.repeated_identifiers == 1)} an earlier identifier ({cleaning.identifier}). "
-            "Each is treated as a customer of its own."
+            f"repeat{'s' * (cleaning.repeated_identifiers == 1)} an earlier identifier "
+            f"({cleaning.identifier}). Each is treated as a customer of its own."
         )
     if pairs := [f"{pair} in {c.name}" for c in profile.features for pair in misspelling_advice(cleaning, c)]:
         yield f"Possible misspellings: {listed(pairs, most=4)}. Join them with columns.merge."
