@@ -103,6 +103,8 @@ def test_columns_order():
     assert "count as blank (8 rows)" in cleaning.warnings[0]
     with pytest.raises(SegmentryError, match="lacks 'Silverr'"):
         with_column(["Gold", "Tin", "Silverr"], settings=settings)
+    with pytest.raises(SegmentryError, match="lacks 1 rare answer, and no row has 'Silver'"):
+        with_column(["Gold", "Tin"] * 60 + ["Silverr"], settings=settings)
 
 
 def test_a_later_drop_keeps_the_scale_whatever_answers_it_has():

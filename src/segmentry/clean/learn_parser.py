@@ -15,8 +15,8 @@ from segmentry.clean.scales import Steps, find_scale, is_no_answer
 from segmentry.clean.ticks import SEPARATORS, find_separator
 from segmentry.common.errors import SegmentryError
 from segmentry.common.names import match_column, name_key, require_column
-from segmentry.common.wording import listed
-from segmentry.config.study import ColumnType, ReadSettings, Study
+from segmentry.common.wording import counted, listed
+from segmentry.config.study import ColumnType, ReadSettings, ReportSettings, Study
 from segmentry.ingest.notation import Notation
 from segmentry.ingest.reading import Reading
 
@@ -83,8 +83,13 @@ def _check_order(name: str, labels: list[str], counts: pd.Series) -> None:
     unused = set(keys) - set(map(cell_key, counts.index))
     slip = any(get_close_matches(cell_key(level), unused, cutoff=0.85) for level in lacking[:100])
     if slip or counts[lacking].sum() > counts.sum() / 2:
+        # The front page repeats this message, so it quotes no answer that few rows gave.
+        quoted = [repr(level) for level in lacking if counts[level] >= ReportSettings().min_rows]
+        rare = [counted(len(lacking) - len(quoted), "rare answer")] * (len(quoted) < len(lacking))
+        absent = [repr(label) for label, key in zip(labels, keys, strict=True) if key in unused]
+        hint = f", and no row has {listed(absent, most=5, last='or')}" if rare and absent else ""
         raise SegmentryError(
-            f"columns.order for '{name}' lacks {listed(map(repr, lacking), most=5)}. "
+            f"columns.order for '{name}' lacks {listed([*quoted, *rare], most=5)}{hint}. "
             "Add each in its place, or join it to a listed answer with columns.merge."
         )
 
