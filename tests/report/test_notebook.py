@@ -232,3 +232,9 @@ def test_added_cells_reach_the_page_from_a_real_kernel(tmp_path, monkeypatch):
 def test_other_numbers_of_segments_give_the_share_of_yes(tmp_path):
     write_files(FRAME.assign(member=(np.arange(300) % 3 == 0) * 1), {"sweep": {"k_max": 3}}, tmp_path)
     assert list(read_report(tmp_path).candidates[3].shares["member"]) == ["yes"]
+
+
+def test_a_written_notebook_sets_its_version_in_one_place(tmp_path):
+    segment(FRAME, QUICK).write(tmp_path)
+    cells = nbformat.read(tmp_path / "report.ipynb", 4).cells
+    assert sum(bool(re.search("^version =", cell.source, re.M)) for cell in cells) == 1
