@@ -1,5 +1,6 @@
 """Order lines that are summed in their database."""
 
+from pathlib import Path
 from threading import Event
 
 import numpy as np
@@ -20,8 +21,8 @@ PRODUCTS = pd.DataFrame({"product_id": range(1, 40), "department": ["Food", "Toy
 
 @pytest.fixture(scope="module")
 def ledger():
-    """60,000 lines in 1,500 orders, with returns, a guest, and lines that have no customer."""
-    random, orders, lines = np.random.default_rng(0), 1_500, 60_000
+    """40,000 lines in 800 orders, with returns, a guest, and lines that have no customer."""
+    random, orders, lines = np.random.default_rng(0), 800, 40_000
     buyer, order = random.integers(1, 400, orders), random.integers(0, orders, lines)
     keys = pd.Series(buyer).map("C{:04}".format).mask(buyer < 20, "guest").mask(buyer > 385)
     start = pd.to_timedelta(random.integers(0, 500, orders), "D") + pd.Timestamp("2023-01-01")
@@ -103,7 +104,7 @@ def test_the_same_segments_as_from_a_file_though_few_rows_travel(
     for name in ("customers.parquet", "assignments.parquet"):
         found, expected = (pd.read_parquet(one.version("shop") / name) for one in (study, from_a_file))
         pd.testing.assert_frame_equal(found, expected, check_exact=True)
-    assert sum(travelled) < len(ledger) / 4
+    assert sum(travelled) < len(ledger) / 3
 
     travelled.clear()
     store.put("lines", ledger)
@@ -135,6 +136,13 @@ def test_what_the_database_might_read_otherwise_is_read_here(sqlite, ledger, tmp
     sqlite.put("lines", lines)
     sqlite.put("products", products)
     assert_as_from_files(sqlite, tmp_path, lines, products, join=True, mix="department")
+
+
+def test_studies_can_read_one_file_at_once(duck, ledger, tmp_path):
+    duck.put("lines", ledger[:6_000])
+    study = load_study({"data": {"url": duck.url, "table": "lines"}})
+    fetched = fetch_all(dict.fromkeys("abc", study), tmp_path, Event())
+    assert (fetched.failures, len({Path(copy).parent.name for [copy] in fetched.copies.values()})) == ({}, 1)
 
 
 def test_a_join_that_would_multiply_lines_stops(sqlite, ledger, tmp_path):

@@ -6,12 +6,16 @@ import random
 import socket
 import zipfile
 from contextlib import suppress
+from subprocess import PIPE
 from urllib.parse import quote
 
 import psutil
 import pytest
 import yaml
 from support import BIN, QUICK, Project, customers
+
+from segmentry.cli.launcher import workflow_config
+from segmentry.runner.settings import resolve
 
 
 def watched(*arguments, cwd):
@@ -76,10 +80,23 @@ def test_no_password_is_shown_or_kept_and_failures_stop_no_other_study(postgres,
     ]
 
 
-def test_a_buckets_file_needs_no_config(bucket, tmp_path):
-    bucket.put_object(Key="crm/my customers.csv", Body=customers().to_csv(index=False))
-    status, output, _ = watched("run", "s3://shop/crm/my customers.csv", "--set", "sweep.k_max=4", cwd=tmp_path)
-    assert status == 0 and "my_customers: 3 segments in 240 rows" in output, output
+def test_a_url_needs_no_config():
+    config = workflow_config("s3://key:hunter2@shop/crm/my customers.csv", None, None, None, [])
+    assert "hunter2" not in str(config) and config["command"] == "segmentry run URL"
+    found = resolve(config, []).studies["my_customers"]
+    assert found.data == "s3://key:hunter2@shop/crm/my customers.csv"
+
+
+def test_a_run_that_is_told_to_stop_does_not_wait_for_its_source(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = f"postgresql://127.0.0.1:{silent.getsockname()[1]}/shop?connect_timeout=600"
+        process = psutil.Popen(
+            [BIN / "segmentry", "run", url, "--table", "t"], cwd=tmp_path, stderr=PIPE, text=True
+        )
+        silent.settimeout(300)
+        with silent.accept()[0]:
+            process.terminate()
+            assert "ended before its data had arrived" in process.communicate(timeout=300)[1]
 
 
 def test_a_dry_run_calls_nobody(tmp_path):

@@ -72,6 +72,8 @@ def init(
     """Write a commented config for a table."""
     from segmentry.cli.starter import write_starter
 
+    if ":/" in revealed(str(path)):
+        raise SegmentryError("init reads a local table. For a database or a bucket, see docs/sources.md.")
     write_starter(path, out, overrides or [])
     print(f"Wrote {out}. Look it over, then: segmentry run --config {out}")
 

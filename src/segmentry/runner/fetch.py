@@ -90,7 +90,11 @@ def _copied(name: str, study: Study, results: Path) -> list[str]:
         table = join.data.table if isinstance(join.data, DatabaseSource) else None
         title = slug(table.rpartition(".")[2]) if table else f"query_{place}"
         joined.append(
-            str(fetch(join.data, folder / f"joined {place}", title) if is_remote(join.data) else join.data)
+            str(
+                fetch(join.data, folder.with_name(f"{name} joined {place}"), title)
+                if is_remote(join.data)
+                else join.data
+            )
         )
     # A query's drop must be undated, or its next result would be taken for a correction.
     drop = "snapshot" if is_dated(name) else slug(name)

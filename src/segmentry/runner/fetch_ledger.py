@@ -63,7 +63,8 @@ def _likely_customer(head: pa.Table, study: Study) -> str | None:
     A sample has the last word.
     """
     given, names = study.prepare.transactions, head.column_names
-    if given is False or len(head) < FIRST_BATCH or unique_names(names) != names:
+    renamed = unique_names(names) != names or any(map(pa.types.is_struct, head.schema.types))  # by the reader
+    if given is False or len(head) < FIRST_BATCH or renamed:
         return None
     if given and given.customer:
         return match_column(given.customer, names)

@@ -161,11 +161,13 @@ class Session:
         stop_scheduling = signal.getsignal(signal.SIGTERM)
 
         def terminate(*arguments: Any) -> None:
+            self._stopping.set()
             self.jobs.executor.terminate()
             # In a thread, since it waits for a lock that the interrupted scheduler may hold.
             threading.Thread(target=stop_scheduling, args=arguments).start()  # type: ignore[arg-type]
 
         def interrupt(*_: Any) -> None:
+            self._stopping.set()
             self.jobs.executor.terminate()
             raise KeyboardInterrupt
 
@@ -187,7 +189,6 @@ class Session:
 
     def finish(self, succeeded: bool) -> None:
         """Publishes what is finished, whether or not all of it is, and has the last word."""
-        self._stopping.set()
         events: list[Event] = []
         for name in list(self._plans):
             try:

@@ -4,7 +4,9 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from itertools import islice
-from tempfile import TemporaryDirectory
+from pathlib import Path
+from secrets import token_hex
+from tempfile import gettempdir
 from typing import Any
 
 import duckdb
@@ -15,15 +17,18 @@ from segmentry.ingest.remote.database import FIRST_BATCH, Database, Existing, Ta
 from segmentry.ingest.source import batch_rows
 
 MONTH_DAYS = 30  # as DuckDB and PostgreSQL count a month in an interval
+# The same for every connection, since studies that read one file at once share its settings.
+_SETTINGS: dict[str, Any] = {
+    "autoinstall_known_extensions": False,
+    "python_enable_replacements": False,
+    # DuckDB makes and removes this folder if it needs it, and would otherwise put it beside the user's file.
+    "temp_directory": str(Path(gettempdir(), f"segmentry-{token_hex(8)}")),
+}
 
 
 @contextmanager
 def opened(address: Address, writing: bool) -> Iterator[Database]:
-    with (
-        TemporaryDirectory() as spill,  # or DuckDB would make a folder beside the user's file
-        duckdb.connect(address.path, not writing, {"autoinstall_known_extensions": False}) as connection,
-    ):
-        connection.execute("SET temp_directory = ?", [spill])
+    with duckdb.connect(address.path, not writing, _SETTINGS) as connection:
         connection.execute("SET enable_progress_bar = false")
         with suppress(duckdb.Error):  # a build without time zones is in UTC anyway
             connection.execute("SET TimeZone = 'UTC'")  # and not this machine's
