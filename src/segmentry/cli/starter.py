@@ -2,21 +2,31 @@
 
 import json
 import os
-from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 import pandas as pd
-import pyarrow as pa
 
 from segmentry.clean.cleaning import FrameRows, clean
 from segmentry.clean.guess import HIDDEN
+from segmentry.clean.prepared_rows import explained
 from segmentry.clean.sample import SAMPLE_ROWS
 from segmentry.cli.launcher import study_name
 from segmentry.common.errors import SegmentryError
+from segmentry.common.spool import Spool
+from segmentry.common.threads import available_threads
 from segmentry.config.load import load_study, with_overrides
-from segmentry.ingest.drops import find_drops, in_order
+from segmentry.config.study import Study
+from segmentry.ingest.drops import Drop, find_drops, in_order
 from segmentry.ingest.formats import KNOWN_FORMATS
+from segmentry.ingest.reading import Reading
 from segmentry.ingest.table import read_file, wanted_types
+from segmentry.prepare.defaults import FEWEST_SEGMENTS, MOST_SEGMENTS, with_defaults
+from segmentry.prepare.folders import is_one_ledger
+from segmentry.prepare.records import Prepared, Transactions
+from segmentry.steps.prepare import prepare
 
 _SECTIONS = {
     "clean": [
@@ -41,26 +51,67 @@ def _quoted(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)  # JSON is YAML, whatever the text holds
 
 
-def _leading_rows(tables: Iterator[pa.Table]) -> pd.DataFrame:
-    frame = next(tables).slice(0, SAMPLE_ROWS).to_pandas()
-    for _ in tables:  # the types are settled by the whole file
-        pass
-    return frame
+_LEDGER = """      # where: Quantity <> 0  # which lines count
+      # mix: department  # adds each level's share of a customer's purchases
+      # window: 12m  # by default, the whole ledger
+      # every: month  # a version per complete week, month or quarter
+    # derive: {per_order: spend / orders}
+    # where: orders >= 2"""
+
+
+def _prepared(drops: list[Drop], study: Study) -> tuple[pd.DataFrame, Reading, Prepared]:
+    """The leading rows of what would be segmented: of the newest drop, or of the ledger that all make."""
+    given, joined = study.prepare.transactions, [Path(join.data) for join in study.prepare.join]
+    drops = [drop for drop in drops if not any(path.exists() and drop.path.samefile(path) for path in joined)]
+    if given or (given is None and len(drops) > 1 and is_one_ledger([drop.parts[0] for drop in drops], study)):
+        files = [(number, part) for number, drop in enumerate(drops) for part in drop.parts]
+    else:
+        named = {drop.name: drop for drop in drops}
+        files = [(0, named[in_order(named)[-1]].parts[0])]
+    with TemporaryDirectory(prefix="segmentry") as scratch:
+        customers, earlier, *rows = (Spool(Path(scratch, str(place))) for place in range(len(files) + 2))
+        readings = [
+            read_file(file, study.read, wanted_types(study.columns), partial(spool.write, compressed=True))[1]
+            for (_, file), spool in zip(files, rows, strict=True)
+        ]
+        if not any(reading.rows for reading in readings):
+            raise SegmentryError(f"{files[0][1].name} has a header, but no rows.")
+        exports, threads = [number for number, _ in files], available_threads()
+        prepared = prepare(
+            rows, readings, None, joined, None, customers, earlier, exports, None, None, study, threads
+        )
+        reading = prepared.reading or readings[0]
+        leading = next((customers if prepared.reading else rows[0]).tables(list(reading.kinds)))
+    return leading.slice(0, SAMPLE_ROWS).to_pandas(), reading, prepared
+
+
+def _prepare_lines(transactions: Transactions, given: dict[str, Any]) -> list[str]:
+    found = {
+        "customer": transactions.customer,
+        "date": transactions.date,
+        "order": transactions.order or "none",
+        "amount": transactions.amount.text,
+    }
+    parts = found | given.pop("transactions", {})
+    return [
+        "    prepare:",
+        "      transactions:  # the rows are order lines, which are rolled up to one per customer",
+        *(f"        {part}: {_quoted(value)}" for part, value in parts.items()),
+        *(f"  {line}" for line in _LEDGER.splitlines()),
+        *(f"      {key}: {_quoted(value)}" for key, value in given.items()),
+    ]
 
 
 def write_starter(path: Path, out: Path, overrides: list[str]) -> None:
     name, settings = study_name(path), with_overrides({}, overrides)
-    study, drops = load_study(settings), {drop.name: drop for drop in find_drops(path).drops}
+    study, drops = load_study(settings), find_drops(path).drops
     if out.exists():
         raise SegmentryError(f"{out} exists already. Name another file with --out.")
     if not drops:
         raise SegmentryError(f"{path} holds no table ({KNOWN_FORMATS}).")
-    frame, reading = read_file(
-        drops[in_order(drops)[-1]].parts[0], study.read, wanted_types(study.columns), _leading_rows
-    )
-    if not reading.rows:
-        raise SegmentryError(f"{path.name} has a header, but no rows.")
-    columns = clean(FrameRows(frame), reading.replace(rows=len(frame)), study)[1].columns
+    frame, reading, prepared = _prepared(drops, study)
+    cleaning = clean(FrameRows(frame), reading.replace(rows=len(frame)), with_defaults(study, prepared))[1]
+    columns = (explained(cleaning, prepared.preparation) if prepared.preparation else cleaning).columns
     # Listing such a column would show its levels, which is for the user to decide.
     hidden = [name for name, column in columns.items() if column.used and column.levels_hidden]
     lines = [
@@ -68,15 +119,25 @@ def write_starter(path: Path, out: Path, overrides: list[str]) -> None:
         "studies:",
         f"  {_quoted(name)}:",
         f"    data: {_quoted(os.path.relpath(path.resolve(), out.resolve().parent))}",
-        "    columns:  # move a column to another list to change its role",
     ]
+    sections = _SECTIONS
+    if prepared.transactions:
+        settings.pop("prepare", None)
+        lines += _prepare_lines(
+            prepared.transactions, study.prepare.model_dump(mode="json", exclude_defaults=True)
+        )
+        sections = _SECTIONS | {"sweep": [f"k_min: {FEWEST_SEGMENTS}", f"k_max: {MOST_SEGMENTS}"]}
+    lines.append("    columns:  # move a column to another list to change its role")
     for role, key in [("id", "id"), ("feature", "features"), ("describe", "describe"), ("ignored", "ignore")]:
         entries = [
             f"{_quoted(n)}  # {c.type}. {c.why}"
             for n, c in columns.items()
             if c.role == role and n not in hidden
         ]
-        if entries:
+        if prepared.transactions and role == "feature" and study.columns.features is None:
+            # A list would leave out the features that `mix` and `derive` add later.
+            lines += [f"      # {key}:", *(f"      #   - {entry}" for entry in entries)]
+        elif entries:
             lines += (
                 [f"      id: {entries[0]}"]
                 if role == "id"
@@ -90,7 +151,7 @@ def write_starter(path: Path, out: Path, overrides: list[str]) -> None:
         if key not in ("id", "features", "describe", "ignore")
     ]
     lines += [f"    {key}: {json.dumps(value, default=str)}" for key, value in settings.items()]
-    for section in (section for section in _SECTIONS if section not in settings):
-        lines += [f"    {section}:", *(f"      {line}" for line in _SECTIONS[section])]
+    for section in (section for section in sections if section not in settings):
+        lines += [f"    {section}:", *(f"      {line}" for line in sections[section])]
     example = next(name for name, column in columns.items() if column.role == "feature")
     out.write_text("\n".join(lines) + "\n" + _PERSONAS.format(_quoted(example)), encoding="utf-8")

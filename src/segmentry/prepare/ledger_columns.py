@@ -40,8 +40,10 @@ def customer_columns(kinds: Mapping[str, Kind]) -> dict[str, int]:
 
 
 def _is_key(name: str) -> bool:
-    return is_key_name(name) or any(
-        is_term(word, names.KEY_WORD) for word in (words(name)[:1] + words(name)[-1:])
+    return (
+        is_key_name(name)
+        or name.lower().startswith(("n°", "nº"))
+        or any(is_term(word, names.KEY_WORD) for word in (words(name)[:1] + words(name)[-1:]))
     )
 
 
@@ -76,7 +78,7 @@ def money_columns(kinds: Mapping[str, Kind]) -> list[str]:
 def find_date(sample: pd.DataFrame, kinds: Mapping[str, Kind], customer: str) -> str | None:
     """Of the dates that differ between a customer's lines, the one named for the sale, or else the earliest."""
     dates = [name for name in sale_dates(kinds) if sample[name].notna().any()]
-    varying = [name for name in dates if _constant_share(sample, name, customer) < 1]
+    varying = [name for name in dates if constant_share(sample, name, customer) < 1]
 
     def rank(name: str) -> tuple[bool, bool, bool, pd.Timestamp, str]:
         gappy = sample[name].count() < len(sample) / 2
@@ -96,7 +98,7 @@ def find_order(sample: pd.DataFrame, kinds: Mapping[str, Kind], customer: str) -
     return min(fitting, key=lambda name: (sample[name].nunique(), name), default=None)
 
 
-def _constant_share(sample: pd.DataFrame, name: str, key: str) -> float:
+def constant_share(sample: pd.DataFrame, name: str, key: str) -> float:
     """Among the key's values with several rows."""
     groups = sample.groupby(key, sort=False)[name]
     several = groups.size() > 1
@@ -115,6 +117,8 @@ def find_amount(
         or _only_qualified(name)
     ]
     prices = [n for n in plain if named(n, names.UNIT_PRICE) and not _is_total_price(n)]
+    prices = [name for name in prices if not named(name, names.NOT_TAKINGS)] or prices  # a cost beside a price
+    plain = [name for name in plain if name in prices or not is_term(name, names.UNIT_PRICE)]
     pieces = [
         n for n in plain if n not in prices and named(n, names.PIECES) and _is_whole_or_unnamed(sample[n], n)
     ]
@@ -189,7 +193,7 @@ def _is_the_orders(sample: pd.DataFrame, name: str, order: str) -> bool:
     return (
         several >= FEWEST_CASES
         and lines[name].nunique() > FEWEST_CASES
-        and _constant_share(lines, name, order) >= NEARLY_ALL
+        and constant_share(lines, name, order) >= NEARLY_ALL
     )
 
 
@@ -207,7 +211,7 @@ def find_attributes(sample: pd.DataFrame, customer: str, date: str, candidates: 
     found = []
     for name in candidates:
         commonest = returning[name].value_counts(normalize=True, dropna=False).iloc[0]
-        by_chance, constant = (commonest**lines).mean(), _constant_share(returning, name, customer)
+        by_chance, constant = (commonest**lines).mean(), constant_share(returning, name, customer)
         if commonest < 1 and constant >= CONSTANT and 1 - constant < (1 - by_chance) / 4:
             found.append(name)
     return found

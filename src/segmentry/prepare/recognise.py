@@ -73,6 +73,14 @@ def _judged(table: Table, customer: str) -> Suspect | None:
     again, money = 1 - customers / len(rows), columns.money_columns(kinds)
     if date and order and money and again >= WITH_ORDERS:
         return Suspect(customer, sample)
+    # People of different ages or names who share a key are an account's members, and not one person's lines.
+    traits = [name for name in kinds if named(name, names.AGE, names.BIRTH, names.PROTECTED, names.PERSON_NAME)]
+    if (
+        not order
+        and _has_own_key(rows)
+        and any(columns.constant_share(rows, name, customer) < 0.5 for name in traits)
+    ):
+        return None
     visits = (
         rows[[customer]].assign(day=rows[date].dt.normalize()).dropna().drop_duplicates() if date else rows[:0]
     )
@@ -91,6 +99,10 @@ def _judged(table: Table, customer: str) -> Suspect | None:
     return None
 
 
+def _has_own_key(rows: pd.DataFrame) -> bool:
+    return any(named(name, names.PERSON_KEY, names.PERSON_NAME) and rows[name].is_unique for name in rows)
+
+
 def _is_panel(visits: pd.DataFrame, customer: str) -> bool:
     """Whether the dates are a week or more apart, or customers have a row on each of them."""
     places, days = pd.factorize(visits["day"], sort=True)
@@ -107,16 +119,23 @@ def _without_named_customer(table: Table, dates: list[str], orders: list[str]) -
         return None
     head = next(table.batches(list(kinds))).slice(0, 5_000).to_pandas(use_threads=False)
     foreign = not any(named(name, names.DATE) for name in dates)
+    narrow = len(columns.measures(kinds)) <= FEW_MEASURES + 1
+    about_people = any(named(name, names.AGE, names.BIRTH, names.PROTECTED) for name in kinds)
+    if not orders and (about_people or not narrow or not (foreign or columns.money_columns(kinds))):
+        return None
     known = (names.PLACE, names.PRODUCT, names.KIND, names.POSTCODE, names.REFERRER, names.LINE, names.AGE)
     for name in (name for name, kind in kinds.items() if kind != "date" and name not in orders):
         cells = head[name].dropna()
-        if named(name, *known) or cells.nunique() < 2 * FEWEST_CUSTOMERS:
+        if (
+            named(name, *known)
+            or named(" ".join(names.words(name)[:-1]), *known)
+            or cells.nunique() < 2 * FEWEST_CUSTOMERS
+        ):
             continue
         if kinds[name] == "text":
             coded = cells.str.fullmatch(r"[\w@.-]*\d[\w@.-]*").mean() >= columns.NEARLY_ALL
         else:  # among names that say nothing, a ledger's key leads, and its date follows
             leads = name == next(iter(kinds)) or list(kinds).index(name) + 1 == list(kinds).index(dates[0])
-            narrow = len(columns.measures(kinds)) <= FEW_MEASURES + 1
             coded = (
                 foreign
                 and leads
@@ -130,6 +149,7 @@ def _without_named_customer(table: Table, dates: list[str], orders: list[str]) -
     for order in orders:
         if (
             head[order].nunique() >= FEWEST_CUSTOMERS
+            and columns.constant_share(head, dates[0], order) >= columns.NEARLY_ALL
             and head.drop_duplicates()[order].dropna().duplicated().mean() >= MANY
         ):
             return Suspect(None, head, "no column is named like the customer")

@@ -109,6 +109,7 @@ def plan_jobs(
 ) -> list[Job]:
     """A job's key covers its code, its settings, its facts and the keys of its inputs."""
     jobs: dict[Task, Job] = {}
+    planned: set[str] = set()
     ledger, present = bool(facts.get("exports")), {name for name, found in outside.items() if found}
     for task in unroll(study, len(inputs), present, until, ledger):
         made = {
@@ -142,6 +143,7 @@ def plan_jobs(
             outside=taken,
             settings=settings,
             given=given,
-            needs=needs(task, inputs),
+            needs=needs(task, inputs, ledger and "prepare" in planned),
         )
+        planned.add(task.name)
     return list(jobs.values())

@@ -11,6 +11,8 @@ from segmentry.versions.manifest import Input
 _EXPANSION = {"workbook": 40, "parquet": 4, "feather": 2, "zip": 4}
 SAMPLE_MB = 100  # about as much of a table as its sample can hold
 SMALL_MB = 20  # up to here, a step takes no longer than starting an interpreter for it would
+SMALL_PART_MB = 5  # the same for one of many parts, such as a ledger's daily files, which take turns
+ROLLED_UP = 0.2  # at most about this share of a ledger's size is left in its customers
 MOST_THREADS = 8
 
 
@@ -22,12 +24,15 @@ class Needs(NamedTuple):
     small: bool  # enough to run in Snakemake's own process
 
 
-def needs(task: Task, inputs: list[Input]) -> Needs:
+def needs(task: Task, inputs: list[Input], rolled_up: bool = False) -> Needs:
+    """`rolled_up` says that the task gets a ledger's customers, and not its lines."""
     step, form = task.step, table_format(Path(inputs[0].file)) or ""
+    is_part = step.each == "part" and task.count > 1
     sizes = [
-        part.bytes / 1e6 * (4 if part.file.endswith(".gz") else _EXPANSION.get(form, 1)) for part in inputs
+        part.bytes / 1e6 * (4 if part.file.endswith(".gz") else _EXPANSION.get(form, 1))
+        for part in (inputs[task.place : task.place + 1] if is_part else inputs)
     ]
-    size = sizes[task.place] if step.each == "part" else sum(sizes)
+    size = sum(sizes) * (ROLLED_UP if rolled_up else 1)
     reads_whole = form == "workbook" and "table" in step.takes
     held = size if reads_whole else 10 * min(size, SAMPLE_MB) + step.streams * size / 2
     return Needs(
@@ -35,5 +40,5 @@ def needs(task: Task, inputs: list[Input]) -> Needs:
         rivals=task.count,
         mem_mb=round(step.memory_mb + held),
         runtime=round(10 + (size if step.streams else min(size, SAMPLE_MB)) / 100),
-        small=sum(sizes) <= SMALL_MB or step.uses_kernel,
+        small=size <= (SMALL_PART_MB if is_part else SMALL_MB) or step.uses_kernel,
     )
