@@ -52,6 +52,8 @@ def test_customers_are_segmented_and_named_as_their_figures_justify(plain):
     means = plain.customers.groupby(plain.assignments["name"]).mean(numeric_only=True)
     assert means["spend"].idxmax() == "Best customers"
     assert means["recency_days"].idxmax().startswith("Lapsed")
+    best = next(found for found in plain.summary["segments"] if found["name"] == "Best customers")
+    assert best["traits"][0].startswith(f"last bought {means['recency_days']['Best customers']:.0f} days ago")
     assert not means.index.str.contains("recency|days|High|Low").any()
 
 

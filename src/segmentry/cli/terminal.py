@@ -39,12 +39,12 @@ class Terminal:
         self._print(f"\n{summary['study']}{simulated}: {found}", "bold")
         if lines:
             parts = (
-                f"{part} {lines[part] or '(a day of purchases)'}"
+                f"{part}: {lines[part] or 'a day of purchases'}"
                 for part in ("customer", "date", "order", "amount")
             )
             inferred = f" Inferred: {listed(lines['inferred'])}." * bool(lines["inferred"])
             self._print(
-                f"Rolled up from {counted(lines['lines'], 'order line')}, with {listed(parts)}.{inferred}"
+                f"Rolled up from {counted(lines['lines'], 'order line')} ({'; '.join(parts)}).{inferred}"
             )
         self._print(summary["verdict_reason"])
         if tracking := summary["tracking"]:

@@ -19,7 +19,7 @@ from segmentry.profile.naming import name_segments
 from segmentry.profile.portraits import ColumnProfile, Profile, SegmentProfile
 from segmentry.profile.renaming import find_renames, is_still_true
 from segmentry.profile.totals import Totals
-from segmentry.profile.trade_names import action_for, trade_names
+from segmentry.profile.trade_names import action_for, card_lines, trade_names
 from segmentry.profile.traits import traits_of
 from segmentry.profile.warnings import find_warnings
 from segmentry.track.changes import Tracking
@@ -100,7 +100,9 @@ def profile(
             fitted=fitted.counted[number],
             withheld=number in withheld,
             stability=stability.get(number),
-            traits=[trait.text for trait in traits[place][:SHOWN_TRAITS]],
+            traits=(
+                card_lines(place, features, traits[place]) if trade else [trait.text for trait in traits[place]]
+            )[:SHOWN_TRAITS],
             amounts={c.label: c.number.shares[place] for c in amounts if c.number and number not in withheld},
             action=personas[number].action if number in personas else action_for(trade.get(number, "")),
             note=personas[number].note if number in personas else "",

@@ -2,19 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from math import isnan
 from typing import NamedTuple
 
 from segmentry.prepare.records import ORDERS, RECENCY, SPEND, TENURE, Preparation
 from segmentry.profile.portraits import ColumnProfile
+from segmentry.profile.traits import Trait
 
 YEAR = 365
 # Silence is judged against the span of the lines, up to two years of it.
 LAPSED, SLIPPING, NEW = 1 / 2, 1 / 5, 1 / 4
-OVERDUE = 3  # times their usual pause between orders
+LATE, OVERDUE = 1.5, 3  # times their usual pause between orders
 ONE_TIME, REPEAT, LOYAL = 1.3, 2, 4  # orders, on average
 BEST, BIG_ORDERS = 1.5, 2  # times the average spend, and the average order
 MOSTLY = 0.5  # of purchases
 
+_CARD = {RECENCY: "last bought {} days ago", ORDERS: "{} orders", SPEND: "spent {}"}
 ACTIONS = {
     "Best": "Keep them: thank them, and give them early access and personal service.",
     "Loyal": "Reward the habit, and suggest related products.",
@@ -34,6 +37,17 @@ class Figures(NamedTuple):
     tenure: float
 
 
+def card_lines(place: int, features: list[ColumnProfile], traits: list[Trait]) -> list[str]:
+    """Recency, orders and spend, notable or not, so that cards can be compared; then the other traits."""
+    by_name = {column.name: column for column in features}
+    own = [
+        f"{wording.format(column.text(mean))} (average {column.text(column.number.overall)})"
+        for name, wording in _CARD.items()
+        if (column := by_name.get(name)) and column.number and not isnan(mean := column.number.centre(place))
+    ]
+    return own + [trait.text for trait in traits if trait.part.column not in _CARD]
+
+
 def action_for(name: str) -> str:
     return next((action for start, action in ACTIONS.items() if name.startswith(start)), "")
 
@@ -47,7 +61,7 @@ def trade_names(ids: list[int], columns: list[ColumnProfile], preparation: Prepa
         return {}
     own = [numbers[name] for name in (RECENCY, ORDERS, SPEND, TENURE)]
     figures = {number: Figures(*(found.centre(place) for found in own)) for place, number in enumerate(ids)}
-    figures = {number: found for number, found in figures.items() if number and sum(found) == sum(found)}
+    figures = {number: found for number, found in figures.items() if number and not isnan(sum(found))}
     overall, days = Figures(*(found.overall for found in own)), min(preparation.span.days, 2 * YEAR)
     top = max((found.spend for found in figures.values()), default=0)
     alike: dict[str, list[int]] = defaultdict(list)
@@ -80,7 +94,7 @@ def _name(own: Figures, overall: Figures, days: int, spends_most: bool) -> str:
     # Those who order rarely are not slipping away while they keep to their own pace.
     pause = (own.tenure - own.recency) / (own.orders - 1) if own.orders >= REPEAT else 0
     overdue = own.orders >= LOYAL and own.recency > max(OVERDUE * pause, overall.recency)
-    if overdue or own.recency >= max(SLIPPING * days, pause):
+    if overdue or own.recency >= max(SLIPPING * days, LATE * pause):
         return "At risk" if own.orders >= REPEAT or own.spend >= overall.spend else "Drifting away"
     if spends_most and own.spend >= BEST * overall.spend > 0:
         return "Best customers"

@@ -19,7 +19,7 @@ _FATES = {
     "excluded": "Customers filtered out by prepare.where",
     "segmented": "Segmented",
 }
-_LATER = {"customers": "Customers", "bought_again": "Bought again", "spend": "Spend each"}
+_LATER = {"customers": "Customers", "bought_again": "Bought again", "spend": "Mean spend"}
 
 
 def _later(found: Later) -> list[Cell]:
