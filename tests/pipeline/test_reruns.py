@@ -12,7 +12,7 @@ FROM_FIT = {"fit", "assign", "rules_of_thumb", "profile", "export", "report"}
 def test_what_reruns_and_what_stays(project):
     file = project.add("shop/customers.csv", customers())
     project.configure(shop={})
-    assert steps_run(project.run()) == {"ingest", "clean", "scale", "sweep", *FROM_FIT}
+    assert steps_run(project.run()) == {"ingest", "prepare", "clean", "scale", "sweep", *FROM_FIT}
     first = project.read("shop/latest", "manifest.json")
     assert {"numpy", "numba", "pandas"} < first["libraries"].keys()
     assert set(first["outputs"]) == {path.name for path in (project.results / "shop/latest").iterdir()} - {
@@ -34,7 +34,16 @@ def test_what_reruns_and_what_stays(project):
     before = pd.read_csv(project.results / "shop/latest/assignments.csv")
     project.add("shop/customers.csv", customers(seed=1))
     os.utime(file, (1e9, 1e9))
-    assert steps_run(project.run()) == {"ingest", "clean", "scale", "screen", "sweep", "track", *FROM_FIT}
+    assert steps_run(project.run()) == {
+        "ingest",
+        "prepare",
+        "clean",
+        "scale",
+        "screen",
+        "sweep",
+        "track",
+        *FROM_FIT,
+    }
     assert project.read("shop/latest", "manifest.json")["parent"]["version"] == first["version"]
     assert pd.read_csv(project.results / "shop/latest/assignments.csv")["segment"].equals(before["segment"])
     assert "3 versions: all intact" in segmentry("verify", project.results)

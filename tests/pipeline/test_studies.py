@@ -12,7 +12,7 @@ from support import BIN, ROOT, run, shared
 from segmentry.ingest.simulate import card_holders
 from segmentry.report.kernel import KERNEL
 
-STUDIES = ["bank", "credit_card", "housing", "blobs", "demo"]
+STUDIES = ["bank", "credit_card", "housing", "blobs", "demo", "orders"]
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +48,7 @@ def test_offline_the_others_run_and_the_real_ones_wait(offline):
             assert file in text
             assert f"put it in data/{name}" in text
         assert f"Error: {name}: not reproduced" in reproduced
-    assert output.count("Published") == 4
+    assert output.count("Published") == 5
 
 
 def test_reproduce_passes_and_a_second_run_does_nothing(clone, results):
@@ -115,7 +115,7 @@ def test_the_exploring_notebook_runs(clone, offline, tmp_path):
 @pytest.mark.parametrize("name", STUDIES)
 def test_reports_in_a_browser(results, open_page, name):
     page = open_page(results / name / "latest/report.html")
-    assert ("Simulated data" in page.inner_text("header")) == (name in ("blobs", "demo"))
+    assert ("Simulated data" in page.inner_text("header")) == (name in ("blobs", "demo", "orders"))
     for label in ("Medians", "ward", "k = 6"):
         panel = page.locator(f"label:text-is('{label}') + div")
         page.click(f"label:text-is('{label}')")

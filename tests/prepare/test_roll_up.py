@@ -1,5 +1,9 @@
 """The prepare step, against plain pandas."""
 
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,7 +13,6 @@ from segmentry.common.errors import SegmentryError
 from segmentry.prepare.expressions import checked
 
 LINES = shop()
-AMOUNT = LINES["quantity"] * LINES["unit_price"]
 
 
 def test_a_transaction_id_beside_the_customer():
@@ -19,6 +22,16 @@ def test_a_transaction_id_beside_the_customer():
     )
     _, customers = prepared(lines.assign(date=days, amount=np.arange(150) + 0.5))
     assert (len(customers), customers["orders"].sum(), customers["spend"].sum()) == (39, 150, 11250)
+
+
+def test_an_ordinary_table_is_not_copied_and_loads_no_database():
+    script = """if True:
+        import sys, pandas, ledgers
+        found, table = ledgers.prepared(pandas.DataFrame({"customer_id": range(50), "total": range(50)}))
+        print(found.preparation, table.size, "duckdb" in sys.modules, "sqlglot" in sys.modules)
+    """
+    said = subprocess.check_output([sys.executable, "-c", script], cwd=Path(__file__).parents[1], text=True)
+    assert said.split() == ["None", "0", "False", "False"]
 
 
 def test_no_bit_depends_on_the_sequence_of_the_lines_or_on_threads():
