@@ -54,7 +54,10 @@ def guess_columns(
     for name in weight_columns(frame, is_survey or named(identifier or "", names.RESPONDENT)):
         if guesses[name].column.role == "feature":
             change(
-                name, role="describe", type="number", why="A survey weight, which is no trait of the person."
+                name,
+                role="describe",
+                type="number",
+                why="A survey weight, which is no trait of the person. To weigh rows by it, set columns.case_weight.",
             )
     measures = [
         name
