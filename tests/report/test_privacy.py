@@ -175,3 +175,12 @@ def test_the_value_that_outliers_are_moved_to_is_rounded(tmp_path):
     write_files(frame, {"sweep": {"k_max": 3}}, tmp_path)
     after = json.loads((tmp_path / "report.json").read_bytes())["features"]["income"]["after"]
     assert after["box"][-1] == 114_000
+
+
+def test_the_only_described_segment_is_not_compared_with_itself(tmp_path):
+    frame = pd.DataFrame({"spend": np.repeat([2500, 900, 200], [6, 4, 3]) + np.arange(13) * 1.5})
+    write_files(frame.assign(visits=frame["spend"] % 700 / 7), {"fit": {"k": 3}}, tmp_path)
+    run_notebook(tmp_path)
+    page = shared_text(tmp_path)["report.html"]
+    assert "The largest segment" in page and "over all 6 rows" in page
+    assert not re.search("Near the average|close to the average|account for 0%|segments differ most", page)

@@ -195,6 +195,12 @@ class ReportData(Record):
         return sum(map(bool, self.segments))
 
     @property
+    def compares(self) -> bool:
+        """False where withholding leaves fewer than two segments to set side by side."""
+        withheld = sum(segment.withheld for segment in self.profile.segments)
+        return not withheld or len(self.segments) - withheld > 1
+
+    @property
     def is_sampled(self) -> bool:
         return self.sampled < self.profile.assigned
 

@@ -17,6 +17,7 @@ from segmentry.profile.traits import Trait
 CLEARLY = 0.1  # standard deviations above or below the average
 SHORT_NAME, SHORT_LABEL = 56, 36  # letters: two lines on a card, and one
 UNDESCRIBED = "Too few to describe"
+ONLY_DESCRIBED = "The largest segment"  # the average is then its own, so being near that says nothing
 
 
 def name_segments(
@@ -40,6 +41,8 @@ def name_segments(
         taken.append(parts)
         persona = matched[segment.id].name if segment.id in matched else None
         own_name = UNDESCRIBED if segment.id in withheld and not parts else _spell(parts, labels)
+        if not parts and withheld and {other.id for other in segments} - withheld == {segment.id}:
+            own_name = ONLY_DESCRIBED
         named.append(
             segment.replace(name=persona or given.get(segment.id, own_name), named_for=parts, persona=persona)
         )

@@ -21,7 +21,9 @@ def splits(report: ReportData) -> Chart | None:
     if len(report.splits) < 3:
         return None
     later = [np.array(split.flows) for split in report.splits[2:]]
-    nested = np.mean([flows.max(axis=0).sum() / (flows.sum() or 1) for flows in later])
+    if not (later := [flows for flows in later if flows.any()]):  # all are of too few rows to show
+        return None
+    nested = np.mean([flows.max(axis=0).sum() / flows.sum() for flows in later])
     chart, axes = one_plot(
         "As k grows, segments mostly split cleanly"
         if nested > 0.9

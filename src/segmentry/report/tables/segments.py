@@ -25,6 +25,8 @@ def _by_segment(report: ReportData, lines: dict[str, Line], title: str, note: st
     }
     if any(math.isnan(cell.value) for line in lines.values() for cell in line.cells) and report.min_rows > 1:
         note += f" A dash or a range stands where a figure would tell about fewer than {report.min_rows} rows."
+    if not report.compares:
+        title = "Too few segments are large enough to compare"
     return table(lines, {**headings, "all": "All rows"}, Look(title, note, style="heat profile"))
 
 
@@ -36,7 +38,9 @@ def _averages(report: ReportData, lines: dict[str, Line]) -> pd.DataFrame | None
     title = (
         f"Among the numbers, the segments differ most in {listed(report.labels[n] for n in list(lines)[:2])}"
     )
-    note = macro("shades") + f" Means are over all {report.profile.assigned:,} assigned rows"
+    hidden = sum(segment.size for segment in report.profile.segments if segment.withheld)
+    note = macro("shades") + f" Means are over all {report.profile.assigned - hidden:,} "
+    note += "rows of the segments that are described" if hidden else "assigned rows"
     note += f", and medians over a sample of {report.sampled:,}." if report.is_sampled else "."
     note += " Medians are rounded." * (report.min_rows > 1)
     return _by_segment(report, lines, title, note + " Blanks are not counted.")
@@ -73,8 +77,10 @@ def described(report: ReportData) -> pd.DataFrame | None:
     return _by_segment(report, _mean_lines(columns) | level_lines(columns), title, note)
 
 
-def separation(report: ReportData) -> pd.DataFrame:
+def separation(report: ReportData) -> pd.DataFrame | None:
     """The share of each feature's variation that lies between segments."""
+    if not report.compares:
+        return None
     features = report.profile.features
     lines = {
         column.name: Line(column.label, [Cell(column.separation, macro("share_bar", column.separation))])
