@@ -57,7 +57,7 @@ def guess_columns(
                 name,
                 role="describe",
                 type="number",
-                why="A survey weight, which is no trait of the person. To weigh rows by it, set columns.case_weight.",
+                why="A survey weight, which is no trait of the person. See columns.case_weight.",
             )
     measures = [
         name
