@@ -41,7 +41,7 @@ def unused_numbers(
             by_reason.setdefault(why, []).append(f"'{name}'")
     for why, found in by_reason.items():
         subject = f"{listed(found, most=len(found))} {'holds' if len(found) == 1 else 'hold'}"
-        yield f"{subject} numbers that the segments do not use. {why} To use one, list it in columns.features."
+        yield f"{subject} numbers that the segments do not use. {why} If that is wrong, set columns.features."
 
 
 def unplaced_answers(frame: pd.DataFrame, parser: Parser) -> Iterator[str]:
