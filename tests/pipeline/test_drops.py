@@ -38,5 +38,5 @@ def test_a_study_over_time(project):
     assert drops_run(project.run()) == {"shop/drop_10"}
     pinned = project.read("shop/latest")
     assert (pinned["k"], pinned["recommended_k"], pinned["tracking"]["decision"]) == (4, 5, "keep")
-    assert "A refit would give 5 segments" in (project.results / "shop/latest/report.html").read_text()
+    assert "It would give 5 segments" in (project.results / "shop/latest/report.html").read_text()
     assert "4 versions: all intact" in segmentry("verify", project.results)
