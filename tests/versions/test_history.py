@@ -266,7 +266,8 @@ def test_prune_does_not_change_what_a_correction_of_format_1_inherits_from(shop)
     as_format_1(shop, {shop.history.current[-1].version: bad.reference})
     shop.run()
     prune(shop.results, old_versions=True)
-    assert (shop.run(), shop.history.current[-1].parent) == ("", bad.reference)
+    assert "2025-02 rests on a replaced version of 2025-02. The first release chose so" in shop.run()
+    assert (shop.computed, shop.history.current[-1].parent) == ([], bad.reference)
 
 
 def test_earlier_bytes_in_an_overwritten_file_of_format_1_are_the_next_period(shop):

@@ -62,7 +62,7 @@ def learn_parser(
         notations=_notations(
             {n: kind for n, kind in types.items() if n not in scales}, reading, study.read, known
         ),
-        valid={require_column(name, columns, "columns.valid"): rule for name, rule in settings.valid.items()},
+        valid={require_column(name, columns, "columns.valid"): valid for name, valid in settings.valid.items()},
         placeholders=dict(placeholders),
         merge=merge,
         scales=scales,

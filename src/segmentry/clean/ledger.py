@@ -11,7 +11,7 @@ from segmentry.common.records import Record
 
 
 class Entry(Record):
-    rule: str
+    repair: str
     action: str
     rows: int
     columns: dict[str, int]  # rows touched because of each column
@@ -30,9 +30,9 @@ def write_ledger(
     amounts = features[list(repairs.numbers)].fillna(0).abs()
     totals = amounts.sum()
 
-    def entry(rule: str, action: str, touched: Array, by_column: Mapping[str, Array]) -> Entry:
+    def entry(repair: str, action: str, touched: Array, by_column: Mapping[str, Array]) -> Entry:
         return Entry(
-            rule=rule,
+            repair=repair,
             action=action,
             rows=int(touched.sum()),
             columns={name: int(rows.sum()) for name, rows in by_column.items() if rows.any()},
@@ -40,9 +40,9 @@ def write_ledger(
             holders=(amounts[touched] > 0).sum().to_dict(),
         )
 
-    def column_entry(rule: str, action: str, by_column: Mapping[str, Array]) -> Entry:
+    def column_entry(repair: str, action: str, by_column: Mapping[str, Array]) -> Entry:
         return entry(
-            rule, action, np.any([np.zeros(len(features), bool), *by_column.values()], axis=0), by_column
+            repair, action, np.any([np.zeros(len(features), bool), *by_column.values()], axis=0), by_column
         )
 
     dropped = "left out of the fit"

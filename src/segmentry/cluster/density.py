@@ -98,7 +98,7 @@ def optics_order(square: Array, min_samples: int) -> tuple[Array, Array, Array]:
 
 
 def density_assigner(points: Array, clustering: Clustering, distance: Distance) -> NeighbourAssigner:
-    """DBSCAN's own rule: within eps of a core. For the others: as near to a member as members are."""
+    """DBSCAN's own test: within eps of a core. For the others: as near to a member as members are."""
     labels, params = clustering.labels, clustering.params
     if METHODS[clustering.method].has_radius:
         kept = neighbour_counts(points, distance, np.array([params["eps"]]))[:, 0] >= params["min_samples"]

@@ -81,7 +81,7 @@ def gather_report(findings: Findings, rulebook: Rulebook) -> ReportData:
         as_of=model.recipe.parser.as_of,
         roles=_roles(findings, figures.scales()),
         ledger=[
-            LedgerLine(repair=line.rule, **line.model_dump(include={"action", "rows", "columns", "shares"}))
+            LedgerLine(**line.model_dump(include={"repair", "action", "rows", "columns", "shares"}))
             for line in disclosed_ledger(gate, cleaning, profile)
         ],
         features=figures.features(),

@@ -54,7 +54,7 @@ def elbow(evidence: Sequence[Evidence]) -> int:
 
 
 def gap_statistic_choice(evidence: Sequence[Evidence]) -> int:
-    """Tibshirani's rule: the first k whose gap is within one error of the next one's."""
+    """Tibshirani's choice: the first k whose gap is within one error of the next one's."""
     statistics = [(row.k, row.gap, row.gap_error or 0) for row in evidence if row.gap is not None]
     return next(
         (k for (k, gap, _), (_, later, error) in pairwise(statistics) if gap >= later - error),

@@ -126,15 +126,18 @@ class History:
         """For each current version that rests on another than the one before it."""
         found = []
         for before, version in zip([None, *self.current], self.current, strict=False):
-            if version.parent == self.rightful_parent(version.drop, version.inputs, before):
-                continue
+            settled = version.parent == self.rightful_parent(version.drop, version.inputs, before)
             if version.parent and self.find(version.parent) not in self.current:
                 fate = "withdrawn" if self._was_withdrawn(version.parent) else "replaced"
                 cause = f"rests on a {fate} version of {version.parent.drop}"
+            elif settled:
+                continue
             else:
                 cause = f"was computed without {before and before.drop}, which arrived late"
             also = ", and the later ones rest on it" * (version != self.current[-1])
             remedy = "To compute it again, run with its file in the data folder."
+            if settled:
+                remedy = "The first release chose so; to mend that, run into a fresh results folder."
             found.append(Setback(kind="stale", drop=version.drop, message=f"{cause}{also}. {remedy}"))
         return found
 
