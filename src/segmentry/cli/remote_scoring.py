@@ -37,6 +37,6 @@ def local_output(out: Path | None, url: str | None, table: str | None) -> Iterat
     address, name = parse(url), TableName.parse(table)  # before the work of scoring
     with TemporaryDirectory() as scratch:
         yield (file := Path(scratch, "assignments.parquet"))
-        with pq.ParquetFile(file) as scored:
+        with pq.ParquetFile(file, pre_buffer=False) as scored:
             batches = (pa.Table.from_batches([batch]) for batch in scored.iter_batches())
             write_table(scored.schema_arrow, batches, address, name)

@@ -91,7 +91,8 @@ def _content(file: Path) -> object:
     row = ", ".join(f"strlen(c{place}), ':', c{place}, ','" for place in range(len(cells)))
     with duckdb.connect(config={"autoinstall_known_extensions": False}) as connection:
         connection.execute("SET enable_progress_bar = false")
-        with pq.ParquetFile(file) as stored:  # and not by its path, which DuckDB would take for a pattern
+        # Not by its path, which DuckDB would take for a pattern.
+        with pq.ParquetFile(file, pre_buffer=False) as stored:
             rows = pa.RecordBatchReader.from_batches(schema, stored.iter_batches(batch_rows(len(schema))))
             connection.register("snapshot", rows)
             sums = connection.execute(
