@@ -61,7 +61,7 @@ _LEDGER = """      # where: Quantity <> 0  # which lines count
 
 def _prepared(drops: list[Drop], study: Study) -> tuple[pd.DataFrame, Reading, Prepared]:
     """The leading rows of what would be segmented: of the newest drop, or of the ledger that all make."""
-    given, joined = study.prepare.transactions, [Path(join.data) for join in study.prepare.join]
+    given, joined = study.prepare.transactions, [join.path for join in study.prepare.join]
     drops = [drop for drop in drops if not any(path.exists() and drop.path.samefile(path) for path in joined)]
     if given or (given is None and len(drops) > 1 and is_one_ledger([drop.parts[0] for drop in drops], study)):
         files = [(number, part) for number, drop in enumerate(drops) for part in drop.parts]
