@@ -9,8 +9,8 @@ from segmentry.prepare.records import ORDERS, RECENCY, SPEND, TENURE, Preparatio
 from segmentry.profile.portraits import ColumnProfile
 from segmentry.profile.traits import Trait
 
-YEAR = 365
-# Silence is judged against the span of the lines, up to two years of it.
+# Silence is judged against the span of the lines, within these days: nobody has lapsed after a fortnight.
+SHORTEST_SPAN, LONGEST_SPAN = 180, 730
 LAPSED, SLIPPING, NEW = 1 / 2, 1 / 5, 1 / 4
 LATE, OVERDUE = 1.5, 3  # times their usual pause between orders
 ONE_TIME, REPEAT, LOYAL = 1.3, 2, 4  # orders, on average
@@ -62,7 +62,7 @@ def trade_names(ids: list[int], columns: list[ColumnProfile], preparation: Prepa
     own = [numbers[name] for name in (RECENCY, ORDERS, SPEND, TENURE)]
     figures = {number: Figures(*(found.centre(place) for found in own)) for place, number in enumerate(ids)}
     figures = {number: found for number, found in figures.items() if number and not isnan(sum(found))}
-    overall, days = Figures(*(found.overall for found in own)), min(preparation.span.days, 2 * YEAR)
+    overall, days = Figures(*(found.overall for found in own)), min(preparation.span.days, LONGEST_SPAN)
     top = max((found.spend for found in figures.values()), default=0)
     alike: dict[str, list[int]] = defaultdict(list)
     for number, found in figures.items():
@@ -89,12 +89,13 @@ def _name(own: Figures, overall: Figures, days: int, spends_most: bool) -> str:
         if own.orders < LOYAL
         else "regulars"
     )
-    if own.recency >= LAPSED * days:
+    patience = max(days, SHORTEST_SPAN)
+    if own.recency >= LAPSED * patience:
         return f"Lapsed {buyers}"
     # Those who order rarely are not slipping away while they keep to their own pace.
     pause = (own.tenure - own.recency) / (own.orders - 1) if own.orders >= REPEAT else 0
     overdue = own.orders >= LOYAL and own.recency > max(OVERDUE * pause, overall.recency)
-    if overdue or own.recency >= max(SLIPPING * days, LATE * pause):
+    if overdue or own.recency >= max(SLIPPING * patience, LATE * pause):
         return "At risk" if own.orders >= REPEAT or own.spend >= overall.spend else "Drifting away"
     if spends_most and own.spend >= BEST * overall.spend > 0:
         return "Best customers"
