@@ -88,3 +88,10 @@ def test_names_stay_text_and_may_have_a_schema(store):
         write(store, name)
         assert held(store, spelled) == as_tuples(ROWS)
     assert store.run("SELECT * FROM t") == []
+
+
+def test_ids_are_not_forced_into_the_type_of_earlier_ones(store):
+    write(store, "scores", ROWS.set_column(0, "id %s", [[7, 8, 9]]))
+    rows = ROWS.set_column(0, "id %s", [["007", "07", "7"]])
+    write(store, "scores", rows)
+    assert held(store, "scores") == as_tuples(rows)

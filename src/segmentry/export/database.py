@@ -15,17 +15,19 @@ def write_table(columns: pa.Schema, rows: Iterable[pa.Table], address: Address, 
     """In one transaction. A table that is used again keeps its grants, indexes and views."""
     with connect(address, writing=True) as database:
         existing = database.describe(table)
-        if existing and _mark(table, existing.columns) not in existing.marks:
+        mark = _mark(table, columns.names) + key_of(columns.types)
+        if existing and not any(found.startswith(_mark(table, existing.columns)) for found in existing.marks):
             raise SegmentryError(
                 f"Segmentry did not create the table '{table.name}' as it is now, so will not replace it. "
                 "Name another table."
             )
-        if existing and existing.columns == columns.names:
+        # The types must be the same too, or a column of numbers would take the id "007" for 7.
+        if existing and mark in existing.marks:
             database.empty(table)
         else:
             if existing:
                 database.drop(table)
-            database.create(table, columns, _mark(table, columns.names))
+            database.create(table, columns, mark)
         database.insert(table, rows)
 
 
