@@ -100,3 +100,10 @@ def test_a_database_file_is_found_beside_the_config(tmp_path, monkeypatch):
     monkeypatch.setenv("SHOP", "sqlite:///shop.db")
     config = {"studies": {"shop": {"data": {"url": "${SHOP}", "table": "t"}}}}
     assert resolve(config, [tmp_path / "c.yaml"]).studies["shop"].data.url == f"sqlite:///{tmp_path}/shop.db"
+
+
+@pytest.mark.parametrize("password", ["p@ss?a=b", "p@ss/x?y=z", "12?a=b"])
+@pytest.mark.parametrize("place", ["db.test/shop", "[::1]:5433", "${HOST}/shop"])
+def test_no_part_of_a_password_is_taken_for_the_host(password, place):
+    with pytest.raises(SegmentryError, match="two ways"):
+        parse(f"postgresql://me:{password}@{place}")

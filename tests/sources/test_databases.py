@@ -191,3 +191,9 @@ def test_the_history_of_a_query(sqlite, tmp_path):
     assert "Published" in study.run(data=data)
     assert [version.parent for version in study.history.current] == [None, first[0].reference]
     assert "The database has no table" not in (study.results / "index.html").read_text()
+
+
+def test_text_that_sqlite_cannot_decode_is_not_repeated(sqlite, snapshot):
+    sqlite.run("CREATE TABLE t AS SELECT CAST(x'4dfc6c6c6572' AS text) AS name")
+    with pytest.raises(SegmentryError, match=r"UTF-8 column 'name'\.$"):
+        snapshot(sqlite, table="t")

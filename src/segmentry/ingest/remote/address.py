@@ -20,6 +20,8 @@ _URL = (
 )
 # A bucket's key may hold an @ or a ? too, but a URL is read so only if it cannot be read otherwise.
 _URL_FORMS = [_URL.replace("PATH", path) for path in (r"[^?@]*", r".*?")]
+# Among the options, this may be the real host, after a password such as p@ss?a=b.
+_SECOND_HOST = re.compile(r"@(?:[\w.${}-]+|\[[\w:.%]+\])(?:/|:[\d$])")
 _SECRET_OPTION = re.compile(r"pass|pwd|secret|token|key|credential|signature|odbc_connect", re.IGNORECASE)
 _HIDDEN = "SEGMENTRY_URL_{}"
 _SHORT_SECRET = 6  # shorter ones also occur within ordinary words
@@ -77,6 +79,11 @@ def parse(url: str) -> Address:
             "sqlite:///shop.db or s3://bucket/folder."
         )
     parts = found.groupdict("")
+    if _SECOND_HOST.search(parts["options"]):
+        raise SegmentryError(
+            "The URL can be read in two ways. Put its password in a variable, as in ${PASSWORD}, "
+            "and write an @ in an option as %40."
+        )
     host, port = _filled(parts["host"]), _filled(parts["port"])
     if not port and (with_port := re.fullmatch(r"([^:]+):(\d+)", host)):
         host, port = with_port.groups()
@@ -143,8 +150,10 @@ def explained(address: Address, failure: str) -> Iterator[None]:
     except Exception as error:
         cause = getattr(error, "orig", None) or error  # SQLAlchemy wraps the driver's, and adds the SQL
         words = address.scrubbed(str(cause)).strip().partition("\n")[0] or type(cause).__name__
+        # These quote a cell, and the front page is shared.
         if any(kind.__name__ in ("DataError", "InvalidInputException") for kind in type(cause).__mro__):
-            words = re.sub(r"""["'].*""", "a value", words)  # it quotes a cell, and the front page is shared
+            words = re.sub(r"""["'].*""", "a value", words)
+        words = words.partition(" with text '")[0]  # SQLite's, where the text is not UTF-8
         raise SegmentryError(f"{failure}: {words[:300].rstrip('. ')}.") from None
 
 
