@@ -67,3 +67,12 @@ def test_what_cannot_be_fetched_says_why(bucket, tmp_path, monkeypatch):
             fetch(url, tmp_path / "a" / "b" / "c", "shop")
         assert "hunter2" not in str(caught.value)
     assert not list(tmp_path.rglob("*.csv"))
+
+
+def test_a_joined_file_in_the_folder_is_no_drop(bucket, tmp_path):
+    rows = customers().assign(plan_id=lambda frame: frame.index % 2)
+    bucket.put_object(Key="crm/2024-01.csv", Body=rows.to_csv(index=False))
+    bucket.put_object(Key="crm/plans.csv", Body="plan_id,fee\n0,1\n1,5\n")
+    study = StudyFolder(tmp_path)
+    study.run(data="s3://shop/crm", prepare={"join": {"data": "s3://shop/crm/plans.csv", "key": "plan_id"}})
+    assert [version.drop for version in study.history.current] == ["2024-01"]

@@ -84,31 +84,37 @@ def fetch_all(studies: Mapping[str, Study], results: Path, stopping: Event) -> F
 
 
 def _copied(name: str, study: Study, results: Path) -> list[str]:
-    folder, source = results / STEPS / "sources" / name, study.data
-    joined = []
-    for place, join in enumerate(study.prepare.join, 1):
-        table = join.data.table if isinstance(join.data, DatabaseSource) else None
-        title = slug(table.rpartition(".")[2]) if table else f"query_{place}"
-        joined.append(
-            str(
-                fetch(join.data, folder.with_name(f"{name} joined {place}"), title)
-                if is_remote(join.data)
-                else join.data
-            )
-        )
+    folder, source, joins = results / STEPS / "sources" / name, study.data, study.prepare.join
     # A query's drop must be undated, or its next result would be taken for a correction.
     drop = "snapshot" if is_dated(name) else slug(name)
     if isinstance(source, DatabaseSource):
         from segmentry.runner.fetch_ledger import store_rows
 
-        beside = [
-            j.data
-            for j in study.prepare.join
-            if isinstance(j.data, DatabaseSource) and j.data.url == source.url
-        ]
+        joined = [_joined_copy(join.data, place, folder) for place, join in enumerate(joins, 1)]
+        beside = [j.data for j in joins if isinstance(j.data, DatabaseSource) and j.data.url == source.url]
         store = partial(store_rows, _with_copies(study, "", *joined), beside, results / name)
         return [str(fetch(source, folder, drop, store)), *joined]
-    return [str(fetch(source, folder, drop) if source and is_remote(source) else source), *joined]
+    if not (source and is_remote(source)):
+        return [str(source), *(_joined_copy(join.data, place, folder) for place, join in enumerate(joins, 1))]
+    from segmentry.ingest.remote.bucket import mirrored_in
+
+    # A joined file that lies in the data's folder goes by its place there, so that it is taken for no drop.
+    data = fetch(source, folder, drop)
+    return [
+        str(data),
+        *(
+            mirrored_in(data, source, join.data) or _joined_copy(join.data, place, folder)
+            for place, join in enumerate(joins, 1)
+        ),
+    ]
+
+
+def _joined_copy(source: str | DatabaseSource, place: int, beside: Path) -> str:
+    if not is_remote(source):
+        return str(source)
+    table = source.table if isinstance(source, DatabaseSource) else None
+    title = slug(table.rpartition(".")[2]) if table else f"query_{place}"
+    return str(fetch(source, beside.with_name(f"{beside.name} joined {place}"), title))
 
 
 def _supply(study: Study) -> None:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ from segmentry.common.errors import SegmentryError
 from segmentry.common.threads import map_threads
 from segmentry.ingest.delta import DELTA_LOG
 from segmentry.ingest.formats import check_bytes, is_stray, table_format
-from segmentry.ingest.remote.address import Address, explained, missing_driver
+from segmentry.ingest.remote.address import Address, explained, is_url, missing_driver, parse
 
 CONNECT_SECONDS, ATTEMPTS = 10, 3
 DOWNLOADS = 8  # at once: they wait on the network, and need no core each
@@ -50,6 +51,17 @@ def mirror(address: Address, folder: Path) -> Path:
         finally:
             write_atomically(index, json.dumps({path: known[path] for path in objects if path in known}))
         return root / name
+
+
+def mirrored_in(copy: Path, url: str, other: object) -> str | None:
+    """The local file of `other`, if that is the URL of an object in the folder which `copy` mirrors."""
+    if not (isinstance(other, str) and is_url(other)):
+        return None
+    folder, file = parse(url), parse(other)
+    prefix = f"{folder.path.strip('/')}/".lstrip("/")
+    inside = replace(file, path=folder.path) == folder and file.path.startswith(prefix)
+    local = copy / file.path.removeprefix(prefix)
+    return str(local) if inside and local.is_file() and local.stat().st_size else None
 
 
 def _client(address: Address) -> Any:
