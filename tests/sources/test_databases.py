@@ -197,3 +197,11 @@ def test_text_that_sqlite_cannot_decode_is_not_repeated(sqlite, snapshot):
     sqlite.run("CREATE TABLE t AS SELECT CAST(x'4dfc6c6c6572' AS text) AS name")
     with pytest.raises(SegmentryError, match=r"UTF-8 column 'name'\.$"):
         snapshot(sqlite, table="t")
+
+
+def test_a_schema_is_found_in_any_letter_case(postgres, duck, snapshot):
+    for store in (postgres, duck):
+        store.run("CREATE SCHEMA crm", "CREATE TABLE crm.people AS SELECT 1 AS a")
+        assert pq.read_table(snapshot(store, table="CRM.People")).to_pydict() == {"a": [1]}
+        with pytest.raises(SegmentryError, match="no schema 'crmm'. Did you mean 'crm'"):
+            snapshot(store, table="crmm.people")

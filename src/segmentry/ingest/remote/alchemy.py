@@ -138,6 +138,9 @@ class _Alchemy(Database):
     def _execute(self, statement: str) -> sa.CursorResult[Any]:
         return self._connection.exec_driver_sql(statement, execution_options={"no_parameters": True})
 
+    def schema_names(self) -> list[str]:
+        return sa.inspect(self._connection).get_schema_names()
+
     def table_names(self, schema: str | None) -> list[str]:
         inspector = sa.inspect(self._connection)
         return [*inspector.get_table_names(schema), *inspector.get_view_names(schema)]

@@ -49,6 +49,9 @@ class Database(ABC):
         """The number of its rows, and a sum of their hashes. Only on PostgreSQL, SQLite and DuckDB."""
 
     @abstractmethod
+    def schema_names(self) -> list[str]: ...
+
+    @abstractmethod
     def table_names(self, schema: str | None) -> list[str]:
         """With those of the views."""
 

@@ -73,6 +73,12 @@ class _DuckDB(Database):
         )
         return dict(found.fetchall())
 
+    def schema_names(self) -> list[str]:
+        """In every way that a name may give one."""
+        names = "unnest([schema_name, catalog_name, catalog_name || '.' || schema_name])"
+        found = self._connection.execute(f"SELECT DISTINCT {names} FROM information_schema.schemata")
+        return [name for (name,) in found.fetchall()]
+
     def table_names(self, schema: str | None) -> list[str]:
         return list(self._listed(schema))
 

@@ -21,12 +21,17 @@ def query_of(source: DatabaseSource, database: Database) -> str:
         return _checked(source.query, database.dialect)
     table = TableName.parse(source.table or "")
     if not database.has(table):
-        names = database.table_names(table.schema)
-        if len(alike := [name for name in names if name.casefold() == table.name.casefold()]) != 1:
-            hint = nearest_hint(table.name, names)
-            raise SegmentryError(f"The database has no table '{source.table}'. {hint}".rstrip())
-        table = table._replace(name=alike[0])
+        schema = table.schema and _spelling(table.schema, database.schema_names(), "schema")
+        table = TableName(schema, _spelling(table.name, database.table_names(schema), "table"))
     return f"SELECT * FROM {database.spelled(table)}"
+
+
+def _spelling(name: str, names: list[str], kind: str) -> str:
+    """The database's own, whose letter case may differ."""
+    alike = [name] if name in names else [other for other in names if other.casefold() == name.casefold()]
+    if len(alike) != 1:
+        raise SegmentryError(f"The database has no {kind} '{name}'. {nearest_hint(name, names)}".rstrip())
+    return alike[0]
 
 
 def _checked(query: str, dialect: str) -> str:
