@@ -1,6 +1,7 @@
 """`segmentry score --to`."""
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from support import QUICK, customers
 from typer.testing import CliRunner
@@ -41,6 +42,9 @@ def test_scoring_from_a_query_into_a_table(store, tmp_path):
         assert done.output == "Assigned 240 rows: segments\n", done.exception
     found = store.run('SELECT * FROM segments ORDER BY "row"')
     assert found == as_tuples(pa.Table.from_pandas(result.assignments))
+    out = tmp_path / "scored.parquet"
+    CliRunner().invoke(app, ["score", *source[:2], "--table", "customers", "--out", str(out)])
+    assert as_tuples(pq.read_table(out)) == found
 
 
 def test_a_failure_half_way_leaves_what_was_there(store):

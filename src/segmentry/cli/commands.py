@@ -88,7 +88,9 @@ def score(
         Path | None, Option(help="The file to write: CSV, TSV, Parquet, xlsx or JSON Lines.")
     ] = None,
     to: Annotated[str | None, Option(metavar="URL", help="A database to write to, instead of --out.")] = None,
-    table: Annotated[str | None, Option(help="With --to: the table to write, such as crm.segments.")] = None,
+    table: Annotated[
+        str | None, Option(help="With --to, the table to write; otherwise the one to score.")
+    ] = None,
     query: Query = None,
     as_of: Annotated[
         datetime | None, Option(formats=["%Y-%m-%d"], help="Count dates as days before this one.")
@@ -114,8 +116,10 @@ def score(
     settings = with_overrides({}, overrides or [])
     if settings.keys() - {"read"}:
         raise SegmentryError("The model fixes every setting but read.*. For the date, use --as-of.")
-    published, study = load_model(model), load_study({**settings, "data": _data(file, query=query)})
-    with local_output(out, to, table) as target, local_input(study) as source:
+    read_from, written_to = (table, None) if out and not to else (None, table)
+    data = _data(file, table=read_from, query=query)
+    published, study = load_model(model), load_study({**settings, "data": data})
+    with local_output(out, to, written_to) as target, local_input(study) as source:
         rows = score_file(
             published, source, target, study.read, as_of and as_of.date(), accept or (), force, join or ()
         )
