@@ -203,5 +203,5 @@ def test_a_schema_is_found_in_any_letter_case(postgres, duck, snapshot):
     for store in (postgres, duck):
         store.run("CREATE SCHEMA crm", "CREATE TABLE crm.people AS SELECT 1 AS a")
         assert pq.read_table(snapshot(store, table="CRM.People")).to_pydict() == {"a": [1]}
-        with pytest.raises(SegmentryError, match="no schema 'crmm'. Did you mean 'crm'"):
+        with pytest.raises(SegmentryError, match=r"no schema 'crmm'\. Did you mean 'crm'"):
             snapshot(store, table="crmm.people")

@@ -9,6 +9,7 @@ import pytest
 from studyfolder import StudyFolder
 from support import customers
 
+from segmentry.common.digests import file_hash
 from segmentry.common.spool import Spool
 from segmentry.config.load import load_study
 from segmentry.ingest.remote import alchemy, duckdb_file
@@ -74,14 +75,19 @@ def rolled_up(folder, **settings):
     return pd.concat(batch.to_pandas() for batch in table.tables()), said
 
 
-def assert_as_from_files(store, folder, lines, products=PRODUCTS, join=False, **transactions):
+def assert_as_from_files(store, folder, lines, products=PRODUCTS, join=False, clean=None, **transactions):
     lines.to_csv(folder / "lines.csv", index=False)
     products.to_csv(folder / "products.csv", index=False)
     found = []
     for source in (lambda name: str(folder / f"{name}.csv"), lambda name: {"url": store.url, "table": name}):
         joins = [{"data": source("products"), "key": "product_id"}] * join
         found.append(
-            rolled_up(folder, data=source("lines"), prepare={"join": joins, "transactions": transactions})
+            rolled_up(
+                folder,
+                data=source("lines"),
+                clean=clean or {},
+                prepare={"join": joins, "transactions": transactions},
+            )
         )
     pd.testing.assert_frame_equal(found[1][0], found[0][0], check_exact=True)
     assert found[1][1] == found[0][1]
@@ -175,3 +181,55 @@ def test_a_large_table_of_customers_travels_whole(column, sqlite, tmp_path):
     study = load_study({"data": {"url": sqlite.url, "table": "t"}})
     [copy] = fetch_all({"shop": study}, tmp_path, Event()).copies["shop"]
     assert len(pd.read_parquet(copy)) == 12_000
+
+
+@pytest.fixture(scope="module")
+def single_lines(ledger):
+    """An order per line, as a till's ledger has."""
+    return ledger[:6_000].assign(order_id=[f"A-{number}" for number in range(6_000)])
+
+
+def rows_kept(folder):
+    [file] = folder.glob("results/_steps/sources/shop/*/*.parquet")
+    return len(pd.read_parquet(file))
+
+
+def test_a_row_per_customer_travels_though_every_line_is_an_order(store, single_lines, tmp_path):
+    lines = single_lines.assign(status=single_lines.status.mask(single_lines.index % 9 == 0, " open "))
+    store.put("lines", lines)
+    settings = {"where": "status <> 'open' AND quantity < 6", "mix": "country", "window": "6m"}
+    assert_as_from_files(store, tmp_path, lines, clean={"as_of": "2024-04-01"}, **settings)
+    assert rows_kept(tmp_path) <= lines.customer_id.nunique()
+
+
+@pytest.mark.parametrize(
+    ("column", "cell"),
+    [("customer_id", "C0100\t"), ("order_id", "NULL"), ("status", "open\xa0"), ("country", "?")],
+)
+def test_a_cell_that_the_reader_changes_is_not_summed_as_it_is(column, cell, duck, single_lines, tmp_path):
+    lines = single_lines.assign(**{column: single_lines[column].mask(single_lines.index % 199 == 0, cell)})
+    duck.put("lines", lines)
+    assert_as_from_files(duck, tmp_path, lines, where="status <> 'open'", order="order_id")
+
+
+def test_a_rare_currency_stops_the_run_as_it_does_in_a_file(store, ledger, tmp_path):
+    last = ledger.customer_id == ledger.customer_id[ledger.customer_id != "guest"].dropna().max()
+    store.put("lines", ledger[:20_000].assign(currency=last[:20_000].map({True: "JPY", False: "EUR"})))
+    assert "several currencies" in StudyFolder(tmp_path).run(data={"url": store.url, "table": "lines"})
+
+
+def test_lines_keep_their_name_when_a_join_makes_them_travel(duck, single_lines, tmp_path):
+    duck.put("lines", single_lines)
+    PRODUCTS.to_csv(tmp_path / "products.csv", index=False)
+    copies = []
+    for joins in ([], [{"data": str(tmp_path / "products.csv"), "key": "product_id"}]):
+        study = load_study({"data": {"url": duck.url, "table": "lines"}, "prepare": {"join": joins}})
+        copies.append(Path(fetch_all({"shop": study}, tmp_path, Event()).copies["shop"][0]))
+    assert copies[0] != copies[1] and file_hash(copies[0]) == file_hash(copies[1])
+
+
+def test_four_byte_floats_count_as_they_were_written(duck, single_lines, tmp_path):
+    lines = single_lines.assign(unit_price=(single_lines.unit_price + 2_000).round(2))
+    duck.put("lines", lines)
+    duck.run("ALTER TABLE lines ALTER unit_price TYPE real")
+    assert_as_from_files(duck, tmp_path, lines)

@@ -1,4 +1,7 @@
-"""Reducing a ledger in the database that holds it, so that its lines need not travel."""
+"""Summing a ledger in the database that holds it, so that its lines need not travel.
+
+It is summed per customer where that is sure to give what a file would, and otherwise per order and day too.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -26,9 +29,10 @@ from segmentry.prepare.learn import Learned, Past, learn_preparation
 from segmentry.prepare.records import Expression, Join, Preparation, Transactions, joined_files
 from segmentry.prepare.reduced import Origin, write_reduced
 from segmentry.prepare.remote_lines import KEPT, LINES, MATCHES, SUM, RemoteLines, RemoteTable, is_number
+from segmentry.prepare.remote_sums import remote_sums
 from segmentry.prepare.rows import SAMPLE_ROWS, SourceRows, Table
 from segmentry.prepare.source import plain_rows, with_keys
-from segmentry.prepare.transactions import with_all_lines
+from segmentry.prepare.transactions import FEW_STATES, with_all_lines
 
 SAMPLED = 20  # one line in so many, between FIRST_BATCH and SAMPLE_ROWS
 
@@ -45,6 +49,7 @@ class Reduction:
     db: Database
     query: str
     lines: int
+    head: pa.Table  # its first rows
     joined: Mapping[str, str]  # the query of each joined table, by its name
     study: Study  # whose joined tables are local files by now
     past: Past
@@ -65,15 +70,17 @@ class Reduction:
             checks = (self._checked_join(db, preparation, remote, place) for place in range(len(joins)))
             if len(said := list(filter(None, checks))) < len(joins):
                 return False
-            rows = self._grouped(remote, preparation, transactions).keyed(*preparation.keys)
-            if transactions != self.past.transactions:
-                transactions = with_all_lines(
-                    transactions, _as_lines(rows, self.lines), self.study.report.min_rows
-                )
+            # Periods are cut from the days, which sums per customer no longer have.
+            every = (given := self.study.prepare.transactions) and given.every
+            sums = None if every else remote_sums(remote, preparation, transactions, self._read_cells)
+            rows, whole = self._counted(sums.customers if sums else None, remote, preparation, transactions)
+            # SQLite, and some locales of PostgreSQL, know the letter case of ASCII alone.
+            if sums and not "".join(map(str, whole.levels.values())).isascii():
+                sums, (rows, whole) = None, self._counted(None, remote, preparation, transactions)
             kinds = {name: rows.reading.kinds.get(name, kind) for name, kind in preparation.kinds.items()}
             warnings = [text for text in learned.warnings if text not in learned.of_joins]
             origin = Origin(
-                preparation=preparation.replace(transactions=transactions, kinds=kinds),
+                preparation=preparation.replace(transactions=whole, kinds=kinds),
                 reading=reading.replace(
                     rows=self.lines,
                     part_rows=[self.lines],
@@ -82,8 +89,21 @@ class Reduction:
                     warnings=[*reading.warnings, *(text for text, warns in said if warns), *warnings],
                 ),
             )
-            write_reduced(path, origin, db.batches(_reduced(db, transactions, rows)))
+            if sums:
+                daily, tables = sums.summed(db, origin.preparation, self.study.clean.as_of)
+                write_reduced(path, origin.replace(daily=daily), tables)
+            else:
+                write_reduced(path, origin, db.batches(_reduced(db, whole, rows)))
         return True
+
+    def _counted(
+        self, customers: SourceRows | None, remote: RemoteLines, preparation: Preparation, sampled: Transactions
+    ) -> tuple[SourceRows, Transactions]:
+        """Rows that account for every line, and what they add to the sample's findings."""
+        rows = (customers or self._grouped(remote, preparation, sampled)).keyed(*preparation.keys)
+        if sampled == self.past.transactions:
+            return rows, sampled
+        return rows, with_all_lines(sampled, _as_lines(rows, self.lines), self.study.report.min_rows)
 
     @property
     def _files(self) -> dict[str, Path]:
@@ -91,8 +111,13 @@ class Reduction:
 
     def _sampled(self, db: local.Database, customer: str) -> _Sampled | None:
         wanted = min(max(self.lines // SAMPLED, FIRST_BATCH), SAMPLE_ROWS)
-        remote = RemoteLines(self.db, RemoteTable(self.query, {}), [])
-        sample, types = self._read(remote.sample(customer, self.lines // wanted or 1, wanted), "sample", {})
+        seen = {field.name: field.type for field in self.head.schema}
+        texts = [name for name, kind in seen.items() if kind == pa.string() or pa.types.is_dictionary(kind)]
+        # Each costs a scan, and serves only to infer the columns.
+        states = [n for n in texts if not self.past.transactions and len(self.head[n].unique()) <= FEW_STATES]
+        remote = RemoteLines(self.db, RemoteTable(self.query, seen), [])
+        tables = remote.sample(customer, self.lines // wanted or 1, wanted, states)
+        sample, types = self._read(tables, "sample", {})
         if not sample.reading.rows:
             return None
         learned = learn_preparation(db, sample, self._files, self.study, self.past)
@@ -109,6 +134,11 @@ class Reduction:
             file, self.study.read, {**wanted_types(self.study.columns), **types}, spool.write
         )
         return SourceRows([spool], [reading]), {field.name: field.type for field in pq.read_schema(file)}
+
+    def _read_cells(
+        self, tables: Iterable[pa.Table], types: Mapping[str, ColumnType]
+    ) -> tuple[SourceRows, Path]:
+        return self._read(tables, "cells", types)[0], self.scratch / "cells.parquet"
 
     def _joined_table(self, join: Join) -> RemoteTable:
         schema = pq.read_schema(self._files[join.table])
@@ -134,10 +164,9 @@ class Reduction:
         return check_join(db, join, db.stream("segmentry_keys", keys.schema([*join.key]), lines))
 
     def _grouped(self, remote: RemoteLines, preparation: Preparation, transactions: Transactions) -> SourceRows:
-        added: dict[str, ColumnType] = {
-            name: join.kinds[theirs] for join in preparation.joins for name, theirs in join.columns.items()
-        }
-        numbers = {name for name, kind in (preparation.kinds | added).items() if kind == "number"}
+        kinds = preparation.joined_kinds
+        added: dict[str, ColumnType] = {name: kinds[name] for name in kinds if name not in preparation.kinds}
+        numbers = {name for name, kind in kinds.items() if kind == "number"}
         # A sum may have more digits than the reader keeps in a number.
         types: dict[str, ColumnType] = {**added, transactions.date: "date", SUM: "text"}
         types |= {name: "number" for name in transactions.amount.columns if name in numbers}

@@ -57,11 +57,14 @@ class Ledger:
             for number, lines, anonymous, purchases, bought in self.db.rows(found)
         ]
 
+    def sums(self, span: Span, later: Span | None = None) -> exp.Query:
+        days = day_number(span.first), day_number(span.last), day_number(later.last) if later else None
+        return queries.customer_sums(self.transactions, self.lines, *days)
+
     def roll_up(self, span: Span) -> tuple[list[Flow], Iterator[pa.Table]]:
         """What became of the lines; and the customers, in the sequence of their keys."""
         transactions = self.transactions
-        sums = queries.customer_sums(transactions, self.lines, day_number(span.first), day_number(span.last))
-        stored = self.db.store("segmentry_sums", sums)
+        stored = self.db.store("segmentry_sums", self.sums(span))
         customers = queries.finished(self.preparation, queries.customers_of(transactions, stored))
         flows = [
             Flow(fate=fate, lines=lines or 0, money=(units or 0) / UNITS, customers=count)
@@ -71,8 +74,7 @@ class Ledger:
 
     def before(self, span: Span, later: Span) -> Iterator[pa.Table]:
         """The customers as they were in that span, with what they went on to spend. Evenly thinned, if many."""
-        days = day_number(span.first), day_number(span.last), day_number(later.last)
-        sums = self.db.store("segmentry_sums", queries.customer_sums(self.transactions, self.lines, *days))
+        sums = self.db.store("segmentry_sums", self.sums(span, later))
         customers = queries.finished(
             self.preparation, queries.customers_of(self.transactions, sums, later=True)
         )

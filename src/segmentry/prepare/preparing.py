@@ -60,10 +60,8 @@ def prepare_ledger(
     ledger: Ledger, reading: Reading, extent: Span, as_of: date | None, out: Spool, earlier: Spool
 ) -> Prepared:
     """`earlier` gets the back-test's customers."""
-    window, last = ledger.transactions.window, as_of or extent.last
-    span, before = spans.within(extent, window, last), spans.before_backtest(extent, window, last)
-    before = before if last <= extent.last else None
-    preparation, days = ledger.preparation.replace(span=span), ledger.days(Span(first=extent.first, last=last))
+    span, before = spans.rolled_up(extent, ledger.transactions.window, as_of)
+    preparation, days = ledger.preparation.replace(span=span), ledger.days(span.replace(first=extent.first))
     flows, customers = ledger.roll_up(span)
     made = _written(out, map(plainly, customers), preparation, reading)
     if not made.rows:

@@ -10,9 +10,9 @@ too: `exp.table_("orders")`, or any SELECT. From a ledger to its customers:
     customers  = finished(preparation, customers_of(transactions, sums))
 
 Everything after `lines_of` only adds, counts distinct values and takes extremes, so it gives the same answer on
-`reduced` lines. A database can therefore run `reduced(...)` and send only that: prepare/reduced.py says how to
-learn the record and hand the rows over. Money is summed in whole ten-thousandths, so no sum depends on the
-sequence of the rows or on threads. Days are whole numbers from 1970-01-01.
+`reduced` lines. A ledger's own database runs `customer_sums`, or else reduces: see prepare/in_database.py.
+Money is summed in whole ten-thousandths, so no sum depends on the sequence of the rows or on threads. Days are
+whole numbers from 1970-01-01.
 """
 
 from datetime import date, timedelta

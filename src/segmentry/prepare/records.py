@@ -104,6 +104,12 @@ class Preparation(Record):
             else []
         )
 
+    @property
+    def joined_kinds(self) -> dict[str, Kind]:
+        """Of the source's columns and of those that the joins add."""
+        added = {name: join.kinds[theirs] for join in self.joins for name, theirs in join.columns.items()}
+        return self.kinds | added
+
     def only_for(self, wanted: Collection[str]) -> "Preparation":
         """Without the derived columns, attributes and joins that these prepared columns do not need."""
         needed = {*wanted, *(self.where.columns if self.where else [])}

@@ -7,6 +7,7 @@ reader and DuckDB see that cell as they would in a file.
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from string import ascii_letters, digits
 
 import pyarrow as pa
 import sqlglot
@@ -15,8 +16,10 @@ from sqlglot import exp
 from segmentry.ingest.remote.database import Database
 from segmentry.prepare.queries import LARGEST_AMOUNT, UNITS
 from segmentry.prepare.records import Expression, Join, Transactions
+from segmentry.prepare.transactions import FEW_STATES
 
 LINES, SUM, KEPT, MATCHES = (f"segmentry_{name}" for name in ("lines", "sum", "kept", "matches"))
+CELLS, AMOUNT = "segmentry_cells", "segmentry_amount"
 
 _SAME_EVERYWHERE = (
     *(exp.Column, exp.Identifier, exp.Null, exp.Paren, exp.Neg, exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Abs),
@@ -27,8 +30,25 @@ _SAME_EVERYWHERE = (
 _ISO_TIMES = [f"____-__-__{mark}__:__{end}" for mark in " T" for end in ("", ":__", ":__.___", ":__.______")]
 
 
+_MOST_LEVELS = 2 * FEW_STATES  # of a column whose first rows show few, but which may have millions
+_KEY_SIGNS = ascii_letters + "-_/#"  # a key of these, with a digit among them, is read as it is
+
+
 def is_number(kind: pa.DataType) -> bool:
     return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind))
+
+
+def _is_same_everywhere(node: exp.Expr, texts: Collection[str]) -> bool:
+    """Text may only be tested for being equal or blank, since databases sort it in different ways."""
+
+    def is_text(part: exp.Expr) -> bool:
+        return part.is_string or (isinstance(part, exp.Column) and part.name in texts)
+
+    if not is_text(node):
+        return isinstance(node, _SAME_EVERYWHERE) or node.is_number
+    return isinstance(node.parent, exp.EQ | exp.NEQ | exp.In | exp.Is) and all(
+        is_text(part) or isinstance(part, exp.Null) for part in node.parent.iter_expressions()
+    )
 
 
 @dataclass(frozen=True)
@@ -43,17 +63,28 @@ class RemoteLines:
     own: RemoteTable
     joins: list[tuple[Join, RemoteTable]]
 
-    def sample(self, customer: str, step: int, most: int) -> Iterator[pa.Table]:
-        """All the lines of every `step`th customer, but for one with more than `most`, such as a guest."""
+    def sample(self, customer: str, step: int, most: int, states: Collection[str]) -> Iterator[pa.Table]:
+        """All the lines of every `step`th customer, but for one with more than `most`, such as a guest.
+
+        One more customer stands for each level of the `states`, so that a rare currency or status is seen.
+        """
         key = self.db.quote(customer)
+        lines = f"({self.own.query}) AS s WHERE {key} IS NOT NULL"
         ranked = (
-            f"SELECT {key} AS k, ROW_NUMBER() OVER (ORDER BY {key}) AS n FROM ({self.own.query}) AS s "
-            f"WHERE {key} IS NOT NULL GROUP BY {key} HAVING COUNT(*) <= {most}"
+            f"SELECT {key} AS k, ROW_NUMBER() OVER (ORDER BY {key}) AS n FROM {lines} "
+            f"GROUP BY {key} HAVING COUNT(*) <= {most}"
         )
-        return self.db.tables(
-            f"SELECT * FROM ({self.own.query}) AS s "
-            f"WHERE {key} IN (SELECT k FROM ({ranked}) AS r WHERE (n - 1) % {step} = 0)"
-        )
+        chosen = [f"SELECT k FROM ({ranked}) AS r WHERE (n - 1) % {step} = 0"]
+        for level in map(self._comparable, states):
+            ranked = (
+                f"SELECT {key} AS k, ROW_NUMBER() OVER (PARTITION BY {level} ORDER BY COUNT(*), {key}) AS n, "
+                f"DENSE_RANK() OVER (ORDER BY {level}) AS place, "
+                f"SUM(COUNT(*)) OVER (PARTITION BY {key}) AS total FROM {lines} GROUP BY {level}, {key}"
+            )
+            chosen.append(
+                f"SELECT k FROM ({ranked}) AS r WHERE n = 1 AND total <= {most} AND place <= {_MOST_LEVELS}"
+            )
+        return self.db.tables(f"SELECT * FROM {lines} AND {key} IN ({' UNION '.join(chosen)})")
 
     def key_counts(self, place: int) -> Iterator[pa.Table]:
         """Per value of a join's key: its lines, and the rows that it matches."""
@@ -68,7 +99,7 @@ class RemoteLines:
 
     def grouped(self, transactions: Transactions, numbers: Collection[str]) -> Iterator[pa.Table]:
         """With LINES, and with SUM and KEPT where the database computes them. `numbers` are read as such."""
-        amount, where = (self._computed(part, numbers) for part in (transactions.amount, transactions.where))
+        amount, where = (self.computed(part, numbers) for part in (transactions.amount, transactions.where))
         whole = [transactions.customer, transactions.order, transactions.mix, *transactions.attributes]
         whole += [] if amount else transactions.amount.columns
         whole += [] if where or not transactions.where else transactions.where.columns
@@ -87,6 +118,39 @@ class RemoteLines:
             f"SELECT {', '.join(outer)}, COUNT(*) AS {LINES} "
             f"FROM (SELECT {', '.join(inner)} FROM {self._source}) AS cells GROUP BY {', '.join(groups)}"
         )
+
+    def cell(self, name: str, is_day: bool = False) -> str:
+        """As near as SQL comes to what the reader makes of it. `counts` shows whether that is near enough."""
+        sql, kind = self._column(name)
+        if kind in (pa.string(), pa.bool_()) or (is_number(kind) and not self.holds_numbers(name)):
+            sql = f"NULLIF(TRIM(CAST({self._day(name) if is_day else sql} AS TEXT)), '')"
+        elif pa.types.is_temporal(kind) and not pa.types.is_duration(kind) and not pa.types.is_time(kind):
+            sql = f"CASE WHEN ISFINITE({sql}) THEN {self._day(name) if is_day else sql} END"
+        return sql
+
+    def counts(self, cells: Mapping[str, str], where: str = "1 = 1") -> Iterator[pa.Table]:
+        """The LINES of each combination of the cells."""
+        groups = ", ".join(str(place) for place in range(1, len(cells) + 1))
+        return self.db.tables(
+            f"SELECT {self._listed(cells)}, COUNT(*) AS {LINES} FROM {self._source} WHERE {where} "
+            f"GROUP BY {groups}"
+        )
+
+    def odd_keys(self, name: str) -> Iterator[pa.Table]:
+        """The `counts` of those keys that the reader might change."""
+        cell = self.cell(name)
+        text = f"CAST({cell} AS TEXT)"
+        odd = f"LTRIM({text}, '{_KEY_SIGNS}{digits}') <> '' OR LTRIM({text}, '{_KEY_SIGNS}') = ''"
+        return self.counts({name: cell}, "1 = 0" if self.holds_numbers(name) else odd)
+
+    def run(self, query: exp.Query, cells: Mapping[str, str]) -> Iterator[pa.Table]:
+        """A query of ours on the table CELLS, which has these columns."""
+        return self.db.tables(
+            f"WITH {CELLS} AS (SELECT {self._listed(cells)} FROM {self._source}) {query.sql(self.db.dialect)}"
+        )
+
+    def _listed(self, cells: Mapping[str, str]) -> str:
+        return ", ".join(f"{sql} AS {self.db.quote(name)}" for name, sql in cells.items())
 
     @cached_property
     def _source(self) -> str:
@@ -118,23 +182,31 @@ class RemoteLines:
         is_time = " OR ".join(f"{sql} LIKE '{pattern}'" for pattern in _ISO_TIMES)
         return f"CASE WHEN {is_time} THEN SUBSTR({sql}, 1, 10) ELSE {sql} END"
 
-    def _computed(self, expression: Expression | None, numbers: Collection[str]) -> str | None:
-        """In doubles throughout, as a file's numbers are. None where the database might answer otherwise."""
+    def computed(
+        self, expression: Expression | None, numbers: Collection[str], texts: Collection[str] = ()
+    ) -> str | None:
+        """In doubles throughout, as a file's numbers are. None where the database might answer otherwise.
+
+        The caller vouches that the `texts` are read as `cell` gives them.
+        """
         if not expression or not all(
-            name in numbers and self._holds_numbers(name) for name in expression.columns
+            name in texts or (name in numbers and self.holds_numbers(name)) for name in expression.columns
         ):
             return None
         tree = exp.paren(sqlglot.parse_one(expression.sql, read="duckdb"))
-        if not all(isinstance(node, _SAME_EVERYWHERE) or node.is_number for node in tree.walk()):
+        if not all(_is_same_everywhere(node, texts) for node in tree.walk()):
             return None
         for column in list(tree.find_all(exp.Column)):
+            if column.name in texts:
+                column.replace(exp.var(self.cell(column.name)))
+                continue
             sql, kind = self._column(column.name)
             # A four-byte float arrives as its shortest decimal, which a direct cast would miss.
-            as_sent = self.db.dialect == "postgres" and pa.types.is_floating(kind)
+            as_sent = self.db.dialect != "sqlite" and pa.types.is_floating(kind)
             column.replace(exp.cast(exp.var(f"CAST({sql} AS TEXT)" if as_sent else sql), "double"))
         return tree.sql(self.db.dialect)
 
-    def _holds_numbers(self, name: str) -> bool:
+    def holds_numbers(self, name: str) -> bool:
         sql, kind = self._column(name)
         if self.db.dialect != "sqlite" or not is_number(kind):
             return is_number(kind)

@@ -37,6 +37,12 @@ def before_backtest(ledger: Span, window: str | None, last: date) -> Span | None
     return within(ledger, window, known.last) if known.days >= later.days - MOST_SHUT else None
 
 
+def rolled_up(ledger: Span, window: str | None, as_of: date | None) -> tuple[Span, Span | None]:
+    """The span of a version's customers, and that of its back-test's."""
+    last = as_of or ledger.last
+    return within(ledger, window, last), before_backtest(ledger, window, last) if last <= ledger.last else None
+
+
 def default_window(every: str, ledger: Span) -> str:
     """A year, or half of a shorter ledger."""
     most, unit = DEFAULT_WINDOWS[every]

@@ -161,7 +161,9 @@ def _levels(sample: pd.DataFrame, mix: str, customer: str, min_rows: int) -> dic
         raise SegmentryError(
             f"{_SETTING}.mix: no level of '{mix}' has {RARE_LEVEL:.0%} of the lines. Name a broader category."
         )
-    return {f"share_{level if isinstance(level, str) else format(level, 'g')}": level for level in levels}
+    if cells.dtype.kind in "fiu":
+        return {f"share_{level:g}": float(level) for level in levels}
+    return {f"share_{level}": level for level in levels}
 
 
 def _anonymous(table: Table, customer: str, sample: pd.DataFrame) -> list[str]:

@@ -13,7 +13,7 @@ from segmentry.ingest.layout import unique_names
 from segmentry.ingest.reading import Kind
 from segmentry.ingest.remote.database import FIRST_BATCH, Database
 from segmentry.ingest.remote.query import query_of
-from segmentry.ingest.remote.snapshot import keep, place_for, scratch_in, write_snapshot
+from segmentry.ingest.remote.snapshot import keep, place_for, scratch_in, write_rows, write_snapshot
 from segmentry.prepare import ledger_columns
 from segmentry.prepare.listing import REDUCED
 from segmentry.prepare.records import table_name
@@ -31,15 +31,15 @@ def store_rows(
     """`joined` are those of the study's joined tables that lie in this database."""
     with closing(db.tables(query)) as tables:
         head = list(islice(tables, 2))  # the first has no rows
-        possible = db.dialect in DIALECTS and len(joined) == len(study.prepare.join)
-        if not possible or not (customer := _likely_customer(head[-1], study)):
+        if db.dialect not in DIALECTS or not (customer := _likely_customer(head[-1], study)):
             return write_snapshot(chain(head, tables), folder, name)
 
-    # Named by the lines and not by their sums, or a new setting would pass for a new period.
+    # Named by the lines, whether they or their sums travel, or a new setting would pass for a new period.
     lines, hashes = db.fingerprint(query)
     file = place_for(folder, [head[0].column_names, lines, hashes], name + REDUCED)
-    if (stamp := file.with_name(_made_by(study))).exists():
-        return file
+    stamp, whole = file.with_name(_made_by(study)), file.with_name(f"{name}.parquet")
+    if stamp.exists():
+        return file if file.exists() else whole
 
     from segmentry.model.model import load_model
     from segmentry.prepare.in_database import Reduction
@@ -47,14 +47,18 @@ def store_rows(
 
     versions = History(history).current
     past = past_of(load_model(history / versions[-1].reference.path) if versions else None, None, study)
-    pairs = zip(study.prepare.join, joined, strict=True)
-    others = {table_name(join.file): query_of(source, db) for join, source in pairs}
     with scratch_in(folder) as scratch:
-        if Reduction(db, query, lines, others, study, past, scratch).write(customer, scratch / file.name):
-            keep(scratch / file.name, file)
-            stamp.touch()
-            return file
-    return write_snapshot(db.tables(query), folder, name)
+        summed = False
+        if len(joined) == len(study.prepare.join):
+            pairs = zip(study.prepare.join, joined, strict=True)
+            others = {table_name(join.file): query_of(source, db) for join, source in pairs}
+            reduction = Reduction(db, query, lines, head[-1], others, study, past, scratch)
+            summed = reduction.write(customer, scratch / file.name)
+        if not summed:
+            write_rows(db.tables(query), scratch / (file := whole).name)
+        keep(scratch / file.name, file)
+    stamp.touch()
+    return file
 
 
 def _likely_customer(head: pa.Table, study: Study) -> str | None:

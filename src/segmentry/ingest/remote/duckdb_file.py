@@ -109,9 +109,16 @@ class _DuckDB(Database):
 
 
 def _storable(table: pa.Table) -> pa.Table:
-    """Parquet has no type for an interval."""
+    """Parquet has no type for an interval.
+
+    A four-byte float is its shortest decimal, as PostgreSQL sends it.
+    """
     for place, column in enumerate(table.columns):
-        if pa.types.is_interval(column.type):
+        if column.type == pa.float32():
+            table = table.set_column(
+                place, table.column_names[place], column.cast(pa.string()).cast(pa.float64())
+            )
+        elif pa.types.is_interval(column.type):
             spans = [
                 span and timedelta(span.months * MONTH_DAYS + span.days, microseconds=span.nanoseconds // 1000)
                 for span in column.to_pylist()
