@@ -205,3 +205,9 @@ def test_a_schema_is_found_in_any_letter_case(postgres, duck, snapshot):
         assert pq.read_table(snapshot(store, table="CRM.People")).to_pydict() == {"a": [1]}
         with pytest.raises(SegmentryError, match=r"no schema 'crmm'\. Did you mean 'crm'"):
             snapshot(store, table="crmm.people")
+
+
+def test_duckdbs_infinite_dates_are_blanks(duck, snapshot):
+    duck.run("CREATE TABLE t AS SELECT unnest(['2024-01-31', 'infinity', '-infinity']) AS a")
+    found = pq.read_table(snapshot(duck, query="SELECT a::date, a::timestamp, a::timestamptz FROM t"))
+    assert [column.is_null().to_pylist() for column in found.columns] == [[False, True, True]] * 3

@@ -11,6 +11,7 @@ from typing import Any
 
 import duckdb
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from segmentry.ingest.remote.address import Address
 from segmentry.ingest.remote.database import FIRST_BATCH, Database, Existing, TableName
@@ -109,19 +110,20 @@ class _DuckDB(Database):
 
 
 def _storable(table: pa.Table) -> pa.Table:
-    """Parquet has no type for an interval.
+    return pa.table(list(map(_as_postgres_sends, table.columns)), table.column_names)
 
-    A four-byte float is its shortest decimal, as PostgreSQL sends it.
-    """
-    for place, column in enumerate(table.columns):
-        if column.type == pa.float32():
-            table = table.set_column(
-                place, table.column_names[place], column.cast(pa.string()).cast(pa.float64())
-            )
-        elif pa.types.is_interval(column.type):
-            spans = [
-                span and timedelta(span.months * MONTH_DAYS + span.days, microseconds=span.nanoseconds // 1000)
-                for span in column.to_pylist()
-            ]
-            table = table.set_column(place, table.column_names[place], pa.array(spans, pa.duration("us")))
-    return table
+
+def _as_postgres_sends(column: pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+    kind = column.type
+    if kind == pa.float32():  # as its shortest decimal
+        return column.cast(pa.string()).cast(pa.float64())
+    if pa.types.is_date(kind) or pa.types.is_timestamp(kind):  # `infinity` is the largest number that fits
+        ticks = column.cast(pa.int32() if kind.bit_width == 32 else pa.int64())
+        return pc.if_else(pc.equal(pc.abs(ticks), 2 ** (kind.bit_width - 1) - 1), None, column)
+    if pa.types.is_interval(kind):  # for which Parquet has no type
+        spans = [
+            span and timedelta(span.months * MONTH_DAYS + span.days, microseconds=span.nanoseconds // 1000)
+            for span in column.to_pylist()
+        ]
+        return pa.array(spans, pa.duration("us"))
+    return column
