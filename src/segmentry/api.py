@@ -90,7 +90,7 @@ def segment(
             "table": frame,
             "joined": joined,
             "previous": previous,
-            **dict.fromkeys(["exports", "period", "published"]),
+            **dict.fromkeys(["exports", "period", "rows_were"]),
             "notebook": Path(study.report.notebook or REPORT_NOTEBOOK).absolute(),
             "sha256": None,
             "drop": "",

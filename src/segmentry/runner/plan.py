@@ -205,7 +205,7 @@ class _Planner:
             "drop": slot.drop,
             "exports": slot.exports,
             "period": slot.period and slot.period.model_dump(mode="json"),
-            "published": None if source else self._published_as(slot),
+            "rows_were": None if source else self._rows_were(slot),
             "parent": source and source.model_dump(),
             "first_free": manifest.first_free,
             "title": study.title or self.plan.name,
@@ -222,7 +222,7 @@ class _Planner:
         }
         return plan_build(manifest, study, outside, facts)
 
-    def _published_as(self, slot: Slot) -> str | None:
+    def _rows_were(self, slot: Slot) -> str | None:
         """What the results take the rows for, unless these very bytes were judged already."""
         last = next(reversed(self.history.current), None)
         if not last:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from segmentry.prepare.learn import Past
     from segmentry.prepare.ledger import Ledger
 
-Published = Literal["rows", "lines"] | None  # what the study's results take its rows for, where no model says
+RowsAre = Literal["rows", "lines"] | None  # what the study's results take its rows for, where no model says
 
 
 def prepare(
@@ -33,7 +33,7 @@ def prepare(
     earlier: Spool,
     exports: list[int] | None,
     period: Period | None,
-    published: Published,
+    rows_were: RowsAre,
     study: Study,
     threads: int,
 ) -> Prepared:
@@ -41,7 +41,7 @@ def prepare(
         spool.write([pa.table({})])
     settings, source, suspect = study.prepare, SourceRows(rows, reading, exports or ()), None
     asked = settings.join or settings.transactions or settings.derive or settings.where
-    if not (asked or reduced or _was(previous, published) == "lines"):
+    if not (asked or reduced or _was(previous, rows_were) == "lines"):
         suspect = None if settings.transactions is False else suspect_lines(source.table)
         if not suspect:
             return Prepared()
@@ -53,7 +53,7 @@ def prepare(
     only = Span(first=period.first, last=period.last) if period else None
     with database(threads) as db:
         preparation, whole, ledger = _opened(
-            db, source, reduced, only, joined, previous, published, study, suspect
+            db, source, reduced, only, joined, previous, rows_were, study, suspect
         )
         if not ledger:
             return prepare_table(db, preparation, with_keys(source, preparation), whole, customers)
@@ -95,8 +95,8 @@ def recognise_folder(files: list[Path], study: Study) -> Folder:
     return Folder(is_ledger=is_one_ledger(files, study))
 
 
-def _was(previous: Model | None, published: Published) -> Published:
-    return published if not previous else "lines" if previous.transactions else "rows"
+def _was(previous: Model | None, rows_were: RowsAre) -> RowsAre:
+    return rows_were if not previous else "lines" if previous.transactions else "rows"
 
 
 def _learned_before(previous: Model | None, study: Study) -> Transactions | None:
@@ -104,10 +104,10 @@ def _learned_before(previous: Model | None, study: Study) -> Transactions | None
     return previous.transactions if previous and same else None
 
 
-def past_of(previous: Model | None, published: Published, study: Study) -> "Past":
+def past_of(previous: Model | None, rows_were: RowsAre, study: Study) -> "Past":
     from segmentry.prepare.learn import Past
 
-    was = _was(previous, published)
+    was = _was(previous, rows_were)
     return Past(was == "rows", was == "lines", _learned_before(previous, study))
 
 
@@ -118,7 +118,7 @@ def _opened(
     only: Span | None,
     joined: list[Path],
     previous: Model | None,
-    published: Published,
+    rows_were: RowsAre,
     study: Study,
     suspect: Suspect | None,
 ) -> tuple[Preparation, Reading, "Ledger | None"]:
@@ -133,7 +133,7 @@ def _opened(
     reading = source.reading
     if not reading.rows:
         raise SegmentryError("Too few rows: the table has none.")
-    past = past_of(previous, published, study)
+    past = past_of(previous, rows_were, study)
     preparation, notes, warnings, _ = learn_preparation(db, source, joined_files(joined), study, past, suspect)
     reading = reading.replace(notes=[*reading.notes, *notes], warnings=[*reading.warnings, *warnings])
     if not preparation.transactions:
