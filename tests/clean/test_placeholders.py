@@ -43,7 +43,7 @@ def test_a_placeholder_is_a_counted_blank(name, values, code):
     np.testing.assert_array_equal(
         space.points, prepared(customers().assign(**{name: values.mask(SPIKE)}))[3].points
     )
-    assert next(entry for entry in cleaning.ledger if entry.repair == "Placeholders").columns == {
+    assert next(entry for entry in cleaning.repair_log if entry.repair == "Placeholders").columns == {
         name: SPIKE.sum()
     }
     stored = type(cleaning.parser).model_validate_json(cleaning.parser.model_dump_json())

@@ -32,7 +32,7 @@ def test_dropped_rows_are_counted_flagged_and_still_assigned(method):
     assert flags.str.contains("left_out_blank").equals(spend.isna())
     assert result.summary["rows"] == {"read": 240, "fitted": (spend <= bound).sum(), "assigned": 240}
     assert result.assignments["segment"].min() == 1
-    entry = next(entry for entry in prepared(FRAME, settings)[1].ledger if entry.repair == "Outliers")
+    entry = next(entry for entry in prepared(FRAME, settings)[1].repair_log if entry.repair == "Outliers")
     assert entry.rows == (spend > bound).sum()
     assert entry.shares["spend"] == pytest.approx(spend[spend > bound].sum() / spend.sum())
 

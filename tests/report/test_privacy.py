@@ -155,13 +155,13 @@ def test_a_tiny_table_gets_assignments_and_a_page(rows, tmp_path):
     assert not any(f"{value:,.2f}" in page for value in frame["spend"] if value % 1)
 
 
-def test_a_ledger_line_of_few_rows_has_no_shares(tmp_path):
+def test_a_repair_of_few_rows_has_no_shares(tmp_path):
     frame = customers(200)
     frame.loc[:9, "visits"] = np.nan
     write_files(
         pd.concat([frame, frame[50:51]]), {"clean": {"blanks": "drop"}, "sweep": {"k_max": 4}}, tmp_path
     )
-    lines = {line["repair"]: line for line in json.loads((tmp_path / "report.json").read_bytes())["ledger"]}
+    lines = {line["repair"]: line for line in json.loads((tmp_path / "report.json").read_bytes())["repair_log"]}
     assert (lines["Duplicates"]["rows"], lines["Duplicates"]["shares"]) == (1, {})
     total = frame["spend"].sum() + frame["spend"][50]
     assert lines["Blanks"]["shares"]["spend"] == round(frame["spend"][:10].sum() / total, 2)

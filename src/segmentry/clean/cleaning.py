@@ -12,11 +12,11 @@ from segmentry.clean.column import Column
 from segmentry.clean.currencies import check_currencies
 from segmentry.clean.hashing import canonical_order, hash_rows
 from segmentry.clean.learn_parser import learn_parser
-from segmentry.clean.ledger import Entry, write_ledger
 from segmentry.clean.left_out import unplaced_answers, unused_numbers
 from segmentry.clean.levels import level_labels, suspected_misspellings
 from segmentry.clean.parse import Parser
 from segmentry.clean.placeholders import is_placeholder, learn_placeholders, without_placeholders
+from segmentry.clean.repair_log import Entry, log_repairs
 from segmentry.clean.repairs import Repairs, learn_repairs
 from segmentry.clean.roles import Inherited, infer_columns
 from segmentry.clean.sample import Rows, choose_rows, count_repeated_identifiers, gather
@@ -40,7 +40,7 @@ class Cleaning(Record):
     sampled_duplicates: Array  # the same, as a mask over the sample
     case_weight: str | None  # the column, where the rows differ in weight
     weights: Array  # of the sample's rows
-    ledger: list[Entry]
+    repair_log: list[Entry]
     repeated_identifiers: int
     misspellings: dict[str, dict[str, str]]
     warnings: list[str] = []  # about columns, for the first screen; they never quote a cell
@@ -141,7 +141,7 @@ def clean(
         sampled_duplicates=duplicate,
         case_weight=case_weight,
         weights=weights,
-        ledger=write_ledger(features, repairs, duplicate, invalid, stand_ins),
+        repair_log=log_repairs(features, repairs, duplicate, invalid, stand_ins),
         repeated_identifiers=max(repeated - len(repeats), 0),
         misspellings=misspellings,
         warnings=warnings,

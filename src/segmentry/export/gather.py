@@ -5,10 +5,10 @@ from segmentry.export.figure_data import FigureData
 from segmentry.export.findings import Findings
 from segmentry.export.ledger_account import ledger_account
 from segmentry.export.methods_text import methods_paragraph
-from segmentry.export.report_data import LedgerLine, ReportData, Role, ShownRule, Swept, Tree
+from segmentry.export.report_data import RepairLine, ReportData, Role, ShownRule, Swept, Tree
 from segmentry.profile.disclosed import (
-    disclosed_ledger,
     disclosed_migration,
+    disclosed_repair_log,
     misspelling_advice,
 )
 from segmentry.profile.disclosure import Gate
@@ -80,9 +80,9 @@ def gather_report(findings: Findings, rulebook: Rulebook) -> ReportData:
         notes=cleaning.reading.notes,
         as_of=model.recipe.parser.as_of,
         roles=_roles(findings, figures.scales()),
-        ledger=[
-            LedgerLine(**line.model_dump(include={"repair", "action", "rows", "columns", "shares"}))
-            for line in disclosed_ledger(gate, cleaning, profile)
+        repair_log=[
+            RepairLine(**line.model_dump(include={"repair", "action", "rows", "columns", "shares"}))
+            for line in disclosed_repair_log(gate, cleaning, profile)
         ],
         features=figures.features(),
         correlations=figures.correlations(),

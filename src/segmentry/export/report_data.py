@@ -40,7 +40,7 @@ class Role(Record):
     scale: list[str]  # the answers of an ordered scale, lowest first
 
 
-class LedgerLine(Record):
+class RepairLine(Record):
     repair: str
     action: str
     rows: int
@@ -178,7 +178,7 @@ class ReportData(Record):
     notes: list[str]  # the reader's
     as_of: date | None
     roles: dict[str, Role]
-    ledger: list[LedgerLine]
+    repair_log: list[RepairLine]
     features: dict[str, Feature]
     correlations: Correlations | None
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from segmentry.clean.cleaning import Cleaning
-from segmentry.clean.ledger import Entry
+from segmentry.clean.repair_log import Entry
 from segmentry.cluster.assigner import CentreAssigner, NeighbourAssigner
 from segmentry.common.wording import counted, listed
 from segmentry.model.model import Model
@@ -14,7 +14,7 @@ from segmentry.profile.portraits import ColumnProfile, Migration, Profile
 AVERAGED_CENTRES = {"cityblock": "k-medians", "hamming": "k-modes", "cosine": "spherical k-means"}
 
 
-def disclosed_ledger(gate: Gate, cleaning: Cleaning, profile: Profile) -> list[Entry]:
+def disclosed_repair_log(gate: Gate, cleaning: Cleaning, profile: Profile) -> list[Entry]:
     """A line keeps its counts. It keeps its share of an amount only where enough of its rows hold some."""
     # A share of these totals would bring back the values that the profile leaves out.
     dwarfed = {column.name for column in profile.dwarfed}
@@ -28,13 +28,13 @@ def disclosed_ledger(gate: Gate, cleaning: Cleaning, profile: Profile) -> list[E
             and not gate.too_few([entry.rows, entry.holders.get(name, 0)]).any()
         }
 
-    *parts, total = [entry.replace(shares=shares(entry), holders={}) for entry in cleaning.ledger]
+    *parts, total = [entry.replace(shares=shares(entry), holders={}) for entry in cleaning.repair_log]
     # The total less one of its parts, or less all of them, must not describe the few rows that remain.
-    left_out = [part for part in cleaning.ledger[:-1] if part.action == cleaning.ledger[0].action]
+    left_out = [part for part in cleaning.repair_log[:-1] if part.action == cleaning.repair_log[0].action]
 
     def remainders(name: str) -> list[int]:
         held = [count for part in left_out if not gate.too_few(count := part.holders.get(name, 0))]
-        return [cleaning.ledger[-1].holders.get(name, 0) - count for count in [*held, sum(held)]]
+        return [cleaning.repair_log[-1].holders.get(name, 0) - count for count in [*held, sum(held)]]
 
     safe = {name: share for name, share in total.shares.items() if not gate.too_few(remainders(name)).any()}
     return [*parts, total.replace(shares=safe)]

@@ -8,7 +8,7 @@ from segmentry.clean.cleaning import Cleaning
 from segmentry.common.arrays import Array
 from segmentry.common.wording import counted, listed, number, percent
 from segmentry.fit.judgement import Fit
-from segmentry.profile.disclosed import disclosed_ledger, misspelling_advice
+from segmentry.profile.disclosed import disclosed_repair_log, misspelling_advice
 from segmentry.profile.disclosure import Gate
 from segmentry.profile.portraits import Profile
 from segmentry.sweep.agreement import purity
@@ -118,7 +118,7 @@ def _about_data(profile: Profile, cleaning: Cleaning, gate: Gate) -> Iterator[st
                 f"{counted(cells, 'cell')} of {labels[name]} ({percent(cells / rows)}) "
                 "held no value and count as blank."
             )
-    left_out, sampled = disclosed_ledger(gate, cleaning, profile)[-1], len(cleaning.sampled_duplicates)
+    left_out, sampled = disclosed_repair_log(gate, cleaning, profile)[-1], len(cleaning.sampled_duplicates)
     if left_out.rows > MUCH_LEFT_OUT * sampled and left_out.shares:
         amounts = [name for name in profile.amount_columns if name in left_out.shares]
         most = max(amounts or left_out.shares, key=lambda name: left_out.shares[name])

@@ -52,7 +52,7 @@ class Measures:
                 shares = principal_components(self.model.recipe.points(fitted), len(fitted.columns)).variance
                 return sum(shares[int(component) - 1] for component in components.split("+"))
             case ["left_out", column]:
-                return self.cleaning.ledger[-1].shares[column]
+                return self.cleaning.repair_log[-1].shares[column]
             case ["mean", column]:
                 return float(fitted[column].mean())
             case ["segment", alias, "size"]:

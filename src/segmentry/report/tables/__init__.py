@@ -4,7 +4,7 @@ A withheld figure is NaN. The title and the looks travel in the frame's `attrs`,
 """
 
 from segmentry.report.tables.changes import drift, migration, previous_model, size_changes
-from segmentry.report.tables.data import ledger, ledger_by_column, roles, statistics
+from segmentry.report.tables.data import repairs, repairs_by_column, roles, statistics
 from segmentry.report.tables.evidence import candidates, density_grids, indices, pairs, stability
 from segmentry.report.tables.orders import backtest, rfm_bands, waterfall
 from segmentry.report.tables.paper import paper_claims, paper_figures
@@ -17,8 +17,6 @@ __all__ = [
     "described",
     "drift",
     "indices",
-    "ledger",
-    "ledger_by_column",
     "level_shares",
     "means",
     "medians",
@@ -27,6 +25,8 @@ __all__ = [
     "paper_claims",
     "paper_figures",
     "previous_model",
+    "repairs",
+    "repairs_by_column",
     "rfm_bands",
     "roles",
     "rules_of_thumb",

@@ -44,10 +44,10 @@ def _remarks(role: Role) -> list[str]:
     return remarks
 
 
-def ledger(report: ReportData) -> pd.DataFrame:
+def repairs(report: ReportData) -> pd.DataFrame:
     """The rows that each repair touched, and their share of the main amounts."""
-    total, far = report.ledger[-1], report.profile.flags["far"]
-    amounts = list(dict.fromkeys(name for line in report.ledger for name in line.shares))
+    total, far = report.repair_log[-1], report.profile.flags["far"]
+    amounts = list(dict.fromkeys(name for line in report.repair_log for name in line.shares))
     main = [name for name in amounts if name in report.profile.amount_columns] or amounts[:SHOWN_AMOUNTS]
     lines = {
         line.repair: Line(
@@ -55,7 +55,7 @@ def ledger(report: ReportData) -> pd.DataFrame:
             [words(line.action), count(line.rows), *(share(line.shares.get(name)) for name in main)],
             "first" * (line is total),
         )
-        for line in report.ledger
+        for line in report.repair_log
     }
     columns = {f"share of {name}": f"Their share of {report.labels[name]}" for name in main}
     title = "Cleaning leaves no row out of the fit"
@@ -63,13 +63,13 @@ def ledger(report: ReportData) -> pd.DataFrame:
         title = f"Cleaning leaves {counted(total.rows, 'row')} out of the fit, but every row is assigned"
     note = f"In the assignments, {counted(far, 'row')} {'is' if far == 1 else 'are'} flagged as unusually far "
     note += f"from {'its' if far == 1 else 'their'} segment."
-    if report.min_rows > 1 and any(name not in line.shares for line in report.ledger for name in main):
+    if report.min_rows > 1 and any(name not in line.shares for line in report.repair_log for name in main):
         note += f" A dash stands where a share would tell about fewer than {report.min_rows} rows."
     return table(lines, {"action": "Action", "rows": "Rows", **columns}, Look(title, note, "Repair"))
 
 
-def ledger_by_column(report: ReportData) -> pd.DataFrame | None:
-    if not (touching := [line for line in report.ledger if line.rows]):
+def repairs_by_column(report: ReportData) -> pd.DataFrame | None:
+    if not (touching := [line for line in report.repair_log if line.rows]):
         return None
     names = [name for name, role in report.roles.items() if role.column.role == "feature"]
     columns: dict[str, list[Cell]] = {}
@@ -81,7 +81,7 @@ def ledger_by_column(report: ReportData) -> pd.DataFrame | None:
         name: Line(report.labels.get(name, name), cells)
         for name, *cells in zip(names, *columns.values(), strict=True)
     }
-    return table(lines, list(columns), Look(corner="Column", folded="The ledger by column"))
+    return table(lines, list(columns), Look(corner="Column", folded="The repairs by column"))
 
 
 def statistics(report: ReportData) -> pd.DataFrame | None:

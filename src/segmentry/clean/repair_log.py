@@ -19,7 +19,7 @@ class Entry(Record):
     holders: dict[str, int] = {}  # how many of those rows hold some of each amount
 
 
-def write_ledger(
+def log_repairs(
     features: pd.DataFrame,
     repairs: Repairs,
     duplicate: Array,
