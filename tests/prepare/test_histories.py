@@ -112,3 +112,15 @@ def test_a_joined_file_counts_in_the_keys_and_is_no_drop(tmp_path):
         [build] = planned(study, **settings).builds
         keys += [build.manifest.version, build.job("prepare").key]
     assert len(set(keys)) == 4
+
+
+def test_fewer_buyers_in_a_window_are_news_but_lost_lines_are_held(tmp_path):
+    study, settings = StudyFolder(tmp_path), {**SMALL, "prepare": {"transactions": {"window": "3m"}}}
+    lines = LINES[(DAY < "2024-10-01") | (LINES["order_id"] % 4 == 0)]
+    study.put("orders", lines[lines["order_date"] < "2024-10-01"])
+    study.run(**settings)
+    study.put("orders", lines[lines["order_id"] % 4 == 0])
+    assert "lines from 2024-07-01 to 2024-09-30" in study.run(**settings)
+    study.put("orders", lines)
+    study.run(**settings)
+    assert_rolled_up(customers(study, "orders"), lines, first="2024-10-01")

@@ -12,7 +12,7 @@ from segmentry.ingest.reading import Reading
 from segmentry.model.model import Model
 from segmentry.prepare.records import TENURE, Prepared
 from segmentry.profile.placed import as_written, published_members
-from segmentry.track.ledger_screening import ledger_objections
+from segmentry.track.ledger_screening import ledger_objections, lost_lines
 from segmentry.track.screening import Screening, changed_identifiers, changed_signs, changed_units, fallen_rows
 
 
@@ -37,13 +37,18 @@ def screen(
     if prepared.reading:
         rows, reading = [customers], [prepared.reading]
     values = model.recipe.parser.parse_what_is_there(sample)
+    # A window holds only those who bought in it, and fewer of them is news, not a bad export.
+    windowed = prepared.transactions and prepared.transactions.window
     objections = [
-        *fallen_rows(summary["rows"]["read"], cleaning.reading.rows, name),
+        *(() if windowed else fallen_rows(summary["rows"]["read"], cleaning.reading.rows, name)),
         *changed_signs(summary.get("units", {}), cleaning.reading, model, name),
         *changed_units(model, values, (summary["tracking"] or {}).get("kept_units", {}), name),
     ]
     if was and now and was.span and now.span:
         objections += ledger_objections(prepared.days, now.span, was.span, name)
+        if windowed:
+            lines = {step["fate"]: step["lines"] for step in summary["transactions"]["waterfall"]}
+            objections += lost_lines(prepared.days, was.span, lines["segmented"], name)
         # A ledger keeps its old keys too, so it is the newcomers who may be old customers respelled.
         sample = sample[sample[TENURE] < (now.span.last - was.span.last).days]
     if key and model.identifier and len(sample):

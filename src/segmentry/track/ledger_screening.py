@@ -7,6 +7,7 @@ from statistics import median
 from segmentry.common.wording import counted, percent
 from segmentry.model.units import factor_in_words
 from segmentry.prepare.records import Day, Span
+from segmentry.track.screening import LARGEST_FALL
 
 OTHER_UNIT = 8  # times the usual purchase: more than a sale or a season explains, and less than a decimal place
 ENOUGH_LINES = 30
@@ -39,3 +40,13 @@ def ledger_objections(days: list[Day], span: Span, before: Span, baseline: str) 
     length, start, end = max(pause for pause in pauses if pause[2] > before.last)
     if usual and length.days > max(LONGER_PAUSE * usual, SHORTEST_PAUSE):
         yield f"It has no lines between {start} and {end}, so a file seems to be missing."
+
+
+def lost_lines(days: list[Day], before: Span, lines: int, baseline: str) -> Iterator[str]:
+    """The baseline had so many `lines` in its span. Where today's ledger covers that span, so should it."""
+    now = sum(day.lines - day.anonymous for day in days if before.first <= day.day <= before.last)
+    if days and (days[0].day - before.first).days <= SHORTEST_PAUSE and now < (1 - LARGEST_FALL) * lines:
+        yield (
+            f"It has {counted(now, 'line')} from {before.first} to {before.last}, "
+            f"{percent(1 - now / lines)} fewer than the {lines:,} of {baseline}."
+        )
