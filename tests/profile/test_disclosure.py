@@ -197,6 +197,13 @@ def test_values_that_dwarf_their_segment_count_in_no_mean(giants):
     assert any("dwarf the rest" in warning for warning in result.summary["warnings"])
 
 
+def test_a_dwarfed_column_that_only_describes_is_no_warning():
+    frame = customers(300).drop(columns="joined").assign(ratio=[1e6, *np.linspace(1, 2, 299)])
+    result = segment(frame, {**QUICK, "columns": {"describe": ["ratio"]}})
+    assert [column.name for column in result._chain.takes("export", "profile").dwarfed] == ["ratio"]
+    assert not any("dwarf" in warning for warning in result.summary["warnings"])
+
+
 @pytest.mark.parametrize("rows", [60, 300, 3000])
 def test_an_ordinary_long_tail_dwarfs_nothing(rows):
     random = np.random.default_rng(rows)

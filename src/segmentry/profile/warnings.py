@@ -62,7 +62,8 @@ def _about_withheld(profile: Profile, gate: Gate) -> Iterator[str]:
             f"{subject} fewer than {gate.min_rows} rows (report.min_rows). Those rows are assigned, "
             "but not described, and they count in no average or total."
         )
-    if labels := [column.label for column in profile.dwarfed]:
+    main = [column for column in profile.dwarfed if column.is_feature or column.name in profile.amount_columns]
+    if labels := [column.label for column in main]:
         yield (
             f"In {listed(labels, most=4)}, fewer than {gate.min_rows} values dwarf the rest. "
             "Averages and totals leave those values out, since they would give them away (report.min_rows)."

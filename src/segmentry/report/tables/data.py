@@ -11,13 +11,14 @@ SHOWN_AMOUNTS = 3
 
 
 def roles(report: ReportData) -> pd.DataFrame:
+    dwarfed = {column.name for column in report.profile.dwarfed}
     lines = {
         name: Line(
             name,
             [
                 words(_ROLES[role.column.role], "quiet" * (role.column.role == "ignored")),
                 words("ordered scale" if role.scale else role.column.type),
-                words(" ".join(_remarks(role))),
+                words(" ".join(_remarks(role, name in dwarfed))),
             ],
         )
         for name, role in report.roles.items()
@@ -27,7 +28,7 @@ def roles(report: ReportData) -> pd.DataFrame:
     return table(lines, columns, Look(title, corner="Column", style="roles"))
 
 
-def _remarks(role: Role) -> list[str]:
+def _remarks(role: Role, dwarfed: bool) -> list[str]:
     column, remarks = role.column, [role.column.why]
     if column.used and column.personal:
         remarks.append("It is personal, so its values are not shown.")
@@ -41,6 +42,8 @@ def _remarks(role: Role) -> list[str]:
         remarks.append(f"Possible misspellings: {listed(role.misspellings)}.")
     if role.unreadable:
         remarks.append(f"{counted(role.unreadable, 'unreadable cell')} made blank.")
+    if dwarfed:
+        remarks.append("A few values dwarf the rest, and count in no average or total.")
     return remarks
 
 
