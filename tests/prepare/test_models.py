@@ -81,10 +81,23 @@ def test_the_money_of_a_few_customers_is_withheld(plain):
         f.replace(lines=9, money=-77.0, customers=2) if f.fate == "returns_only" else f
         for f in prepared.waterfall
     ]
-    account = ledger_account(prepared.replace(waterfall=flows), Gate(5))
+    account = ledger_account(
+        prepared.replace(waterfall=flows), plain._chain.takes("export", "profile"), Gate(5)
+    )
     assert account.money is None and [step.fate for step in account.waterfall if step.money is None] == [
         "returns_only"
     ]
+
+
+def test_no_sum_gives_away_a_customer_who_dwarfs_the_rest():
+    lines = shop(200)
+    giant = (
+        lines.dropna().query("quantity > 0").groupby("customer_id").filter(lambda own: len(own) > 20).index[-1]
+    )
+    lines.loc[giant, ["unit_price", "order_date"]] = 9e6, lines["order_date"].max()
+    result = segment(lines, {**QUICK, "fit": {"method": "kmeans", "k": 4}})
+    account = result.summary["transactions"]
+    assert account["money"] is None and account["waterfall"][-1]["money"] is None
 
 
 def run_sql(model, engine, **tables):

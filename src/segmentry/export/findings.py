@@ -47,7 +47,7 @@ class Findings:
 
     def summary(self) -> dict[str, Any]:
         profile, assessment = self.profile, self.fit.assessment
-        account = ledger_account(self.prepared, self.gate)
+        account = ledger_account(self.prepared, profile, self.gate)
         as_of = account.last if account else self.model.recipe.parser.as_of
         return {
             "format": FORMAT,

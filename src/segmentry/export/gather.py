@@ -74,7 +74,7 @@ def gather_report(findings: Findings, rulebook: Rulebook) -> ReportData:
         splits=figures.splits(by_k[0]) if by_k else [],
         candidates=figures.candidates(by_k[0]) if by_k else {},
         sample_notes=list(dict.fromkeys([*notes, *assessment.notes])),
-        transactions=ledger_account(findings.prepared, gate),
+        transactions=ledger_account(findings.prepared, findings.profile, gate),
         rows_read=cleaning.reading.rows,
         sampled=len(findings.sample),
         notes=cleaning.reading.notes,

@@ -3,11 +3,12 @@
 import math
 
 from segmentry.export.report_data import LedgerAccount, Waterfall
-from segmentry.prepare.records import Prepared
+from segmentry.prepare.records import SPEND, Prepared
 from segmentry.profile.disclosure import Gate
+from segmentry.profile.portraits import Profile
 
 
-def ledger_account(prepared: Prepared, gate: Gate) -> LedgerAccount | None:
+def ledger_account(prepared: Prepared, profile: Profile, gate: Gate) -> LedgerAccount | None:
     preparation, lines = prepared.preparation, prepared.transactions
     if not (preparation and lines and preparation.span):
         return None
@@ -15,6 +16,11 @@ def ledger_account(prepared: Prepared, gate: Gate) -> LedgerAccount | None:
     few = {
         flow.fate for flow in prepared.waterfall if gate.too_few(flow.customers or flow.lines) and flow.money
     }
+    # Less the segments' totals, this sum would be the spend of those whom the totals leave out.
+    if any(found.withheld for found in profile.segments) or SPEND in [
+        column.name for column in profile.dwarfed
+    ]:
+        few.add("segmented")
     return LedgerAccount(
         customer=lines.customer,
         date=lines.date,

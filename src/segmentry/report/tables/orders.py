@@ -91,7 +91,8 @@ def waterfall(report: ReportData) -> pd.DataFrame | None:
     notes = [
         f"{counted(account.repeats, 'further line')} repeated those of another export, and counted once."
         * bool(account.repeats),
-        f"A dash withholds money that is fewer than {report.min_rows} customers'." * (account.money is None),
+        f"A dash withholds money that would tell about fewer than {report.min_rows} customers."
+        * (account.money is None),
     ]
     columns = {"lines": "Lines", "line_share": "Share", "money": "Money", "money_share": "Share"}
     return table(lines, columns, Look(title, " ".join(filter(None, notes))))
