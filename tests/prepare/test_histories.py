@@ -124,3 +124,14 @@ def test_fewer_buyers_in_a_window_are_news_but_lost_lines_are_held(tmp_path):
     study.put("orders", lines)
     study.run(**settings)
     assert_rolled_up(customers(study, "orders"), lines, first="2024-10-01")
+
+
+@pytest.mark.parametrize("form", ["%d/%m/%Y", "%m/%d/%Y %H:%M"])
+def test_a_daily_file_takes_the_order_of_its_dates_from_the_others(tmp_path, form):
+    study, recent = StudyFolder(tmp_path), LINES[DAY.between("2024-10-09", "2024-10-30")]
+    for day, lines in recent.groupby(recent["order_date"].clip(upper="2024-10-13")):
+        if day == pd.Timestamp("2024-10-13"):
+            assert "Set read.day_first" in study.run(**SMALL, prepare={"transactions": True})
+        study.put(f"orders_{day:%Y-%m-%d}", lines.assign(order_date=lines["order_date"].dt.strftime(form)))
+    study.run(**SMALL)
+    assert_rolled_up(customers(study, "data"), recent)

@@ -71,7 +71,13 @@ def _prepared(drops: list[Drop], study: Study) -> tuple[pd.DataFrame, Reading, P
     with TemporaryDirectory(prefix="segmentry") as scratch:
         customers, earlier, *rows = (Spool(Path(scratch, str(place))) for place in range(len(files) + 2))
         readings = [
-            read_file(file, study.read, wanted_types(study.columns), partial(spool.write, compressed=True))[1]
+            read_file(
+                file,
+                study.read,
+                wanted_types(study.columns),
+                partial(spool.write, compressed=True),
+                among_others=len(files) > 1,
+            )[1]
             for (_, file), spool in zip(files, rows, strict=True)
         ]
         if not any(reading.rows for reading in readings):

@@ -35,6 +35,7 @@ def read_source(
     notations: Notations,
     consume: Callable[[Iterator[pa.Table]], Result],
     threads: int,
+    among_others: bool = False,
 ) -> tuple[Result, Reading]:
     check_width(len(source.names))
     if not source.names:
@@ -48,8 +49,9 @@ def read_source(
         result = reader.read_into(consume)
         source.notes.append(f"The table's totals and subtotals ({counted(len(totals), 'row')}) were skipped.")
     source.warnings += warnings
-    if problem := next((decision.problem for decision in reader.decisions.values() if decision.problem), None):
-        raise SegmentryError(problem)
+    for decision in reader.decisions.values():
+        if decision.problem and not (among_others and decision.swappable):
+            raise SegmentryError(decision.problem)
     return result, reader.reading()
 
 
@@ -166,6 +168,7 @@ class _Reader:
             junk={name: self.junk[name] for name in self.kept if self.junk[name]},
             empty=[name for name in self.kept if not self.surveys[name].tally["filled"]],
             day_first=orders.pop() if len(orders) == 1 else None,
+            swappable=[name for name, decision in decisions.items() if decision.swappable],
             code_page=source.code_page,
             notes=list(dict.fromkeys(notes)),
             warnings=list(dict.fromkeys(source.warnings)),

@@ -13,6 +13,7 @@ from segmentry.common.errors import SegmentryError
 from segmentry.common.vocabulary import BIRTH, is_key_name, named, words
 from segmentry.config.study import ColumnType, ReadSettings
 from segmentry.ingest.dates import LAST_YEAR, last_year_of
+from segmentry.ingest.day_order import unclear_order
 from segmentry.ingest.kinds import JUNK_CELLS, day_numbers, find_kind, holds_durations
 from segmentry.ingest.notation import SECONDS, Notation
 from segmentry.ingest.options import are_options
@@ -46,6 +47,7 @@ class Decision(NamedTuple):
     notation: Notation | None = None
     problem: str = ""  # why the column cannot be read, should the rest of the table not settle it
     options: bool = False  # it holds lists of options
+    swappable: bool = False  # its dates were read day first, and every one could as well be month first
 
 
 def decide(
@@ -212,11 +214,8 @@ def _date_column(survey: Survey, shown: Counter[str], read: ReadSettings, presen
     )
     if day_first is not None or not own["day or month"]:
         return Decision(plan, notation)
-    problem = (
-        f"In column '{survey.name}', dates like 01/02/2024 could have the day or the month first. "
-        "Set read.day_first to true or false."
-    )
-    return Decision(plan, notation, problem)
+    swappable = not any(own[kind] for kind in ("day", "month", "fixed order", "serials"))
+    return Decision(plan, notation, unclear_order(survey.name), swappable=swappable)
 
 
 def _day_first(tally: Counter[str]) -> bool | None:

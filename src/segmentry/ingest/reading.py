@@ -8,6 +8,7 @@ import pandas as pd
 
 from segmentry.common.errors import SegmentryError
 from segmentry.common.records import Record
+from segmentry.ingest.day_order import unclear_order
 from segmentry.ingest.notation import Notation
 from segmentry.ingest.units import same_unit
 
@@ -26,6 +27,7 @@ class Reading(Record):
     junk: dict[str, int] = {}  # cells per column that were neither empty nor readable, now blanks
     empty: list[str] = []  # columns with no value, whose kind is a guess
     day_first: bool | None = None  # where the dates showed it
+    swappable: list[str] = []  # date columns that were read day first, until `combine` settles their order
     code_page: str | None = None  # where the text was not Unicode, and no setting named its encoding
     notes: list[str] = []  # sentences for the report; they never quote a cell
     warnings: list[str] = []  # the same, for its first screen
@@ -51,6 +53,11 @@ def combine(parts: Sequence[Reading]) -> Reading:
             notations[name] = first.replace(
                 unit=first.unit or notation.unit, duration=first.duration or notation.duration
             )
+    for name in dict.fromkeys(name for part in parts for name in part.swappable):
+        orders = {part.notations[name].day_first for part in parts if name in part.notations} - {None}
+        if len(orders) != 1:
+            raise SegmentryError(unclear_order(name))
+        notations[name] = notations[name].replace(day_first=orders.pop())
     return Reading(
         rows=sum(part.rows for part in parts),
         part_rows=[part.rows for part in parts],
@@ -61,7 +68,7 @@ def combine(parts: Sequence[Reading]) -> Reading:
         labels=parts[0].labels,
         junk=sum((Counter(part.junk) for part in parts), Counter[str]()),
         empty=[name for name, found in seen.items() if not found],
-        day_first=parts[0].day_first,
+        day_first=next((part.day_first for part in parts if part.day_first is not None), None),
         code_page=next((part.code_page for part in parts if part.code_page), None),
         notes=list(dict.fromkeys(note for part in parts for note in part.notes)),
         warnings=list(dict.fromkeys(warning for part in parts for warning in part.warnings)),

@@ -10,6 +10,7 @@ from segmentry.common.arrays import Array
 from segmentry.common.vocabulary import BIRTH, DATE, named
 from segmentry.config.study import ColumnType
 from segmentry.ingest.cells import Cells
+from segmentry.ingest.day_order import is_lopsided
 from segmentry.ingest.durations import CLOCK
 from segmentry.ingest.notation import Notation
 from segmentry.ingest.numbers import Numbers, matches
@@ -189,6 +190,10 @@ class Survey:
     def _add_dates(self, cells: Cells, counts: Array) -> None:
         dates = cells.dates(self.newer_forms)
         self._add_either("day", "month", "dates", dates.day_first, dates.month_first, counts)
+        if not self.tally["fixed order"]:  # one such date is enough
+            self.tally["fixed order"] += int(
+                is_lopsided(dates.day_first[dates.day_first == dates.month_first]).any()
+            )
         days = np.fmax(dates.day_first, dates.month_first)
         for years, chosen in [(self.years, ~np.isnat(days)), (self.short_years, ~np.isnat(days) & dates.short)]:
             per_year = np.bincount(days[chosen].astype("datetime64[Y]").astype(int) + 1970, counts[chosen])

@@ -46,8 +46,12 @@ def read_file(
     threads: int = 1,
     notations: Notations = NO_NOTATIONS,
     code_page: str | None = None,
+    among_others: bool = False,
 ) -> tuple[Result, Reading]:
-    """Hands the typed batches to `consume`; twice, if later rows overturn what the first ones showed."""
+    """Hands the typed batches to `consume`; twice, if later rows overturn what the first ones showed.
+
+    A file `among_others` of one ledger leaves to them what its own dates cannot show: see `Reading.swappable`.
+    """
     if path.exists():
         check_size(path)
     with _naming(path), unpacked(path) as file:
@@ -56,7 +60,7 @@ def read_file(
         source.constants = {
             name: value for name, value in partition_of(path).items() if name_key(name) not in own
         }
-        return read_source(source, read, types, notations, consume, threads)
+        return read_source(source, read, types, notations, consume, threads, among_others)
 
 
 def type_frame(

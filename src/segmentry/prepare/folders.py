@@ -74,4 +74,4 @@ def _head(file: Path, study: Study, rows: int) -> tuple[Spool, Reading]:
                 if (count := count + len(table)) >= rows:
                     break
 
-    return spool, read_file(file, study.read, wanted_types(study.columns), leading)[1]
+    return spool, read_file(file, study.read, wanted_types(study.columns), leading, among_others=True)[1]

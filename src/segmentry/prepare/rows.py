@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from segmentry.common.arrays import Array
 from segmentry.common.errors import SegmentryError
 from segmentry.common.spool import Spool
+from segmentry.ingest.day_order import swapped
 from segmentry.ingest.reading import Kind, Reading, combine
 from segmentry.ingest.table import conform
 
@@ -89,8 +90,14 @@ class SourceRows:
             part = self.readings[place]
             filled = [name for name in columns if name in part.kinds and name not in part.empty]
             unlike = [name for name in filled if part.kinds[name] != whole.kinds[name]]
+            month_first = [
+                name
+                for name in part.swappable
+                if name in filled and name not in unlike and not whole.notations[name].day_first
+            ]
             for table in self.spools[place].tables(filled or list(part.kinds)[:1]):
                 cells = {name: table[name] for name in filled}
+                cells |= {name: pa.chunked_array([swapped(table[name].to_numpy())]) for name in month_first}
                 if unlike:
                     frame = conform(table.select(unlike).to_pandas(use_threads=False), part, whole)
                     cells |= {name: pa.table({name: frame[name]})[name] for name in unlike}

@@ -26,6 +26,7 @@ def ingest(
     rows: Spool,
     hashes: Spool,
     sha256: str | None,
+    of_ledger: bool,
     study: Study,
     threads: int,
 ) -> Reading:
@@ -38,7 +39,7 @@ def ingest(
         whole, size = pa.Table.from_pandas(typed, preserve_index=False), batch_rows(typed.shape[1])
         store(whole.slice(start, size) for start in range(0, len(whole) or 1, size))
         return reading
-    _, reading = read_file(table, study.read, types, store, threads, notations, code_page)
+    _, reading = read_file(table, study.read, types, store, threads, notations, code_page, of_ledger)
     if sha256 and file_hash(table) != sha256:
         raise SegmentryError(f"{table.name} changed during the run. Run again once it is complete.")
     return reading

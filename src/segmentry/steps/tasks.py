@@ -25,7 +25,7 @@ class Task:
         return value[self.place] if isinstance(value, list) and self.step.each else value
 
     def given(self, study: Study, facts: Mapping[str, Any]) -> dict[str, Any]:
-        facts = {**facts, "part": self.place, "method": study.methods}
+        facts = {**facts, "part": self.place, "method": study.methods, "of_ledger": bool(facts.get("exports"))}
         return {name: self.own(facts[name]) for name in self.step.given}
 
 
