@@ -123,7 +123,7 @@ def test_fewer_buyers_in_a_window_are_news_but_lost_lines_are_held(tmp_path):
     assert "lines from 2024-07-01 to 2024-09-30" in study.run(**settings)
     study.put("orders", lines)
     study.run(**settings)
-    assert_rolled_up(customers(study, "orders"), lines, first="2024-10-01")
+    assert_rolled_up(customers(study, "orders"), lines, first="2024-09-30")
 
 
 @pytest.mark.parametrize("form", ["%d/%m/%Y", "%m/%d/%Y %H:%M"])

@@ -11,7 +11,7 @@ import pytest
 from ledgers import assert_rolled_up, rolled_up, shop
 from studyfolder import QUICKEST
 
-from segmentry import load_model, segment
+from segmentry import load_model, read_table, segment
 from segmentry.cli.score import score_file
 from segmentry.cli.starter import write_starter
 from segmentry.common.errors import SegmentryError
@@ -193,3 +193,14 @@ def test_init_spells_out_the_roll_up(plain, tmp_path):
     study = load_studies(read_yaml(tmp_path / "config.yaml"))["shop"]
     assert study.prepare.transactions.amount == "quantity * unit_price"
     assert segment(LINES, study).assignments.equals(plain.assignments)
+
+
+def test_raw_rows_are_scored_in_the_models_code_page(tmp_path):
+    rows, file, out = np.arange(60), tmp_path / "t.csv", tmp_path / "out.csv"
+    towns = np.resize(["Ankara", "İstanbul", "Muğla", "Eskişehir"], 60)
+    frame = pd.DataFrame({"visits": rows % 3 * 10 + rows % 4, "şehir": towns})
+    frame.to_csv(file, index=False, encoding="cp1254")
+    result = segment(read_table(file), {**QUICK, "prepare": {"where": "visits >= 0"}})
+    frame[:1].to_csv(file, index=False, encoding="cp1254")
+    score_file(result.model, file, out, ReadSettings())
+    assert pd.read_csv(out)["margin"][0] == result.assignments["margin"][0]

@@ -29,10 +29,11 @@ def prepare_files(
 ) -> tuple[Iterator[pa.Table], date | None]:
     """The prepared rows, and the day that they count back from. `joins` are as the command line gives them."""
     types, notations = reading_hints(model, accept)
+    code_page = model.recipe.parser.code_page
     files = [(number, file) for number, export in enumerate(exports) for file in export]
     spools = [Spool(scratch / f"raw{place}.arrow") for place in range(len(files))]
     readings = [
-        read_file(file, read, types, partial(spool.write, compressed=True), threads, notations)[1]
+        read_file(file, read, types, partial(spool.write, compressed=True), threads, notations, code_page)[1]
         for (_, file), spool in zip(files, spools, strict=True)
     ]
     rows = SourceRows(spools, readings, [number for number, _ in files])
