@@ -1,75 +1,134 @@
-"""How often the default settings, with k_max 20, find the true k and the right verdict."""
+"""How well the default settings choose k, the method and the verdict, beside two short scripts.
 
-from collections import Counter, defaultdict
+Name parts to run only those: `python -m benchmarks.choice known steady`.
+"""
+
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from sklearn.cluster import KMeans
+from sklearn.metrics import adjusted_rand_score, silhouette_score
+from sklearn.mixture import GaussianMixture
+from threadpoolctl import threadpool_limits
 
 import segmentry
 from benchmarks import generated
 from benchmarks.harness import CARDS, SHARED, row, table
-from segmentry.sweep.evidence import Evidence
-from segmentry.sweep.indices import elbow, gap_statistic_choice
+from segmentry.common.arrays import Array
+from segmentry.common.threads import available_threads
 
-# The rule was developed on seeds below 1,000.
-SEEDS = range(1_000, 1_200)
-SETTINGS = {"sweep": {"k_max": 20, "methods": []}}
-HIGHEST = {"silhouette": 1, "calinski_harabasz": 1, "davies_bouldin": -1, "stability": 1}
+SEEDS = range(1_000, 1_200)  # the choice was developed on seeds below 1,000
+SCRIPT_ROWS = 2_000  # what the scripts fit and score; they then label every row
+CONTENDERS = ("Segmentry", "k-means, best silhouette", "mixtures, best BIC")
+REAL = [CARDS, *sorted((SHARED / "tables").glob("*"))]
+Case = tuple[str, Any]
 
 
-def judge(case: tuple[str, Any]) -> dict[str, Any]:
-    kind, source = case
-    truth = 0
-    if kind == "known k":
-        frame = pd.read_csv(source)
-        truth = frame.pop("label").nunique()
-    elif kind == "planted":
-        frame, labels = generated.planted(source)
-        truth = len(set(labels))
-    else:
-        frame, family = generated.ungrouped(source)
-        kind = f"no groups: {family}"
-    result = segmentry.segment(frame, SETTINGS)
-    sweep = result.sweep.set_index("k")
-    evidence = [
-        Evidence(**line)
-        for line in result.sweep.astype(object).where(result.sweep.notna(), None).to_dict("records")
+def scripts(frame: pd.DataFrame, k_max: int) -> list[Array]:
+    """What a few lines of scikit-learn give, on z-scores and one-hot codes."""
+    numbers = frame.select_dtypes("number")
+    scaled = ((numbers - numbers.mean()) / numbers.std()).fillna(0)
+    points = pd.get_dummies(frame.assign(**scaled), dtype=float).to_numpy(float)
+    some, ks = np.random.default_rng(0).permutation(points)[:SCRIPT_ROWS], range(2, k_max + 1)
+    means = (KMeans(k, n_init=3, random_state=0).fit(some) for k in ks)
+    mixtures = (GaussianMixture(k, random_state=0, reg_covar=1e-4).fit(some) for k in ks)
+    return [
+        max(means, key=lambda model: silhouette_score(some, model.labels_)).predict(points),
+        min(mixtures, key=lambda model: model.bic(some)).predict(points),
     ]
-    picks = {name: (sign * sweep[name]).idxmax() for name, sign in HIGHEST.items()}
-    picks = {
-        "Segmentry": result.summary["k"],
-        "elbow": elbow(evidence),
-        "gap": gap_statistic_choice(evidence),
-        **picks,
-    }
+
+
+def labelled(case: Case) -> dict[str, Any]:
+    kind, source = case
+    if isinstance(source, Path):
+        frame = pd.read_csv(source)
+        truth = frame.pop("label")
+    else:
+        frame, truth = getattr(generated, kind)(source)
+    k_max = 20 if kind in ("known-k", "shapes") else 12
+    result = segmentry.segment(frame, {"sweep": {"k_max": k_max, "methods": []}})
+    found = [result.assignments["segment"], *scripts(frame, k_max)]
     return {
-        "kind": kind,
+        "true k": [len(set(labels)) == len(set(truth)) for labels in found],
+        "agreement": [adjusted_rand_score(truth, labels) for labels in found],
         "natural": result.summary["verdict"] == "natural",
-        **{n: k == truth for n, k in picks.items()},
+        "mixture": result.summary["method"] != "kmeans",
     }
 
 
-def main() -> None:
-    cases = [("known k", path) for path in sorted((SHARED / "known-k").glob("*.csv"))]
-    cases += [(kind, seed) for kind in ("planted", "no groups") for seed in SEEDS]
-    tallies: dict[str, Counter[str]] = defaultdict(Counter)
-    with ProcessPoolExecutor() as pool:
-        for found in pool.map(judge, cases):
-            tallies[found.pop("kind")].update(sets=1, **found)
-    rules = ["Segmentry", "elbow", "gap", *HIGHEST]
-    table("The true k", "tables", "of", *rules)
-    for kind in ("known k", "planted"):
-        row(kind, *(tallies[kind][name] for name in ["sets", *rules]))
-    table("The verdict", "tables", "of", "natural")
-    for kind, tally in tallies.items():
-        row(kind, tally["sets"], int(tally["natural"]))
-    table("Real tables, with no settings", "table", "segments", "verdict", "smallest", "largest")
-    for path in [CARDS, *sorted((SHARED / "tables").glob("*"))]:
-        summary = segmentry.segment(segmentry.read_table(path)).summary
-        shares = [segment["size"] / summary["rows"]["assigned"] for segment in summary["segments"]]
-        row(path.stem, summary["k"], summary["verdict"], f"{min(shares):.0%}", f"{max(shares):.0%}")
+def against_labels(cases: dict[str, list[Any]]) -> None:
+    table("The true k, and the mean adjusted Rand index", "tables", "of", *CONTENDERS, "natural", "not k-means")
+    for kind, sources in cases.items():
+        found = each(labelled, [(kind, source) for source in sources])
+        total = {name: np.sum([one[name] for one in found], axis=0) for name in found[0]}
+        cells = [
+            f"{k}; {sum_ / len(found):.2f}" for k, sum_ in zip(total["true k"], total["agreement"], strict=True)
+        ]
+        row(kind, len(found), *cells, total["natural"], total["mixture"])
+
+
+def known() -> None:
+    against_labels({kind: sorted((SHARED / kind).glob("*.csv")) for kind in ("known-k", "known-groups")})
+
+
+def planted() -> None:
+    against_labels({"planted": [*SEEDS], "stretched": [*SEEDS[:50]], "shapes": [*SEEDS[:50]]})
+
+
+def verdict_without_groups(seed: int) -> tuple[str, str]:
+    frame, family = generated.ungrouped(seed)
+    return family, segmentry.segment(frame, {"sweep": {"methods": []}}).summary["verdict"]
+
+
+def ungrouped() -> None:
+    verdicts = defaultdict(list)
+    for family, verdict in each(verdict_without_groups, SEEDS):
+        verdicts[family].append(verdict)
+    table("Tables without groups", "kind", "of", "natural")
+    for family, found in verdicts.items():
+        row(family, len(found), found.count("natural"))
+
+
+def steadiness(path: Path) -> list[object]:
+    frame, random = segmentry.read_table(path), np.random.default_rng(0)
+
+    def summary(rows: pd.DataFrame, seed: int = 0) -> dict[str, Any]:
+        return segmentry.segment(rows, {"seed": seed, "sweep": {"methods": []}}).summary
+
+    first, *_ = seeded = [summary(frame, seed) for seed in range(5)]
+    samples = [summary(frame.sample(frac=0.9, random_state=seed))["k"] for seed in range(5)]
+    shuffled = frame.apply(lambda column: column.iloc[random.permutation(len(column))].set_axis(frame.index))
+    shares = [segment["size"] / first["rows"]["assigned"] for segment in first["segments"]]
+    return [
+        path.stem,
+        "; ".join(sorted({f"{found['k']}, {found['verdict']}" for found in seeded})),
+        first["method"],
+        f"{min(shares):.0%}, {max(shares):.0%}",
+        ", ".join(map(str, first["plausible_k"])),
+        sum(k in first["plausible_k"] for k in samples),
+        summary(shuffled)["verdict"],
+    ]
+
+
+def steady() -> None:
+    headings = "on five seeds", "method", "smallest, largest", "plausible_k", "of five 90% samples in it"
+    table("Real tables, with no settings", "table", *headings, "shuffled")
+    for line in each(steadiness, REAL):
+        row(*line)
+
+
+def each(work: Callable[[Any], Any], cases: Iterable[Any]) -> list[Any]:
+    with ProcessPoolExecutor(available_threads(), initializer=threadpool_limits, initargs=(1,)) as pool:
+        return list(pool.map(work, cases))
 
 
 if __name__ == "__main__":
-    main()
+    parts = {part.__name__: part for part in (known, planted, ungrouped, steady)}
+    for name in sys.argv[1:] or parts:
+        parts[name]()

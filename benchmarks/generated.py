@@ -18,8 +18,7 @@ def planted(seed: int) -> tuple[pd.DataFrame, Array]:
     """2 to 8 segments, unequal in size and spread, in 4 to 20 skewed columns; and each row's segment."""
     random = np.random.default_rng([1, seed])
     k, columns = int(random.integers(2, 9)), int(random.integers(4, 21))
-    shares = 0.04 + (1 - 0.04 * k) * random.dirichlet(np.full(k, 2.0))
-    labels = random.choice(k, max(_row_count(random), int(SMALLEST_SEGMENT / shares.min())), p=shares)
+    labels = _unequal_labels(random, k)
 
     informative = np.arange(columns) < max(3, columns * random.uniform(0.6, 1.2))
     centres = max((random.normal(size=(k, columns)) * informative for _ in range(5)), key=_closest)
@@ -50,6 +49,54 @@ def ungrouped(seed: int) -> tuple[pd.DataFrame, str]:
     return frame, kind
 
 
+def stretched(seed: int) -> tuple[pd.DataFrame, Array]:
+    """2 to 8 segments in 3 to 30 columns that a few strong factors, such as size, run through."""
+    random = np.random.default_rng([5, seed])
+    k, columns = int(random.integers(2, 9)), int(random.integers(3, 31))
+    labels = _unequal_labels(random, k)
+    centres = max((random.normal(size=(k, columns)) for _ in range(5)), key=_closest)
+    centres *= random.uniform(*SEPARATION) / _closest(centres)
+    latent = (
+        centres[labels] + random.normal(size=(len(labels), columns)) * random.uniform(0.8, 1.2, (k, 1))[labels]
+    )
+    factors = random.normal(size=(columns, random.integers(1, 4))) / np.sqrt(columns)
+    latent += latent @ factors @ factors.T * random.uniform(3, 12)
+    kind = [lambda random, z: z, _money][seed % 2]
+    frame = _frame([kind(random, z / z.std()) for z in latent.T])
+    if random.random() < 0.3:
+        frame["member"] = random.choice(["yes", "no"], len(frame))
+    return frame, labels
+
+
+def shapes(seed: int) -> tuple[pd.DataFrame, Array]:
+    """2 to 15 groups in 2 or 3 columns, each of its own size, and some long, square or among stray rows."""
+    random = np.random.default_rng([6, seed])
+    k, columns = int(random.choice([2, 3, 3, 4, 4, 5, 6, 7, 9, 12, 15])), int(random.choice([2, 2, 2, 3]))
+    sizes = (np.exp(random.uniform(3.4, 6.2)) * np.exp(random.normal(0, random.choice([0, 0.4, 0.8]), k))).clip(
+        20, 1_000
+    )
+    longest, unlike, apart = random.choice([1, 1, 1, 2, 5]), random.choice([0, 0.3, 0.6]), random.uniform(3, 7)
+    maps, centres = [], []
+    for _ in range(k):
+        turn = np.linalg.qr(random.normal(size=(columns, columns)))[0]
+        maps.append(np.exp(random.normal(0, unlike)) * random.uniform(1, longest, (columns, 1)) * turn)
+        # Each group walks out from the middle until it clears the others.
+        way = random.normal(size=columns)
+        centre = random.normal(size=columns)
+        while any(
+            _apart(centre - at, maps[-1], other) < apart for at, other in zip(centres, maps, strict=False)
+        ):
+            centre = centre + 0.2 * way / np.linalg.norm(way)
+        centres.append(centre)
+    labels = np.repeat(np.arange(k), sizes.astype(int))
+    shape = (len(labels), columns)
+    noise = random.uniform(-1.7, 1.7, shape) if random.random() < 0.2 else random.normal(size=shape)
+    points = np.array(centres)[labels] + np.einsum("ij,ijk->ik", noise, np.array(maps)[labels])
+    stray = random.random(len(labels)) < random.choice([0, 0, 0, 0.03])
+    points[stray] = random.uniform(points.min(axis=0), points.max(axis=0), (stray.sum(), columns))
+    return _frame(list(points.T)), labels
+
+
 def parallel_bars(seed: int, rows: int = 600) -> tuple[pd.DataFrame, Array]:
     """Two long diagonal clusters, side by side."""
     random = np.random.default_rng([3, seed])
@@ -67,6 +114,16 @@ def rings(seed: int, rows: int = 600) -> tuple[pd.DataFrame, Array]:
 
 def _row_count(random: Random) -> int:
     return int(np.exp(random.uniform(*np.log(ROWS))))
+
+
+def _unequal_labels(random: Random, k: int) -> Array:
+    shares = 0.04 + (1 - 0.04 * k) * random.dirichlet(np.full(k, 2.0))
+    return random.choice(k, max(_row_count(random), int(SMALLEST_SEGMENT / shares.min())), p=shares)
+
+
+def _apart(offset: Array, first: Array, second: Array) -> float:
+    """The length of `offset`, in the two groups' mean standard deviation along it."""
+    return float(2 * offset @ offset / (np.linalg.norm(first @ offset) + np.linalg.norm(second @ offset)))
 
 
 def _frame(columns: list[Array]) -> pd.DataFrame:
