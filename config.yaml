@@ -21,7 +21,7 @@ studies:
       outliers: {method: none}
     scale: {method: zscore, transform: none}
     # Many solutions lie within 0.05% of the best here, and their sizes differ.
-    fit: {k: 4, starts: 1000}
+    fit: {method: kmeans, k: 4, starts: 1000}
     profile:
       labels:
         DD: demand drafts
@@ -73,7 +73,7 @@ studies:
       methods: [kmeans, ward, dbscan]
       eps: [0.4, 0.6, 0.8, 1.0, 1.2, 1.4, 1.6, 1.8]
       min_samples: [17, 19, 21, 23, 25, 27, 29, 31, 33]
-    fit: {k: 3, starts: 60}
+    fit: {method: kmeans, k: 3, starts: 60}
     profile:
       labels:
         CASH_ADVANCE: cash advances
@@ -116,7 +116,7 @@ studies:
     clean:
       outliers: {method: none}
     scale: {method: zscore, transform: none}
-    fit: {k: 3, starts: 60}
+    fit: {method: kmeans, k: 3, starts: 60}
     profile:
       longitude: longitude
       latitude: latitude
@@ -136,6 +136,7 @@ studies:
     clean:
       outliers: {method: none}
     scale: {method: zscore, transform: none}
+    fit: {method: kmeans}
 
   demo:
     title: Card holders, month by month

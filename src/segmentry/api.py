@@ -73,6 +73,7 @@ def segment(
     if not isinstance(frame, pd.DataFrame):
         raise SegmentryError("segment() takes a DataFrame. Read a file with read_table() first.")
     study = load_study(settings)
+    study = study.keeping_method(previous.shaping) if previous else study
     if study.track.pin:
         raise SegmentryError("track.pin names a published version. Here, pass its model as `previous`.")
     if study.prepare.transactions and study.prepare.transactions.every:

@@ -17,7 +17,9 @@ from segmentry.cluster.dbscan import dbscan_grid
 from segmentry.cluster.density import run_density
 from segmentry.cluster.distances import Distance
 from segmentry.cluster.mixture import mixture_sweep
-from segmentry.config.methods import LINKAGES, Method
+from segmentry.config.methods import METHODS, Method
+
+LINKAGES = [method for method, abilities in METHODS.items() if abilities.family == "linkage"]
 
 POINTS = blobs(400, 3, spread=1.5)
 

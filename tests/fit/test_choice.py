@@ -12,6 +12,7 @@ from segmentry.sweep.indices import elbow, gap_statistic_choice
 from segmentry.sweep.sweeping import sweep_method
 
 ALONE = {"sweep": {"methods": []}}
+KMEANS = {"fit": {"method": "kmeans"}, **QUICK}
 FOUR = pd.DataFrame(blobs(400, 3, spread=0.5, seed=2)).add_prefix("x")
 
 
@@ -69,8 +70,11 @@ def test_a_set_k_is_obeyed_beside_the_recommendation():
     assert summary["verdict"] != "natural"
 
 
-def test_a_choice_at_the_edge_is_flagged():
-    assert any("edge" in warning for warning in segment(FOUR, {"sweep": {"k_max": 3}}).summary["warnings"])
+@pytest.mark.parametrize("limits", [{"k_max": 3}, {"k_min": 5}])
+def test_a_range_that_was_set_draws_no_advice(limits):
+    summary = segment(FOUR, {"sweep": {**limits, "methods": []}}).summary
+    assert summary["k"] in limits.values()
+    assert not any("edge" in warning for warning in summary["warnings"])
 
 
 def test_more_groups_than_the_range_allows_are_reported():
@@ -84,7 +88,9 @@ def test_more_groups_than_the_range_allows_are_reported():
 @pytest.mark.parametrize("shape", [generated.parallel_bars, generated.rings])
 def test_a_better_method_is_named_and_is_better(shape):
     frame, truth = shape(0)
-    [advice] = [warning for warning in segment(frame).summary["warnings"] if "Another method" in warning]
+    [advice] = [
+        warning for warning in segment(frame, KMEANS).summary["warnings"] if "Another method" in warning
+    ]
     better = segment(frame, {"fit": {"method": advice.split()[-1].rstrip(".")}, **QUICK})
     assert metrics.adjusted_rand_score(truth, better.assignments["segment"]) > 0.9
     assert better.summary["verdict"] == "natural"

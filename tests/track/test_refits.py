@@ -97,7 +97,7 @@ def test_carried_centres_are_those_of_lloyds_algorithm():
     like = CentreAssigner(distance=Distance(), centres=np.zeros((4, 4)))
     means = np.array([points[start == cluster].mean(axis=0) for cluster in range(4)])
     expected = KMeans(4, init=means, tol=0).fit(points).cluster_centers_
-    np.testing.assert_allclose(carry(like, Distance(), points, start, 300).centres, expected)
+    np.testing.assert_allclose(carry("kmeans", like, Distance(), points, start, 300).centres, expected)
 
 
 @pytest.mark.parametrize(
@@ -113,7 +113,7 @@ def test_a_carried_mixture_keeps_its_kind_of_covariance(shape, whiteners):
     like = MixtureAssigner(
         distance=Distance(), means=np.zeros((2, 2)), whiteners=whiteners, offsets=np.zeros(2)
     )
-    found = carry(like, Distance(), points, np.arange(300) % 2, 300)
+    found = carry("gmm", like, Distance(), points, np.arange(300) % 2, 300)
     expected = GaussianMixture(2, covariance_type=shape, random_state=0).fit_predict(points)
     assert adjusted_rand_score(found.assign(points).label, expected) == 1
     assert found.whiteners.shape == whiteners.shape

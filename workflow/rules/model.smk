@@ -49,7 +49,7 @@ rule fit:
         numbered_like=JOBS.input("numbered_like"),
     output:
         model="_steps/fit/{key}/model.json",
-        fit="_steps/fit/{key}/fit.json",
+        fit="_steps/fit/{key}/fit.npz",
     log:
         "_steps/logs/fit/{key}.log",
     threads: JOBS.threads
@@ -75,7 +75,7 @@ rule track:
         numbered_like=JOBS.input("numbered_like"),
     output:
         model="_steps/track/{key}/model.json",
-        fit="_steps/track/{key}/fit.json",
+        fit="_steps/track/{key}/fit.npz",
         tracking="_steps/track/{key}/tracking.json",
     log:
         "_steps/logs/track/{key}.log",

@@ -37,18 +37,30 @@ class _Assigner(Record):
 
 
 class CentreAssigner(_Assigner):
-    """The nearest centre wins."""
+    """The nearest centre wins, once each centre's offset is added to its squared distance."""
 
     kind: Literal["centres"] = "centres"
     centres: Listed
+    offsets: Listed | None = None  # at least 0, and only under a Euclidean distance
 
     @property
     def k(self) -> int:
         return len(self.centres)
 
     def _assign(self, prepared: Array) -> Assigned:
+        is_root = self.distance.metric == "euclidean"
+        costs = self._costs(prepared)
+        if self.offsets is None:
+            return _nearest(np.sqrt(costs) if is_root else costs)
+        shifted = costs + self.offsets[:, None]
+        found = _nearest(np.sqrt(shifted) if is_root else shifted)
+        own = costs[found.label, np.arange(len(prepared))]
+        return found._replace(remoteness=np.sqrt(own) if is_root else own)
+
+    def _costs(self, prepared: Array) -> Array:
+        """Per centre and row, the distance; squared if it is Euclidean."""
         if not self.distance.is_euclidean:
-            return _nearest(self.distance.between(self.centres, prepared))
+            return self.distance.between(self.centres, prepared)
         # Plain NumPy for the usual model, so that scoring a file never waits for Numba.
         columns = np.ascontiguousarray(prepared.T)
         squared = np.zeros((self.k, len(prepared)))
@@ -56,7 +68,7 @@ class CentreAssigner(_Assigner):
         for values, coordinates in zip(columns, self.centres.T, strict=True):
             np.subtract(values, coordinates[:, None], out=step)
             squared += np.square(step, out=step)
-        return _nearest(squared if self.distance.metric == "sqeuclidean" else np.sqrt(squared))
+        return squared
 
 
 class MixtureAssigner(_Assigner):

@@ -12,6 +12,7 @@ from segmentry.cluster.distances import Distance
 from segmentry.cluster.hierarchy import cluster_means, hierarchy_candidates
 from segmentry.cluster.kmeans import kmeans_sweep
 from segmentry.cluster.mixture import MIXTURE_ROWS, mixture_sweep
+from segmentry.cluster.tied import TIED_ROWS, tied_sweep
 from segmentry.common.arrays import Array
 from segmentry.config.methods import METHODS, Method
 from segmentry.config.study import Study
@@ -52,6 +53,9 @@ def find_candidates(
     if family == "mixture":
         what, used = "The mixtures", MIXTURE_ROWS
         assigners = mixture_sweep(prepared, ks, distance, study.seed, fit.starts)
+    elif family == "tied":
+        what, used = "The mixtures", TIED_ROWS
+        assigners = tied_sweep(points, ks, study.seed)
     else:
         what, used = "The centres", CENTRE_ROWS
         found = centre_sweep(prepared, ks, distance, fit, study.seed, threads)

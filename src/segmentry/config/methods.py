@@ -6,9 +6,9 @@ It stands here, beside the settings, since they are checked against it before Nu
 from typing import Literal, NamedTuple
 
 Method = Literal[
-    "kmeans", "ward", "average", "complete", "single", "centroid", "gmm", "dbscan", "optics", "hdbscan"
+    "kmeans", "tied", "ward", "average", "complete", "single", "centroid", "gmm", "dbscan", "optics", "hdbscan"
 ]
-Family = Literal["centres", "linkage", "mixture", "density"]
+Family = Literal["centres", "linkage", "tied", "mixture", "density"]
 
 
 class Abilities(NamedTuple):
@@ -20,6 +20,8 @@ class Abilities(NamedTuple):
     quick: bool = False  # cheap enough for many bootstrap samples and starts
     has_radius: bool = False  # its grid is eps by min_samples
     most_rows: int | None = None  # of a density method, which runs on a sample of a larger table
+    learns_distance: bool = False  # it places rows by a distance of its own, which undoes `columns.weights`
+    rival_axes: int = 0  # `auto` weighs it against k-means on tables with at most this many axes
 
     @property
     def finds_k(self) -> bool:
@@ -29,6 +31,15 @@ class Abilities(NamedTuple):
 
 METHODS: dict[Method, Abilities] = {
     "kmeans": Abilities("k-means", "centres", nearest_centre=True, assigns_rows=True, quick=True),
+    "tied": Abilities(
+        "a Gaussian mixture with one shared covariance",
+        "tied",
+        needs_euclidean="a Gaussian's density is defined by squared differences",
+        nearest_centre=True,
+        assigns_rows=True,
+        learns_distance=True,
+        rival_axes=100,  # with more, its 3,000 rows are too few to tell the groups' shape
+    ),
     "ward": Abilities(
         "Ward's hierarchical clustering",
         "linkage",

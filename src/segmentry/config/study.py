@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections.abc import Mapping
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -275,8 +276,8 @@ class SweepSettings(Section):
 
 
 class FitSettings(Section):
-    method: Method = "kmeans"
-    """The method whose segments are published."""
+    method: Literal["auto", Method] = "auto"
+    """The method whose segments are published. `auto` is k-means, unless `tied` clearly does better."""
     k: Literal["auto"] | Annotated[int, Field(ge=2, le=MAX_K)] = "auto"
     """The number of segments. Density methods find their own."""
     distance: DistanceName = "euclidean"
@@ -293,6 +294,11 @@ class FitSettings(Section):
     """DBSCAN's radius. By default, the best of the sweep."""
     min_samples: int | None = Field(None, ge=2)
     """A density method's neighbour count. By default, the best of the sweep."""
+
+    @property
+    def first_method(self) -> Method:
+        """The method that is published unless a rival does better."""
+        return "kmeans" if self.method == "auto" else self.method
 
 
 def _as_texts(value: object) -> list[str]:
@@ -388,7 +394,27 @@ class Study(Section):
         others = self.sweep.methods
         if others is None:
             others = ["kmeans", "ward"] if self.fit.distance in EUCLIDEAN_KINDS else []
-        return list(dict.fromkeys([self.fit.method, *others]))
+        return list(dict.fromkeys([self.fit.first_method, *others]))
+
+    @property
+    def contenders(self) -> list[Method]:
+        """The methods that may be published. A setting that only k-means would obey leaves only k-means."""
+        fit = self.fit
+        tuned = fit.model_dump(include={"distance", "init", "starts", "max_iter"}, exclude_defaults=True)
+        rivals = [
+            method
+            for method, abilities in METHODS.items()
+            if abilities.rival_axes and not (abilities.learns_distance and self.columns.weights)
+        ]
+        return [fit.first_method, *(rivals if fit.method == "auto" and not tuned else [])]
+
+    def keeping_method(self, stored: Mapping[str, Any]) -> Self:
+        """A study that names no method, and whose stored settings say k-means, stays with k-means."""
+        stays = "method" not in self.fit.model_fields_set and stored["fit"]["method"] == "kmeans"
+        return self.with_method("kmeans") if stays else self
+
+    def with_method(self, method: Method) -> Self:
+        return self.model_copy(update={"fit": self.fit.model_copy(update={"method": method})})
 
     def recorded(self) -> dict[str, Any]:
         """The settings that a version depends on: no path, and nothing that only steers the run."""
@@ -403,7 +429,7 @@ class Study(Section):
     def shaping(self) -> dict[str, Any]:
         """The settings that a model depends on. A change in them forces a refit."""
         searched = {"k_min", "k_max"} if self.fit.k == "auto" else set()
-        grid = {"eps", "min_samples"} if METHODS[self.fit.method].finds_k else set()
+        grid = {"eps", "min_samples"} if METHODS[self.fit.first_method].finds_k else set()
         whole = dict.fromkeys(["seed", "columns", "clean", "scale", "fit"], True)
         shaping = self.model_dump(
             mode="json", include={**whole, "sweep": searched | grid}, exclude={"clean": {"as_of"}}
@@ -428,7 +454,7 @@ class Study(Section):
                     f"{method} cannot use the {fit.distance} distance: {why}, which "
                     "needs a Euclidean one. Use average or complete linkage, or kmeans"
                 )
-        if METHODS[fit.method].finds_k and fit.k != "auto":
+        if METHODS[fit.first_method].finds_k and fit.k != "auto":
             raise ValueError(f"{fit.method} finds its own number of segments, so fit.k must be auto")
         if fit.distance in MATCHING_DISTANCES and self.scale.pca:
             raise ValueError(f"{fit.distance} counts matching values, and principal components never match")

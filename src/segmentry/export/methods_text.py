@@ -27,7 +27,7 @@ def methods_paragraph(findings: Findings) -> str:
     how = (
         "was set by the analyst"
         if study.fit.k != "auto"
-        else "was chosen from the gaps in the data, the silhouette and stability"
+        else "was chosen from the gaps in the data and the silhouette"
     )
     kept = findings.tracking is not None and findings.tracking.decision == "keep"
     carried = findings.tracking is not None and not kept and findings.tracking.refit.carried

@@ -19,7 +19,7 @@ from segmentry.model.model import Model
 from segmentry.scale.categories import CategoryAxes
 from segmentry.scale.recipe import Recipe
 
-NO_SQL = "Only a centre-based model (kmeans or ward) can be written as SQL; use `segmentry score` for {}."
+NO_SQL = "Only a centre-based model (kmeans, tied or ward) can be written as SQL; use `segmentry score` for {}."
 _PLUS = "\n      + "
 _NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]?\d+)?")
 _GROUP = 12  # terms between brackets, so that a wide model does not nest deeply
@@ -71,9 +71,10 @@ def _costs(recipe: Recipe, assigner: CentreAssigner) -> list[str]:
     if projection := recipe.projection:
         matrix, offset = projection.loadings, -projection.mean @ projection.loadings
     matrix, offset = distance.prepare(matrix), distance.prepare(offset[None])[0]
+    handicaps = 0 if assigner.offsets is None else assigner.offsets
     if distance.is_euclidean or distance.metric == "cosine":
         # The row's own length is the same for every centre, which leaves a linear score.
-        lengths = (centres**2).sum(axis=1) / 2 * distance.is_euclidean
+        lengths = ((centres**2).sum(axis=1) + handicaps) / 2 * distance.is_euclidean
         return [
             _linear(recipe, -matrix @ c, length - offset @ c)
             for c, length in zip(centres, lengths, strict=True)

@@ -2,49 +2,67 @@
 
 import numpy as np
 
+from segmentry.cluster.clustering import Clustering
 from segmentry.cluster.methods import find_candidates, make_assigner
 from segmentry.common.errors import SegmentryError
-from segmentry.config.methods import METHODS
+from segmentry.config.methods import METHODS, Method
 from segmentry.config.study import Study
 from segmentry.fit.assess import assess
-from segmentry.fit.better import better_method
+from segmentry.fit.cells import choose_cell
 from segmentry.fit.choose import choose
-from segmentry.fit.gaps import find_gaps
+from segmentry.fit.groups import Groups
 from segmentry.fit.judgement import Fit
 from segmentry.scale.distance import learn_distance
 from segmentry.scale.space import Space
 from segmentry.sweep.evidence import Sweep
+from segmentry.sweep.sweeping import sweep_method
 
 
 def fit_model(
     space: Space, sweeps: list[Sweep], study: Study, threads: int, incumbent_k: int | None = None
 ) -> Fit:
-    """The first sweep is of the method to fit."""
-    points, distance, gaps = space.points, learn_distance(space, study.fit), find_gaps(space, study.seed)
-    clustering, choice = choose(space, sweeps[0], gaps, study, incumbent_k)
-    if (k := study.fit.k) != "auto":
-        found = [swept for swept in sweeps[0].candidates.clusterings if swept.k == k]
-        if not found and k < len(points):
-            found = find_candidates(points, distance, study.fit.method, study, [k], threads).clusterings
-        if not found:
-            raise SegmentryError(
-                f"Too few rows for {k} segments: there are {len(np.unique(points, axis=0)):,} different ones. "
-                "Lower fit.k."
-            )
-        clustering = found[0]
+    points, distance, groups = space.points, learn_distance(space, study.fit), Groups(space, study, threads)
+    swept = {sweep.candidates.method: sweep for sweep in sweeps}
+
+    def sweep_of(method: Method) -> Sweep:
+        return swept.get(method) or swept.setdefault(method, sweep_method(space, method, study, threads))
+
+    sweep = sweep_of(study.fit.first_method)
+    if METHODS[study.fit.first_method].finds_k:
+        clustering, choice = choose_cell(sweep, groups, study)
+    else:
+        clustering, choice = choose(space, sweep, groups, study, incumbent_k)
+    if study.fit.k not in ("auto", clustering.k):
+        clustering = _with_set_k(space, sweep, study, threads)
     if space.cases and not METHODS[clustering.method].finds_k:  # copies of a row would be a dense spot
         copies = space.cases.copies()
         if found := find_candidates(
             copies, distance, clustering.method, study, [clustering.k], threads
         ).clusterings:
             points, clustering = copies, found[0]
-    assigner = make_assigner(points, distance, clustering)
-    assessment = assess(space, assigner, clustering.params, gaps, study, threads)
+    assigner, own_sweep = make_assigner(points, distance, clustering), sweep_of(clustering.method)
+    assessment = assess(space, clustering.method, assigner, clustering.params, groups, study, threads)
     return Fit(
+        method=clustering.method,
         assigner=assigner,
         params=clustering.params,
         agreement=np.mean(assigner.assign(points[: len(clustering.labels)]).label == clustering.labels),
         choice=choice,
         assessment=assessment,
-        better_method=None if assessment.verdict == "natural" else better_method(points, sweeps, gaps),
+        better_method=None if assessment.verdict == "natural" else groups.better_method(own_sweep.candidates),
+        own_sweep=None if any(own_sweep is found for found in sweeps) else own_sweep,
     )
+
+
+def _with_set_k(space: Space, sweep: Sweep, study: Study, threads: int) -> Clustering:
+    points, k = space.points, int(study.fit.k)
+    found = [swept for swept in sweep.candidates.clusterings if swept.k == k]
+    if not found and k < len(points):
+        distance = learn_distance(space, study.fit)
+        found = find_candidates(points, distance, sweep.candidates.method, study, [k], threads).clusterings
+    if not found:
+        raise SegmentryError(
+            f"Too few rows for {k} segments: there are {len(np.unique(points, axis=0)):,} different ones. "
+            "Lower fit.k."
+        )
+    return found[0]

@@ -1,109 +1,83 @@
-"""How many groups real gaps separate, whatever the method and the k."""
+"""Which pairs of clusters a gap parts, pooled over resamples. Each is measured once, when asked for."""
 
-from collections import Counter
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 
 import numpy as np
 
-from segmentry.cluster.dbscan import dbscan_grid
-from segmentry.cluster.distances import Distance
-from segmentry.cluster.hierarchy import cluster_means
-from segmentry.cluster.kmeans import kmeans_sweep
+from segmentry.cluster.clustering import Clustering
 from segmentry.common.arrays import Array
-from segmentry.fit.groups import merge_pieces
+from segmentry.fit.islands import find_islands
 from segmentry.fit.smooth import smooth_numbers
-from segmentry.fit.valley import DEPTH, find_valley
+from segmentry.fit.valley import gap_strength
 from segmentry.scale.space import Space
+from segmentry.sweep.agreement import adjusted_rand, cross_table
 
-# A valley's strength, in standard errors.
-LIKELY, FIRM, CERTAIN = 2.0, 2.5, 3.0
-PIECES = (24, 30, 36, 27)
-PIECE_ROWS = 12
-ISLAND_ROWS, ISLAND_AXES = 2_000, 4
+# Strengths, in standard errors. Halving an even spread stays below FAINT, and under 1% of tables without
+# groups reach GAP at any k. A small group that falls in two by chance seldom reaches CLEAR.
+FAINT, GAP, CLEAR = 0.0, 2.5, 3.0
+SAME = 0.9  # the adjusted Rand index at which two labellings tell the same story
+RESAMPLES = 96  # at most, to leave the seed a tenth of a standard error; down to a quarter on large tables
+POOL_ROWS, ROWS, AXES = 20_000, 4_000, 200  # bound the time: the rows drawn from, and each resample
 
 
-@dataclass
+def same_groups(first: Array, second: Array) -> bool:
+    return bool(first.max() == second.max()) and adjusted_rand(first, second) >= SAME
+
+
 class Gaps:
-    points: Array  # the leading rows' numbers, smoothed
-    counts: dict[float, list[int]]  # per strength, the groups that each round found
-    labels: Array  # the groups of a typical round, at certain strength
+    def __init__(self, space: Space, seed: int) -> None:
+        axes = np.flatnonzero(space.is_number)[:: 1 + sum(space.is_number) // AXES]
+        self._numbers, self._seed = space.axes[:POOL_ROWS, axes], seed
+        filled = np.broadcast_to(False, space.axes.shape) if space.filled is None else space.filled
+        self._filled = filled[:POOL_ROWS, axes]
+        self._resamples: dict[int, tuple[Array, Array]] = {}
+        self._strengths: dict[tuple[bytes, int, int], float] = {}
 
-    def count(self, strength: float) -> int:
-        return int(np.median(self.counts[strength]))
+    def resample(self, number: int) -> tuple[Array, Array]:
+        """Nine tenths of the rows, from a start that the golden ratio spreads evenly; and their numbers."""
+        if number not in self._resamples:
+            rows, axes = self._numbers.shape
+            size = min(round(0.9 * rows), ROWS, 40 * ROWS // max(axes, 1))
+            chosen = (np.arange(size) + int(number * 0.618 * rows)) % rows
+            random = np.random.default_rng([self._seed, number])
+            points = smooth_numbers(self._numbers[chosen], self._filled[chosen], random)
+            self._resamples[number] = chosen, points
+        return self._resamples[number]
 
-    def support(self, k: int) -> float:
-        """The share of all the counts that are k."""
-        votes = Counter(count for counts in self.counts.values() for count in counts)
-        return votes[k] / votes.total()
-
-    def between(self, labels: Array, first: int, second: int, depth: float = DEPTH) -> float:
-        count = min(len(labels), len(self.points))
-        points, labels = self.points[:count], labels[:count]
-        return find_valley(points, labels == first, labels == second, depth).strength if points.size else 0.0
+    def strength(self, labels: Array, first: int, second: int) -> float:
+        if (key := (labels[:ROWS].astype(np.int8).tobytes(), first, second)) not in self._strengths:
+            self._strengths[key] = self._pooled(labels, first, second)
+        return self._strengths[key]
 
     def weakest(self, labels: Array) -> float:
-        """The strength of the weakest valley between any two clusters, if it is at least likely."""
-        weakest = np.inf
-        for pair in combinations(range(labels.max() + 1), 2):
-            weakest = min(weakest, self.between(labels, *pair))
-            if weakest < LIKELY:
-                return 0.0
-        return float(weakest)
+        """The strength of the weakest gap between any two clusters, or of the first that is not even faint."""
+        members = labels[:1_000] == np.arange(labels.max() + 1)[:, None]
+        means = members @ self._numbers[:1_000] / np.maximum(members.sum(axis=1), 1)[:, None]
+        apart, weakest = ((means[:, None] - means) ** 2).sum(axis=2), np.inf
+        for pair in sorted(combinations(range(len(means)), 2), key=lambda pair: apart[pair]):
+            if (weakest := min(weakest, self.strength(labels, *pair))) < FAINT:
+                break
+        return weakest
+
+    def _pooled(self, labels: Array, first: int, second: int) -> float:
+        if islands := self.islands:
+            if same_groups(labels, islands.labels):
+                return np.inf
+            # A straight cut through two rings passes through a thin middle, but parts no groups.
+            held = cross_table(labels, islands.labels)[1:, 1:]
+            if max(first, second) < len(held) and np.sum(held[[first, second]].min(0) > 0.1 * held.sum(0)) > 1:
+                return -np.inf
+        found: list[float] = []
+        for count in range(1, max(RESAMPLES // 4, min(RESAMPLES, 25 * ROWS // len(labels))) + 1):
+            rows, points = self.resample(count - 1)
+            found.append(gap_strength(points[labels[rows] == first], points[labels[rows] == second]))
+            levels = (GAP, CLEAR) if count > 2 else (FAINT, GAP, CLEAR)  # little turns on FAINT
+            spread = max(0.7, np.std(found) if np.isfinite(found[-1]) else 0)  # a few can agree by luck
+            if min(abs(np.mean(found) - level) for level in levels) > 3 * spread / np.sqrt(count):
+                break
+        return float(np.mean(found))
 
     @cached_property
-    def islands(self) -> Array | None:
-        """Groups of any shape with empty space around them, such as rings, which no straight valley parts."""
-        points = self.points[:ISLAND_ROWS]
-        if not 2 <= points.shape[1] <= ISLAND_AXES or len(points) < 100:
-            return None
-        distance = Distance()
-        spacing = np.quantile(np.partition(distance.between(points[:300], points), 5)[:, 5], 0.8)
-        cells = dbscan_grid(points, distance, (spacing * 1.15 ** np.arange(10)).tolist(), [5])
-        found = [_large_clusters(cell.labels) for cell in cells]
-        # The same islands must stand while the radius grows by a third.
-        lasting = [
-            a
-            for a, b in zip(found, found[2:], strict=False)
-            if a.max() == b.max() > 0 and np.mean(a < 0) < 0.03
-        ]
-        return lasting[0] if lasting else None
-
-
-def _large_clusters(labels: Array) -> Array:
-    large = np.r_[False, np.bincount(labels + 1)[1:] >= 0.05 * len(labels)]
-    renumbered: Array = np.where(large, np.cumsum(large) - 1, -1)[labels + 1]
-    return renumbered
-
-
-def find_gaps(space: Space, seed: int) -> Gaps:
-    """Cuts the rows into many pieces and joins them again, in several rounds.
-
-    Each round works on axes in which the last round's groups are round, so the first is not counted.
-    """
-    points = rounded = smooth_numbers(space, seed)
-    counts: dict[float, list[int]] = {LIKELY: [], FIRM: [], CERTAIN: []}
-    if not points.size:
-        return Gaps(points, {strength: [1] for strength in counts}, np.zeros(len(points), int))
-    certain = []
-    for turn, pieces in enumerate(PIECES):
-        k = max(2, min(pieces, len(points) // PIECE_ROWS * pieces // max(PIECES)))
-        cut = kmeans_sweep(rounded, [k], seed=seed + turn, starts=2)
-        labels = cut[0].labels if cut else np.zeros(len(points), int)
-        groups = {strength: (labels := merge_pieces(rounded, labels, strength)) for strength in counts}
-        rounded = _rounded(points, groups[FIRM])
-        if turn:
-            certain.append(labels)
-            for strength, found in groups.items():
-                counts[strength].append(int(found.max()) + 1)
-    return Gaps(points, counts, sorted(certain, key=np.max)[len(certain) // 2])
-
-
-def _rounded(points: Array, labels: Array) -> Array:
-    rows, axes = points.shape
-    offsets = points - cluster_means(points, labels)[labels]
-    within = offsets.T @ offsets / rows
-    within += np.eye(axes) * (np.trace(within) / axes * (0.02 + 2 * axes / rows) + 1e-12)
-    whitened: Array = points @ np.linalg.inv(np.linalg.cholesky(within)).T
-    return whitened
+    def islands(self) -> Clustering | None:
+        return find_islands(self.resample(0)[1])

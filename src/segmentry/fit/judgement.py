@@ -4,6 +4,8 @@ from typing import Literal
 
 from segmentry.cluster.assigner import Assigner
 from segmentry.common.records import Record
+from segmentry.config.methods import Method
+from segmentry.sweep.evidence import Sweep
 
 Verdict = Literal["natural", "reproducible", "arbitrary"]
 
@@ -11,8 +13,10 @@ Verdict = Literal["natural", "reproducible", "arbitrary"]
 class Choice(Record):
     recommended_k: int
     runner_up_k: int | None
+    plausible_k: list[int]  # what the data support about equally, in ascending order
     reason: str
-    at_edge: bool  # a wider range might change the recommendation
+    at_edge: bool = False  # a higher limit than the default one might change the recommendation
+    method_reason: str = ""  # where `auto` chose the method
 
 
 class Pair(Record):
@@ -31,6 +35,8 @@ class Assessment(Record):
     silhouette_interval: tuple[float, float] | None  # where it comes from a sample
     silhouette_curves: list[list[float]]  # per cluster, evenly spaced quantiles of its rows' silhouettes
     stability: list[float]  # per cluster, the mean bootstrap Jaccard
+    explained: float  # the share of the variance that lies between the clusters
+    explained_shuffled: float  # what the method reaches once each column is shuffled on its own
     pairs: list[Pair]
     verdict: Verdict
     verdict_reason: str
@@ -38,9 +44,16 @@ class Assessment(Record):
 
 
 class Fit(Record):
+    method: Method
     assigner: Assigner
     params: dict[str, float]  # of a density method
     agreement: float | None  # share of the method's own labels that the assigner repeats; None for a kept model
     choice: Choice
     assessment: Assessment
     better_method: str | None  # a sentence, where another method clearly describes the data better
+    own_sweep: Sweep | None = None  # of a method that `auto` chose and that no sweep step ran
+
+    def with_sweeps(self, swept: list[Sweep]) -> list[Sweep]:
+        """Every sweep, the fitted method's first."""
+        every = [self.own_sweep, *swept] if self.own_sweep else swept
+        return sorted(every, key=lambda sweep: sweep.candidates.method != self.method)

@@ -39,7 +39,7 @@ def build_model(
     weights = cleaning.weights[~cleaning.uncounted]
     ranks = np.argsort(np.argsort([-weights[rows].sum() for rows in members], kind="stable")).tolist()
     return Model(
-        method=study.fit.method,
+        method=fit.method,
         params=fit.params,
         fitted_on=drop,
         segments=[Segment(id=rank + 1, colour=rank) for rank in ranks],

@@ -92,7 +92,7 @@ def _about_segments(profile: Profile, values: pd.DataFrame, segment: Array, fit:
         yield (
             f"The recommended number of segments, {fit.choice.recommended_k}, "
             "lies at the edge of the range that "
-            "was tried. Widen sweep.k_min and sweep.k_max to see beyond it."
+            "was tried. Raise sweep.k_max to see beyond it."
         )
     if fit.agreement is not None and fit.agreement < LOW_AGREEMENT:
         yield (

@@ -53,6 +53,8 @@ def plan_study(name: str, study: Study, results: Path, hashes: HashCache, comman
     plan = StudyPlan(name, study)
     try:
         plan.history = History(results / name)
+        if plan.history.versions:
+            plan.study = study.keeping_method(plan.history.versions[-1].settings)
         _Planner(plan, plan.history, results, hashes, command).run()
     except (SegmentryError, OSError) as error:
         plan.problem, plan.chain = str(error), []

@@ -77,6 +77,7 @@ def findings_of(
     study: Study,
     prepared: Prepared,
 ) -> Findings:
+    sweep = fit.with_sweeps(sweep)
     figures = read_paper(read_yaml(paper)) if paper else None
     comparison = compare(figures, Measures(cleaning, sweep, fit, model, sample, figures)) if figures else None
     return Findings(

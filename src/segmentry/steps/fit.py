@@ -30,7 +30,10 @@ def fit_candidate(
     threads: int,
 ) -> tuple[Model, Fit]:
     lineage = lineage_of(previous, pinned)
-    fit = fit_model(space, sweep, study, threads, lineage.k(study) if lineage else None)
+    if lineage and (k := lineage.k(study)):  # `auto` chooses a method once, so that later drops compare
+        fit = fit_model(space, sweep, study.with_method(lineage.in_force.method), threads, k)
+    else:
+        fit = fit_model(space, sweep, study, threads)
     model = build_model(sample, cleaning, recipe, fit, study, drop)
     if numbered_like and not previous:  # with a parent, the track step gives the numbers
         model = renumbered(model, numbers_like(model, numbered_like, sample, 1, first_free), numbered_like, 1)

@@ -28,7 +28,9 @@ def keep_or_refit(
 ) -> Tracked:
     lineage = lineage_of(previous, pinned, parent, first_free)
     assert lineage
-    model, fit, tracking = track(sample, cleaning, sweep[0], model, fit, lineage, study, threads)
+    model, fit, tracking = track(
+        sample, cleaning, fit.with_sweeps(sweep)[0], model, fit, lineage, study, threads
+    )
     if numbered_like and tracking.decision == "refit":
         numbers = numbers_like(model, numbered_like, sample, lineage.unused_from, first_free)
         model = renumbered(model, numbers, numbered_like, lineage.unused_from)

@@ -24,6 +24,11 @@ class Scatter(NamedTuple):
         offsets = self.means - np.average(self.means, axis=0, weights=self.sizes)
         return float(np.sum(self.sizes[:, None] * offsets**2))
 
+    @property
+    def explained(self) -> float:
+        """The share of the variance that lies between the clusters."""
+        return self.between / (self.between + self.within or 1)
+
 
 def measure_scatter(points: Array, labels: Array) -> Scatter:
     """Of the leading rows, as many as have labels. Fastest on points in column order."""

@@ -14,7 +14,7 @@ from segmentry.sweep.agreement import adjusted_rand
 from segmentry.sweep.indices import measure_scatter
 
 RESAMPLES = 8
-RESAMPLE_ROWS = 2_000
+RESAMPLE_ROWS = 1_500
 RESAMPLE_SHARE = 0.7
 REFERENCES = 4
 REFERENCE_ROWS = 500

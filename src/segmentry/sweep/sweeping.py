@@ -32,7 +32,7 @@ def sweep_method(space: Space, method: Method, study: Study, threads: int) -> Sw
         return Sweep(candidates=candidates, evidence=evidence, notes=notes)
 
     stability = stabilities(space.points, distance, clusterings, study, threads)
-    by_squares = distance.is_euclidean and METHODS[method].family != "mixture"
+    by_squares = distance.is_euclidean and METHODS[method].family in ("centres", "linkage")
     statistics = gap_statistics(prepared, clusterings, study, threads) if by_squares else {}
     if rows > RESAMPLE_ROWS:
         notes.append(f"Stability for each k comes from samples of at most {RESAMPLE_ROWS:,} rows.")

@@ -7,7 +7,7 @@ import numpy as np
 from segmentry.cluster.assigner import Assigner
 from segmentry.cluster.methods import make_assigner
 from segmentry.common.arrays import Array
-from segmentry.config.methods import METHODS
+from segmentry.config.methods import METHODS, Method
 from segmentry.config.study import Study
 from segmentry.fit.judgement import Fit
 from segmentry.model.model import Model
@@ -36,24 +36,24 @@ def choose_candidate(
         return own
     start = real.applied(before, fresh.assigner.assign(points).label)
     rival = own if own.assigner.k == k else _swept(sweep, own, k, points, start)
-    carried = carry(old.assigner, fresh.assigner.distance, points, start, study.fit.max_iter)
+    carried = carry(old.method, old.assigner, fresh.assigner.distance, points, start, study.fit.max_iter)
     if not carried:
         return own if real else rival or own
     labels = carried.assign(points).label
     if np.bincount(labels, minlength=k).min() < study.report.min_rows:
         return rival or own
     if rival:
-        cost = misfit(carried, points)
-        gain = 1 - misfit(rival.assigner, points) / cost if cost else 0
+        cost = misfit(old.method, carried, points)
+        gain = 1 - misfit(old.method, rival.assigner, points) / cost if cost else 0
         if is_worthwhile(gain, moved=1 - purity(rival.assigner.assign(points).label, labels)):
             return rival
     return Candidate(carried, old.params, carried=True)
 
 
-def weighed(candidate: Candidate, cases: Cases, study: Study) -> Candidate:
+def weighed(method: Method, candidate: Candidate, cases: Cases, study: Study) -> Candidate:
     """The candidate, settled on every row by its weight."""
     rough, copies = candidate.assigner, cases.copies()
-    settled = carry(rough, rough.distance, copies, rough.assign(copies).label, study.fit.max_iter)
+    settled = carry(method, rough, rough.distance, copies, rough.assign(copies).label, study.fit.max_iter)
     return candidate._replace(assigner=settled) if settled and settled.k == rough.k else candidate
 
 

@@ -12,10 +12,14 @@ from segmentry.cluster.centres import CENTRE_ROWS, centre_of
 from segmentry.cluster.distances import Distance
 from segmentry.cluster.kmeans_kernels import converge
 from segmentry.cluster.mixture import MIXTURE_ROWS, VARIANCE_FLOOR
+from segmentry.cluster.tied import settle_tied
 from segmentry.common.arrays import Array
+from segmentry.config.methods import METHODS, Method
 
 
-def carry(like: Assigner, distance: Distance, points: Array, start: Array, max_iter: int) -> Assigner | None:
+def carry(
+    method: Method, like: Assigner, distance: Distance, points: Array, start: Array, max_iter: int
+) -> Assigner | None:
     """An assigner of the same kind, iterated from the clusters in `start`, where -1 marks a row in none.
 
     None for a model made of exemplars: a tree or a density has no starting point.
@@ -26,6 +30,8 @@ def carry(like: Assigner, distance: Distance, points: Array, start: Array, max_i
         return _settled_mixture(like, distance, prepared[:MIXTURE_ROWS], groups)
     if not isinstance(like, CentreAssigner):
         return None
+    if METHODS[method].learns_distance:
+        return settle_tied(points, start)
     if distance.is_euclidean:
         centres = _settled_means(np.require(prepared, np.float64, ["C", "W"]), groups, max_iter)
     else:
@@ -33,11 +39,16 @@ def carry(like: Assigner, distance: Distance, points: Array, start: Array, max_i
     return CentreAssigner(distance=distance, centres=centres)
 
 
-def misfit(assigner: Assigner, points: Array) -> float:
+def misfit(method: Method, assigner: Assigner, points: Array) -> float:
     """What the method makes small, on a scale where a ratio of two means what it does for squared distances."""
     assigned = assigner.assign(points)
     if isinstance(assigner, MixtureAssigner):
         surprise = assigned.remoteness**2 / 2 - assigner.offsets[assigned.label]
+        return float(np.exp(2 * surprise.mean() / points.shape[1]))
+    if METHODS[method].learns_distance and isinstance(assigner, CentreAssigner):
+        shares = np.bincount(assigned.label) / len(points)
+        scale = np.linalg.slogdet(assigner.distance.prepare(np.eye(points.shape[1])))[1]
+        surprise = assigned.remoteness**2 / 2 - np.log(shares[assigned.label]) - scale
         return float(np.exp(2 * surprise.mean() / points.shape[1]))
     return float(np.mean(assigned.remoteness ** (2 if assigner.distance.metric == "euclidean" else 1)))
 

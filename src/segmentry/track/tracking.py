@@ -15,7 +15,7 @@ from segmentry.common.names import match_column
 from segmentry.common.weighing import drawn
 from segmentry.config.study import Study
 from segmentry.fit.assess import assess
-from segmentry.fit.gaps import find_gaps
+from segmentry.fit.groups import Groups
 from segmentry.fit.judgement import Fit
 from segmentry.model.build import build_model
 from segmentry.model.lineage import Lineage
@@ -73,7 +73,9 @@ def track(
     if not (changed or personal):
         candidate = choose_candidate(old, fit, sweep, points[swept], kin.label[swept], real, study)
         if cleaning.case_weight and candidate.assigner is not fit.assigner:
-            candidate = weighed(candidate, Cases(points=points[fitted], weights=weights[fitted]), study)
+            candidate = weighed(
+                fit.method, candidate, Cases(points=points[fitted], weights=weights[fitted]), study
+            )
     matching, moved = follow(candidate.assigner)
     after, only_recut = candidate.assigner.assign(points), candidate.assigner.k > old.assigner.k and not real
     refit = Refit(
@@ -136,7 +138,8 @@ def _judged(model: Model, values: pd.DataFrame, weights: Array, fit: Fit, thread
     """The fit, describing this model in place of the fresh one."""
     fitted = _fitted(model, values)
     space, study = model.recipe.space(values[fitted], weights[fitted]), Study.model_validate(model.shaping)
-    assessment = assess(space, model.assigner, model.params, find_gaps(space, study.seed), study, threads)
+    groups = Groups(space, study, threads)
+    assessment = assess(space, model.method, model.assigner, model.params, groups, study, threads)
     return fit.replace(assigner=model.assigner, params=model.params, assessment=assessment, agreement=None)
 
 
