@@ -6,7 +6,7 @@ ifneq ($(wildcard ../shared/data),)
 export SEGMENTRY_MIRROR ?= $(abspath ../shared/data)
 endif
 
-.PHONY: run test lint bench bench-choice bench-tracking pins
+.PHONY: run test lint bench bench-choice bench-classes bench-tracking pins
 
 run: .venv/installed
 	$(BIN)/snakemake
@@ -26,7 +26,7 @@ bench: .venv/peers
 	$(BIN)/python -m compileall -q src benchmarks
 	env $$(env | sed -n 's/^\(OPENBLAS[A-Z0-9_]*\)=.*/-u \1/p') $(BIN)/python -m benchmarks.speed $(PARTS)
 
-bench-choice bench-tracking: bench-%: .venv/installed
+bench-choice bench-classes bench-tracking: bench-%: .venv/installed
 	$(BIN)/python -m benchmarks.$*
 
 pins: .venv/installed

@@ -11,7 +11,9 @@ from segmentry.cluster.density import density_assigner, density_candidates, run_
 from segmentry.cluster.distances import Distance
 from segmentry.cluster.hierarchy import cluster_means, hierarchy_candidates
 from segmentry.cluster.kmeans import kmeans_sweep
+from segmentry.cluster.latent_classes import CLASS_ROWS, class_sweep
 from segmentry.cluster.mixture import MIXTURE_ROWS, mixture_sweep
+from segmentry.cluster.questions import Question
 from segmentry.cluster.tied import TIED_ROWS, tied_sweep
 from segmentry.common.arrays import Array
 from segmentry.config.methods import METHODS, Method
@@ -21,9 +23,18 @@ EXEMPLARS = 3_000
 
 
 def find_candidates(
-    points: Array, distance: Distance, method: Method, study: Study, ks: Sequence[int], threads: int = 1
+    points: Array,
+    distance: Distance,
+    method: Method,
+    study: Study,
+    ks: Sequence[int],
+    threads: int = 1,
+    questions: Sequence[Question] = (),
 ) -> Candidates:
-    """A clustering for each k that the rows allow, or for each cell of a density method's grid."""
+    """A clustering for each k that the rows allow, or for each cell of a density method's grid.
+
+    Without `questions`, every axis is a number.
+    """
     prepared, fit, family = distance.prepare(points), study.fit, METHODS[method].family
     if family == "density":
         return density_candidates(prepared, method, distance, study, threads)
@@ -53,6 +64,11 @@ def find_candidates(
     if family == "mixture":
         what, used = "The mixtures", MIXTURE_ROWS
         assigners = mixture_sweep(prepared, ks, distance, study.seed, fit.starts)
+    elif family == "classes":
+        what, used = "The classes", CLASS_ROWS
+        assigners = [
+            found.assigner for found in class_sweep(points, questions, ks, study.seed, fit.starts, threads)
+        ]
     elif family == "tied":
         what, used = "The mixtures", TIED_ROWS
         assigners = tied_sweep(points, ks, study.seed)
@@ -87,10 +103,16 @@ def make_assigner(points: Array, distance: Distance, clustering: Clustering) -> 
 
 
 def repeat_quickly(
-    points: Array, distance: Distance, like: Clustering, study: Study, ks: Sequence[int], starts: int = 3
+    points: Array,
+    distance: Distance,
+    like: Clustering,
+    study: Study,
+    ks: Sequence[int],
+    starts: int = 3,
+    questions: Sequence[Question] = (),
 ) -> list[Clustering]:
     """The same method on other rows, with few starts."""
     if METHODS[like.method].finds_k:
         return run_density(distance.prepare(points), like.method, distance, [like.params])
     quick = study.model_copy(update={"fit": study.fit.model_copy(update={"starts": starts})})
-    return find_candidates(points, distance, like.method, quick, ks).clusterings
+    return find_candidates(points, distance, like.method, quick, ks, questions=questions).clusterings

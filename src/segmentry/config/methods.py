@@ -6,9 +6,20 @@ It stands here, beside the settings, since they are checked against it before Nu
 from typing import Literal, NamedTuple
 
 Method = Literal[
-    "kmeans", "tied", "ward", "average", "complete", "single", "centroid", "gmm", "dbscan", "optics", "hdbscan"
+    "kmeans",
+    "tied",
+    "lca",
+    "ward",
+    "average",
+    "complete",
+    "single",
+    "centroid",
+    "gmm",
+    "dbscan",
+    "optics",
+    "hdbscan",
 ]
-Family = Literal["centres", "linkage", "tied", "mixture", "density"]
+Family = Literal["centres", "linkage", "tied", "classes", "mixture", "density"]
 
 
 class Abilities(NamedTuple):
@@ -21,6 +32,7 @@ class Abilities(NamedTuple):
     has_radius: bool = False  # its grid is eps by min_samples
     most_rows: int | None = None  # of a density method, which runs on a sample of a larger table
     learns_distance: bool = False  # it places rows by a distance of its own, which undoes `columns.weights`
+    reads_answers: bool = False  # it needs the columns unmixed, and is a rival only where most are categories
     rival_axes: int = 0  # `auto` weighs it against k-means on tables with at most this many axes
 
     @property
@@ -39,6 +51,16 @@ METHODS: dict[Method, Abilities] = {
         assigns_rows=True,
         learns_distance=True,
         rival_axes=100,  # with more, its 3,000 rows are too few to tell the groups' shape
+    ),
+    "lca": Abilities(
+        "latent class analysis",
+        "classes",
+        needs_euclidean="its classes become centres with offsets on their squared distances",
+        nearest_centre=True,
+        assigns_rows=True,
+        learns_distance=True,
+        reads_answers=True,
+        rival_axes=400,  # bounds the time
     ),
     "ward": Abilities(
         "Ward's hierarchical clustering",

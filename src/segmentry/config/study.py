@@ -277,7 +277,10 @@ class SweepSettings(Section):
 
 class FitSettings(Section):
     method: Literal["auto", Method] = "auto"
-    """The method whose segments are published. `auto` is k-means, unless `tied` clearly does better."""
+    """The method whose segments are published.
+
+    `auto` is k-means, unless `tied` or `lca` clearly does better.
+    """
     k: Literal["auto"] | Annotated[int, Field(ge=2, le=MAX_K)] = "auto"
     """The number of segments. Density methods find their own."""
     distance: DistanceName = "euclidean"
@@ -454,6 +457,8 @@ class Study(Section):
                     f"{method} cannot use the {fit.distance} distance: {why}, which "
                     "needs a Euclidean one. Use average or complete linkage, or kmeans"
                 )
+            if METHODS[method].reads_answers and self.scale.pca:
+                raise ValueError(f"{method} reads each column's answers, and principal components mix them")
         if METHODS[fit.first_method].finds_k and fit.k != "auto":
             raise ValueError(f"{fit.method} finds its own number of segments, so fit.k must be auto")
         if fit.distance in MATCHING_DISTANCES and self.scale.pca:

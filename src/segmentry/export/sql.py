@@ -19,7 +19,9 @@ from segmentry.model.model import Model
 from segmentry.scale.categories import CategoryAxes
 from segmentry.scale.recipe import Recipe
 
-NO_SQL = "Only a centre-based model (kmeans, tied or ward) can be written as SQL; use `segmentry score` for {}."
+NO_SQL = (
+    "Only a centre-based model (kmeans, tied, lca or ward) can be written as SQL; use `segmentry score` for {}."
+)
 _PLUS = "\n      + "
 _NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]?\d+)?")
 _GROUP = 12  # terms between brackets, so that a wide model does not nest deeply

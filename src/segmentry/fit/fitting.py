@@ -37,7 +37,7 @@ def fit_model(
     if space.cases and not METHODS[clustering.method].finds_k:  # copies of a row would be a dense spot
         copies = space.cases.copies()
         if found := find_candidates(
-            copies, distance, clustering.method, study, [clustering.k], threads
+            copies, distance, clustering.method, study, [clustering.k], threads, space.questions
         ).clusterings:
             points, clustering = copies, found[0]
     assigner, own_sweep = make_assigner(points, distance, clustering), sweep_of(clustering.method)
@@ -59,7 +59,9 @@ def _with_set_k(space: Space, sweep: Sweep, study: Study, threads: int) -> Clust
     found = [swept for swept in sweep.candidates.clusterings if swept.k == k]
     if not found and k < len(points):
         distance = learn_distance(space, study.fit)
-        found = find_candidates(points, distance, sweep.candidates.method, study, [k], threads).clusterings
+        found = find_candidates(
+            points, distance, sweep.candidates.method, study, [k], threads, space.questions
+        ).clusterings
     if not found:
         raise SegmentryError(
             f"Too few rows for {k} segments: there are {len(np.unique(points, axis=0)):,} different ones. "

@@ -7,6 +7,7 @@ import numpy as np
 
 from segmentry.cluster.clustering import Clustering
 from segmentry.common.arrays import Array
+from segmentry.fit.answer_gaps import AnswerGaps
 from segmentry.fit.islands import find_islands
 from segmentry.fit.smooth import smooth_numbers
 from segmentry.fit.valley import gap_strength
@@ -31,6 +32,7 @@ class Gaps:
         self._numbers, self._seed = space.axes[:POOL_ROWS, axes], seed
         filled = np.broadcast_to(False, space.axes.shape) if space.filled is None else space.filled
         self._filled = filled[:POOL_ROWS, axes]
+        self._answers = AnswerGaps(space) if space.is_mostly_categories else None
         self._resamples: dict[int, tuple[Array, Array]] = {}
         self._strengths: dict[tuple[bytes, int, int], float] = {}
 
@@ -47,7 +49,8 @@ class Gaps:
 
     def strength(self, labels: Array, first: int, second: int) -> float:
         if (key := (labels[:ROWS].astype(np.int8).tobytes(), first, second)) not in self._strengths:
-            self._strengths[key] = self._pooled(labels, first, second)
+            by_answers = self._answers.strength(labels, first, second) if self._answers else -np.inf
+            self._strengths[key] = max(self._pooled(labels, first, second), by_answers)
         return self._strengths[key]
 
     def weakest(self, labels: Array) -> float:

@@ -70,13 +70,23 @@ class Groups:
     def others(self) -> list[Grouping]:
         """Those of the methods that `auto` weighs, and of joined pieces, whose gaps are all at least faint."""
         points, study = self._space.points, self._study
-        most = len(points) // HANDFUL if any(self._space.is_number) else 0
+        most, has_numbers = len(points) // HANDFUL, any(self._space.is_number)
         ks = range(2, min(study.sweep.k_max, most) + 1)
-        methods = [method for method in METHODS if ks and points.shape[1] <= METHODS[method].rival_axes]
-        swept = (find_candidates(points, Distance(), method, study, ks, self._threads) for method in methods)
+        methods = [
+            method
+            for method, abilities in METHODS.items()
+            if ks and points.shape[1] <= abilities.rival_axes
+            if (self._space.is_mostly_categories if abilities.reads_answers else has_numbers)
+        ]
+        swept = (
+            find_candidates(points, Distance(), method, study, ks, self._threads, self._space.questions)
+            for method in methods
+        )
         modelled = (self.measured(model.labels, model) for found in swept for model in found.clusterings)
         found = [own for own in modelled if own.strength >= FAINT and not self._rests_on_one_column(own.labels)]
-        if self.few_axes and most > 2:  # two cuts must agree, since joining stops at chance gaps too
+        if (
+            self.few_axes and has_numbers and most > 2
+        ):  # two cuts must agree, since joining stops at chance gaps too
             cuts = (kmeans_sweep(points, [min(PIECES, most)], seed=study.seed + n, starts=1) for n in (0, 1))
             joined = [self._joined(cut.labels) for solutions in cuts for cut in solutions]
             found += [self.measured(joined[0])] if len(joined) == 2 and same_groups(*joined) else []

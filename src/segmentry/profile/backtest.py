@@ -66,7 +66,9 @@ def _refitted(
     distance = learn_distance(space, study.fit)
     if k >= len(space.points):
         return None
-    found = find_candidates(space.points, distance, model.method, study, [k], threads).clusterings
+    found = find_candidates(
+        space.points, distance, model.method, study, [k], threads, space.questions
+    ).clusterings
     if not found:
         return None
     return (

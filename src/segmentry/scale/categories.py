@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from segmentry.clean.ticks import NOTHING_TICKED
+from segmentry.cluster.questions import Question
 from segmentry.common.arrays import Array, Listed
 from segmentry.common.records import Record
 
@@ -26,6 +27,14 @@ class CategoryAxes(Record):
             return self.codes.T[:, self._rows(keys)]
         encoded: Array = (self._listed(keys) @ self.codes).T[:, keys.cat.codes.to_numpy()]
         return encoded
+
+    def questions(self, start: int) -> list[Question]:
+        """With its axes counted from `start`. A level that sits with the blanks is no answer."""
+        axes = list(range(start, start + self.codes.shape[1]))
+        if self.separator:
+            return [Question(axes=[axis], codes=np.array([[0], [self.codes.max()]])) for axis in axes]
+        answers = self.codes[(self.codes != self.codes[BLANK]).any(axis=1)]
+        return [Question(axes=axes, codes=np.unique(answers, axis=0))] if len(answers) else []
 
     def unseen(self, keys: pd.Series) -> Array:
         found: Array = (

@@ -6,6 +6,7 @@ import pandas as pd
 from segmentry.clean.parse import Parser
 from segmentry.clean.repairs import Flag, Repairs
 from segmentry.clean.tails import compress
+from segmentry.cluster.questions import Question
 from segmentry.common.arrays import Array, Listed
 from segmentry.common.records import Record
 from segmentry.common.weighing import are_equal, drawn
@@ -49,6 +50,17 @@ class Recipe(Record):
         one_hot = [name for name, axes in self.categories.items() for _ in range(axes.codes.shape[1])]
         return [*self.numbers, *one_hot]
 
+    @property
+    def questions(self) -> list[Question]:
+        found = [
+            Question(axes=[at], is_ordered=name in self.parser.scales) for at, name in enumerate(self.numbers)
+        ]
+        start = len(found)
+        for category in self.categories.values():
+            found += category.questions(start)
+            start += category.codes.shape[1]
+        return found
+
     def axes(self, values: pd.DataFrame, clip: bool = True) -> Array:
         """Parsed values as scaled numbers, then one-hot codes."""
         axes = np.empty((len(self.sources), len(values)))
@@ -90,6 +102,7 @@ class Recipe(Record):
             axes=axes,
             filled=filled if filled.any() else None,
             sources=sources,
+            questions=self.questions,
             is_number=[name in self.numbers for name in sources],
             weights=[(self.numbers.get(name) or self.categories[name]).weight for name in sources],
             components=self.projection.apply(axes) if self.projection else None,

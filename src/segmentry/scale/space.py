@@ -1,5 +1,6 @@
 """The fitted rows as points."""
 
+from segmentry.cluster.questions import Question, mostly_categories
 from segmentry.common.arrays import Array
 from segmentry.common.records import Record
 from segmentry.common.weighing import copied
@@ -24,9 +25,14 @@ class Space(Record):
     sources: list[str]  # the table column behind each axis
     is_number: list[bool]  # false for a one-hot axis
     weights: list[float]  # the user's weight on each axis
+    questions: list[Question] = []  # the axes, column by column
     filled: Array | None = None  # bool, like `axes`: the numbers that were blank, if there are any
     components: Array | None = None  # the axes after PCA, where it is asked for
     cases: Cases | None = None  # with case weights; the rows above are then drawn from these, by weight
+
+    @property
+    def is_mostly_categories(self) -> bool:
+        return self.components is None and mostly_categories(self.questions)
 
     @property
     def points(self) -> Array:

@@ -32,7 +32,7 @@ def pooled_jaccards(space: Space, like: Clustering, study: Study, threads: int) 
 
     def repeat(number: int) -> Array:
         rows = np.random.default_rng([study.seed, number]).integers(len(like.labels), size=_rows(points, like))
-        again = _again(points[rows], distance, like, study)
+        again = _again(points[rows], space, distance, like, study)
         return np.full(like.k, np.nan) if again is None else best_jaccards(like.labels[rows], like.k, again)
 
     found: list[Array] = []
@@ -61,7 +61,7 @@ def explained_when_shuffled(space: Space, like: Clustering, study: Study, thread
             components = principal_components(axes, space.components.shape[1]).apply(axes)
         copy = space.replace(axes=axes, components=components)
         distance = learn_distance(copy, study.fit)
-        labels = _again(copy.points, distance, like, study)
+        labels = _again(copy.points, space, distance, like, study)
         return 0.0 if labels is None else measure_scatter(distance.prepare(copy.points), labels).explained
 
     shares = np.array(map_threads(repeat, range(BATCH), threads))
@@ -73,7 +73,7 @@ def _rows(points: Array, like: Clustering) -> int:
     return min(len(points), METHODS[like.method].most_rows or BOOTSTRAP_ROWS)
 
 
-def _again(points: Array, distance: Distance, like: Clustering, study: Study) -> Array | None:
+def _again(points: Array, space: Space, distance: Distance, like: Clustering, study: Study) -> Array | None:
     starts = 12 if METHODS[like.method].quick and distance.is_euclidean else 3
-    found = repeat_quickly(points, distance, like, study, [like.k], starts)
+    found = repeat_quickly(points, distance, like, study, [like.k], starts, space.questions)
     return found[0].labels if found else None

@@ -10,6 +10,7 @@ from segmentry.cluster.methods import repeat_quickly
 from segmentry.common.arrays import Array
 from segmentry.common.threads import map_threads
 from segmentry.config.study import Study
+from segmentry.scale.space import Space
 from segmentry.sweep.agreement import adjusted_rand
 from segmentry.sweep.indices import measure_scatter
 
@@ -21,7 +22,7 @@ REFERENCE_ROWS = 500
 
 
 def stabilities(
-    points: Array, distance: Distance, clusterings: Sequence[Clustering], study: Study, threads: int
+    space: Space, distance: Distance, clusterings: Sequence[Clustering], study: Study, threads: int
 ) -> dict[int, float]:
     """Per k, the mean adjusted Rand index between the clustering and its repeats on part of the rows."""
     labelled = len(clusterings[0].labels)
@@ -32,7 +33,9 @@ def stabilities(
         rows = np.random.default_rng([study.seed, number]).choice(labelled, count, replace=False)
         return {
             again.k: adjusted_rand(whole[again.k][rows[: len(again.labels)]], again.labels)
-            for again in repeat_quickly(points[rows], distance, clusterings[0], study, list(whole))
+            for again in repeat_quickly(
+                space.points[rows], distance, clusterings[0], study, list(whole), questions=space.questions
+            )
             if again.k in whole
         }
 

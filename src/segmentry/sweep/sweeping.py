@@ -20,7 +20,7 @@ def sweep_method(space: Space, method: Method, study: Study, threads: int) -> Sw
     rows = len(space.points)
     ks = range(1, min(study.sweep.k_max, rows - 1) + 1)
     distance = learn_distance(space, study.fit)
-    candidates = find_candidates(space.points, distance, method, study, ks, threads)
+    candidates = find_candidates(space.points, distance, method, study, ks, threads, space.questions)
     clusterings = candidates.clusterings
     prepared = np.asfortranarray(distance.prepare(space.points))
     silhouettes = measure_silhouettes(space.points, [found.labels for found in clusterings], distance, threads)
@@ -31,7 +31,7 @@ def sweep_method(space: Space, method: Method, study: Study, threads: int) -> Sw
     if METHODS[method].finds_k:
         return Sweep(candidates=candidates, evidence=evidence, notes=notes)
 
-    stability = stabilities(space.points, distance, clusterings, study, threads)
+    stability = stabilities(space, distance, clusterings, study, threads)
     by_squares = distance.is_euclidean and METHODS[method].family in ("centres", "linkage")
     statistics = gap_statistics(prepared, clusterings, study, threads) if by_squares else {}
     if rows > RESAMPLE_ROWS:

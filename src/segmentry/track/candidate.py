@@ -6,6 +6,7 @@ import numpy as np
 
 from segmentry.cluster.assigner import Assigner
 from segmentry.cluster.methods import make_assigner
+from segmentry.cluster.questions import Question
 from segmentry.common.arrays import Array
 from segmentry.config.methods import METHODS, Method
 from segmentry.config.study import Study
@@ -26,7 +27,14 @@ class Candidate(NamedTuple):
 
 
 def choose_candidate(
-    old: Model, fresh: Fit, sweep: Sweep, points: Array, before: Array, real: Restructuring, study: Study
+    old: Model,
+    fresh: Fit,
+    sweep: Sweep,
+    points: Array,
+    before: Array,
+    real: Restructuring,
+    study: Study,
+    questions: list[Question],
 ) -> Candidate:
     """`points` are the fitted rows under this drop's recipe, and `before` their old clusters."""
     own = Candidate(fresh.assigner, fresh.params)
@@ -36,24 +44,30 @@ def choose_candidate(
         return own
     start = real.applied(before, fresh.assigner.assign(points).label)
     rival = own if own.assigner.k == k else _swept(sweep, own, k, points, start)
-    carried = carry(old.method, old.assigner, fresh.assigner.distance, points, start, study.fit.max_iter)
+    carried = carry(
+        old.method, old.assigner, fresh.assigner.distance, points, start, study.fit.max_iter, questions
+    )
     if not carried:
         return own if real else rival or own
     labels = carried.assign(points).label
     if np.bincount(labels, minlength=k).min() < study.report.min_rows:
         return rival or own
     if rival:
-        cost = misfit(old.method, carried, points)
-        gain = 1 - misfit(old.method, rival.assigner, points) / cost if cost else 0
+        cost = misfit(old.method, carried, points, questions)
+        gain = 1 - misfit(old.method, rival.assigner, points, questions) / cost if cost else 0
         if is_worthwhile(gain, moved=1 - purity(rival.assigner.assign(points).label, labels)):
             return rival
     return Candidate(carried, old.params, carried=True)
 
 
-def weighed(method: Method, candidate: Candidate, cases: Cases, study: Study) -> Candidate:
+def weighed(
+    method: Method, candidate: Candidate, cases: Cases, study: Study, questions: list[Question]
+) -> Candidate:
     """The candidate, settled on every row by its weight."""
     rough, copies = candidate.assigner, cases.copies()
-    settled = carry(method, rough, rough.distance, copies, rough.assign(copies).label, study.fit.max_iter)
+    settled = carry(
+        method, rough, rough.distance, copies, rough.assign(copies).label, study.fit.max_iter, questions
+    )
     return candidate._replace(assigner=settled) if settled and settled.k == rough.k else candidate
 
 

@@ -4,6 +4,7 @@ This is the only place where tracking runs a clustering method itself.
 """
 
 import warnings
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -11,14 +12,22 @@ from segmentry.cluster.assigner import Assigner, CentreAssigner, MixtureAssigner
 from segmentry.cluster.centres import CENTRE_ROWS, centre_of
 from segmentry.cluster.distances import Distance
 from segmentry.cluster.kmeans_kernels import converge
+from segmentry.cluster.latent_classes import settle_classes
 from segmentry.cluster.mixture import MIXTURE_ROWS, VARIANCE_FLOOR
+from segmentry.cluster.questions import Question
 from segmentry.cluster.tied import settle_tied
 from segmentry.common.arrays import Array
 from segmentry.config.methods import METHODS, Method
 
 
 def carry(
-    method: Method, like: Assigner, distance: Distance, points: Array, start: Array, max_iter: int
+    method: Method,
+    like: Assigner,
+    distance: Distance,
+    points: Array,
+    start: Array,
+    max_iter: int,
+    questions: Sequence[Question] = (),
 ) -> Assigner | None:
     """An assigner of the same kind, iterated from the clusters in `start`, where -1 marks a row in none.
 
@@ -30,6 +39,8 @@ def carry(
         return _settled_mixture(like, distance, prepared[:MIXTURE_ROWS], groups)
     if not isinstance(like, CentreAssigner):
         return None
+    if METHODS[method].reads_answers:
+        return settle_classes(points, questions, start).assigner
     if METHODS[method].learns_distance:
         return settle_tied(points, start)
     if distance.is_euclidean:
@@ -39,12 +50,15 @@ def carry(
     return CentreAssigner(distance=distance, centres=centres)
 
 
-def misfit(method: Method, assigner: Assigner, points: Array) -> float:
+def misfit(method: Method, assigner: Assigner, points: Array, questions: Sequence[Question] = ()) -> float:
     """What the method makes small, on a scale where a ratio of two means what it does for squared distances."""
     assigned = assigner.assign(points)
     if isinstance(assigner, MixtureAssigner):
         surprise = assigned.remoteness**2 / 2 - assigner.offsets[assigned.label]
         return float(np.exp(2 * surprise.mean() / points.shape[1]))
+    if METHODS[method].reads_answers:
+        likelihood = settle_classes(points, questions, assigned.label).likelihood
+        return float(np.exp(-2 * likelihood / (len(questions) or points.shape[1])))
     if METHODS[method].learns_distance and isinstance(assigner, CentreAssigner):
         shares = np.bincount(assigned.label) / len(points)
         scale = np.linalg.slogdet(assigner.distance.prepare(np.eye(points.shape[1])))[1]

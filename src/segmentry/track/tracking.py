@@ -71,10 +71,11 @@ def track(
     real = real_changes(old, prepared, kin.label, follow(fit.assigner)[0], fit.assessment)
     candidate = Candidate(fit.assigner, fit.params)
     if not (changed or personal):
-        candidate = choose_candidate(old, fit, sweep, points[swept], kin.label[swept], real, study)
+        questions = fresh.recipe.questions
+        candidate = choose_candidate(old, fit, sweep, points[swept], kin.label[swept], real, study, questions)
         if cleaning.case_weight and candidate.assigner is not fit.assigner:
             candidate = weighed(
-                fit.method, candidate, Cases(points=points[fitted], weights=weights[fitted]), study
+                fit.method, candidate, Cases(points=points[fitted], weights=weights[fitted]), study, questions
             )
     matching, moved = follow(candidate.assigner)
     after, only_recut = candidate.assigner.assign(points), candidate.assigner.k > old.assigner.k and not real
