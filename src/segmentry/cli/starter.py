@@ -36,7 +36,7 @@ _SECTIONS = {
     "scale": ["method: zscore  # minmax, robust or none"],
     "sweep": ["k_min: 2", "k_max: 10"],
     "fit": [
-        "method: kmeans  # ward, average, complete, single, centroid, gmm, dbscan, optics, hdbscan",
+        "method: auto  # kmeans, tied, lca, ward, gmm, dbscan and others",
         "k: auto",
     ],
     "track": ["refit: auto  # always or never"],

@@ -40,9 +40,7 @@ def card_holders(seed: int = 0) -> dict[str, tuple[pd.DataFrame, np.ndarray]]:
 
 
 def _statements(numbers: np.ndarray, kinds: np.ndarray, random: np.random.Generator) -> pd.DataFrame:
-    typical, visits, without_magnitudes, channels = (
-        np.array(trait)[kinds] for trait in zip(*KINDS.values(), strict=True)
-    )
+    typical, visits, in_full, channels = (np.array(trait)[kinds] for trait in zip(*KINDS.values(), strict=True))
     rows = len(kinds)
     means = random.normal(0, 0.15, (rows, 1))  # a holder's means lift all the amounts together
     amounts = pd.DataFrame(typical * np.exp(means + random.normal(0, 0.42, typical.shape)), columns=AMOUNTS)
@@ -54,9 +52,7 @@ def _statements(numbers: np.ndarray, kinds: np.ndarray, random: np.random.Genera
         amounts.round(2)
         .assign(
             purchase_count=random.poisson(visits * np.exp(means[:, 0])),
-            share_paid_without_magnitudes=random.beta(
-                9 * without_magnitudes, 9 * (1 - without_magnitudes)
-            ).round(2),
+            share_paid_in_full=random.beta(9 * in_full, 9 * (1 - in_full)).round(2),
             channel=np.array(CHANNELS)[
                 (random.random((rows, 1)) > channels.cumsum(axis=1)[:, :-1]).sum(axis=1)
             ],
