@@ -86,6 +86,16 @@ def test_keys_meet_however_each_file_wrote_them():
     assert_rolled_up(prepared(floats, whole)[1], lines)
 
 
+def test_an_address_is_one_customer_in_any_letter_case_but_a_code_is_not():
+    def retyped(lines):
+        keys = lines["customer_id"]
+        return lines.assign(customer_id=keys.where(lines["order_id"] % 5 > 0, keys.str.swapcase()))
+
+    lines = LINES.assign(customer_id=LINES["customer_id"].str.lower() + "@example.com")
+    assert_rolled_up(prepared(retyped(lines))[1], lines)
+    assert_rolled_up(prepared(retyped(LINES))[1], retyped(LINES))
+
+
 @pytest.fixture
 def regions(tmp_path):
     path = tmp_path / "regions.csv"

@@ -88,6 +88,7 @@ def lines_of(
 ) -> exp.Query:
     """`copies` is a column that says how many lines each row stands for, and `units` SQL for their sum."""
     customer, amount = quoted(transactions.customer), f"CAST(({transactions.amount.sql}) AS DOUBLE)"
+    key = f"LOWER({customer})" if transactions.caseless else customer
     nobody = ", ".join(map(_literal, ["", *transactions.anonymous]))
     order, day = quoted(transactions.order or ""), f"CAST({quoted(transactions.date)} AS DATE)"
     known = (
@@ -101,7 +102,7 @@ def lines_of(
         f"CASE WHEN ABS({amount}) < {LARGEST_AMOUNT} THEN CAST(FLOOR({amount} * {UNITS} + 0.5) AS BIGINT) END"
     )
     return query(
-        f"""SELECT CASE WHEN TRIM(CAST({customer} AS TEXT)) NOT IN ({nobody}) THEN {customer} END AS customer,
+        f"""SELECT CASE WHEN TRIM(CAST({customer} AS TEXT)) NOT IN ({nobody}) THEN {key} END AS customer,
             CAST(DATE_DIFF('day', CAST('{EPOCH}' AS DATE), {day}) AS INT) AS day_number,
             {known} AS order_key,
             CASE WHEN {transactions.where.sql if transactions.where else "1 = 1"} THEN 1 ELSE 0 END AS kept,

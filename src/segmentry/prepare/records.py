@@ -60,6 +60,7 @@ class Transactions(Record):
     levels: dict[str, str | float] = {}  # of `mix`, by the column that holds each one's share
     attributes: list[str] = []  # columns that are constant per customer
     anonymous: list[str] = []  # keys, such as "guest", that stand for no customer
+    caseless: bool = False  # the keys are e-mail addresses, and count in lower case
     window: str | None = None  # such as 12m
     inferred: list[str] = []  # the parts that no setting gave
 

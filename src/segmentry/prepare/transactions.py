@@ -84,6 +84,8 @@ def learn_transactions(
         mix=(mix := stated("mix")),
         levels=_levels(sample, mix, customer, min_rows) if mix else {},
         anonymous=_anonymous(table, customer, sample),
+        caseless=kinds[customer] == "text"
+        and bool(sample[customer].drop_duplicates().str.contains("@", regex=False).mean() > 0.5),
         window=given.window,
         inferred=[part for part in ("customer", "date", "order", "amount") if not getattr(given, part)],
     )
