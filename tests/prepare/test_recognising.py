@@ -84,6 +84,13 @@ SHAPES = {
         "order_id",
         PRODUCT,
     ),
+    "the order's total on its first line": (
+        LINES.assign(
+            total=TOTAL.groupby(LINES["order_id"]).transform("sum").mask(LINES["order_id"].duplicated())
+        ),
+        "order_id",
+        PRODUCT,
+    ),
     "line numbers": (LINES.assign(order_line_id=range(len(LINES)), id=range(len(LINES))), "order_id", PRODUCT),
     "only line numbers": (LINES.drop(columns="order_id").assign(line_id=range(len(LINES))), None, PRODUCT),
     "a transaction per line": (LINES.assign(transaction_id=range(len(LINES))), "order_id", PRODUCT),
@@ -186,6 +193,13 @@ def test_an_unclear_ledger_stops_with_settings_to_paste(doubt):
     pasted = yaml.safe_load(str(stop.value).partition("into the study: ")[2])["prepare"]["transactions"]
     if "COLUMN" not in pasted.values():
         assert parts(UNCLEAR[doubt], **pasted)[1:] == (pasted["date"], pasted["customer"], pasted["amount"])
+
+
+def test_the_amount_to_paste_is_never_a_key_or_a_repeated_total():
+    with pytest.raises(SegmentryError, match='amount: "y"'):
+        learned(ORDERS.set_axis(["a", "date", "customer_id", "y"], axis=1))
+    with pytest.raises(SegmentryError, match='amount: "COLUMN"'):
+        learned(UNCLEAR["whole order's total"])
 
 
 def test_only_what_customers_keep_comes_along():

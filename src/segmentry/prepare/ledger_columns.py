@@ -129,6 +129,8 @@ def find_amount(
     shared = [name for name in totals if order and _is_the_orders(sample, name, order)]
     totals = [name for name in totals if name not in shared]
     if product is not None:
+        # A total that many lines lack is an order's, on its first line alone.
+        totals = [name for name in totals if sample[name].count() >= NEARLY_ALL * product.count()]
         ratios = {name: _ratio(sample[name], product) for name in totals}
         if like := [name for name in totals if LIKE[0] < ratios[name] < LIKE[1]]:
             return Found(min(like, key=lambda name: (round(abs(ratios[name] - 1), 2), name)))
@@ -155,10 +157,10 @@ def find_amount(
             prices[0], f"any of {listed(map(repr, prices), last='or')} could be the amount" * (len(prices) > 1)
         )
     if shared:
-        return Found(
-            shared[0], f"'{shared[0]}' is a whole order's total, which each of its lines would count again"
-        )
-    return Found(next(iter(plain or numbers), None), "no column is named like the amount of a sale")
+        return Found(None, f"'{shared[0]}' is a whole order's total, which each of its lines would count again")
+    # Money has decimals, where a key or a count has none.
+    likeliest = min(plain or numbers, key=lambda name: (sample[name].dropna() % 1 == 0).all(), default=None)
+    return Found(likeliest, "no column is named like the amount of a sale")
 
 
 def _only_qualified(name: str) -> bool:
