@@ -96,6 +96,12 @@ def test_an_address_is_one_customer_in_any_letter_case_but_a_code_is_not():
     assert_rolled_up(prepared(retyped(LINES))[1], retyped(LINES))
 
 
+def test_many_lines_without_a_date_are_a_warning():
+    lines = LINES.dropna().assign(order_date=LINES["order_date"].where(LINES["order_id"] % 10 > 0))
+    assert "of the lines have no date" in prepared(lines)[0].reading.warnings[-1]
+    assert not prepared(LINES)[0].reading.warnings
+
+
 @pytest.fixture
 def regions(tmp_path):
     path = tmp_path / "regions.csv"

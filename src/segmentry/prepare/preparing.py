@@ -8,17 +8,18 @@ import pyarrow as pa
 
 from segmentry.common.errors import SegmentryError
 from segmentry.common.spool import Spool
-from segmentry.common.wording import counted, listed
+from segmentry.common.wording import counted, listed, percent
 from segmentry.ingest.notation import Notation
 from segmentry.ingest.reading import Kind, Reading
 from segmentry.prepare import queries, spans
 from segmentry.prepare.database import Database
 from segmentry.prepare.ledger import Ledger
-from segmentry.prepare.records import AVERAGE_ORDER, ROW, SPEND, Preparation, Prepared, Span
+from segmentry.prepare.records import AVERAGE_ORDER, ROW, SPEND, Flow, Preparation, Prepared, Span
 from segmentry.prepare.rows import SourceRows
 from segmentry.prepare.source import numbered_rows
 
 SCREENED_DAYS = 800  # the latest, whose figures are kept for judging a new drop
+MUCH_UNREAD = 0.02  # of the lines; more than slips
 
 
 def prepared_rows(
@@ -67,10 +68,17 @@ def prepare_ledger(
     if not made.rows:
         causes = [f"{flow.lines:,} {_LOSSES[flow.fate]}" for flow in flows if flow.lines]
         raise SegmentryError(f"No customer is left to segment. Of the lines, {listed(causes)}.")
+    made = made.replace(warnings=[*made.warnings, *_unread(flows)])
     earlier.write(map(plainly, ledger.before(before, span)) if before else [pa.table({})])
     return Prepared(
         preparation=preparation, reading=made, waterfall=flows, days=days[-SCREENED_DAYS:], earlier=before
     )
+
+
+def _unread(flows: list[Flow]) -> Iterator[str]:
+    lines = {flow.fate: flow.lines for flow in flows}
+    if (share := lines["unreadable"] / sum(lines.values())) >= MUCH_UNREAD:
+        yield f"{percent(share)} of the lines have no date or no amount, and count for no customer."
 
 
 _LOSSES = {
