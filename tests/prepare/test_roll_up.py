@@ -79,6 +79,20 @@ def test_a_line_counts_as_often_as_in_the_export_with_most_copies():
     assert found.repeats == 202 + 100
 
 
+def test_a_line_that_a_later_export_restates_counts_once_as_restated():
+    void = LINES["order_id"] % 9 == 0
+    older = LINES[:1000].assign(status="open", file="a")
+    newer = LINES.assign(status=np.where(void, "void", "sent"), file="b")[400:]
+    customers = prepared(older, newer, transactions={"where": "status <> 'void'"})[1]
+    assert_rolled_up(customers, LINES[~void | (LINES.index < 400)])
+
+
+def test_like_lines_in_the_exports_of_two_shops_both_count():
+    lines = LINES.drop(columns="order_id")
+    north, south = lines[::2].assign(shop="north"), pd.concat([lines[1::2], lines[:60:2]]).assign(shop="south")
+    assert_rolled_up(prepared(north, south)[1], pd.concat([north, south]))
+
+
 def test_keys_meet_however_each_file_wrote_them():
     lines = LINES.assign(customer_id=LINES["customer_id"].str[1:].str.lstrip("0").replace("", "999"))
     floats = lines[:700].assign(customer_id=lines["customer_id"][:700] + ".0")

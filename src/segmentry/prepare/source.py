@@ -14,10 +14,10 @@ from segmentry.prepare import queries
 from segmentry.prepare.database import Database
 from segmentry.prepare.expressions import quoted
 from segmentry.prepare.joins import read_joined
-from segmentry.prepare.records import ROW, Preparation
+from segmentry.prepare.records import ROW, Preparation, Transactions
 from segmentry.prepare.rows import SourceRows
 
-SOURCE, COPIES, EXPORT = "segmentry_source", "segmentry_copies", "segmentry_export"
+SOURCE, OVERLAP, COPIES, EXPORT = (f"segmentry_{name}" for name in ("source", "overlap", "copies", "export"))
 
 
 def with_keys(rows: SourceRows, preparation: Preparation) -> SourceRows:
@@ -82,16 +82,38 @@ def lines_in(db: Database, preparation: Preparation, rows: SourceRows) -> querie
                 yield table.append_column(EXPORT, pa.repeat(export, len(table)))
 
     db.stream(SOURCE, rows.schema(columns), alone)
-    db.stream("segmentry_overlap", rows.schema(compared).append(pa.field(EXPORT, pa.int64())), overlapping)
-    kept, whole = (", ".join(map(quoted, some)) for some in (columns, compared))
+    db.stream(OVERLAP, rows.schema(compared).append(pa.field(EXPORT, pa.int64())), overlapping)
+    essential = [transactions.customer, transactions.date, transactions.order, *transactions.amount.columns]
+    sale = list(preparation.replace(transactions=None).only_for([*filter(None, essential)]).kinds)
+    # A later export may restate a line's status. Those of two shops differ in more than that.
+    same = _listed(sale if _hold_the_same_sales(db, sale, transactions) else compared)
     db.store(
         "segmentry_once",
-        f"""SELECT {kept}, MAX({COPIES}) AS {COPIES}
-        FROM (SELECT {whole}, COUNT(*) AS {COPIES} FROM segmentry_overlap GROUP BY {whole}, {EXPORT})
-        GROUP BY {whole}""",
+        f"""SELECT {_listed(columns)}
+        FROM (SELECT *, COUNT(*) OVER (PARTITION BY {same}, {EXPORT}) AS {COPIES} FROM {OVERLAP})
+        QUALIFY RANK() OVER (PARTITION BY {same} ORDER BY {COPIES} DESC, {EXPORT} DESC) = 1""",
     )
-    both = queries.query(f"SELECT *, 1 AS {COPIES} FROM {SOURCE} UNION ALL SELECT * FROM segmentry_once")
-    return queries.lines_of(transactions, queries.joined(preparation, both), COPIES)
+    both = queries.query(f"SELECT * FROM {SOURCE} UNION ALL SELECT * FROM segmentry_once")
+    return queries.lines_of(transactions, queries.joined(preparation, both))
+
+
+def _listed(columns: list[str]) -> str:
+    return ", ".join(map(quoted, columns))
+
+
+def _hold_the_same_sales(db: Database, sale: list[str], transactions: Transactions) -> bool:
+    """Whether most of the lines that could repeat another export's do so, by the columns of the `sale`."""
+    if not {transactions.customer, transactions.date} <= set(sale):
+        return False
+
+    def further(groups: str) -> int:
+        """The lines beyond those of each group's fullest export. Lines with no customer often look alike."""
+        counted = f"""SELECT SUM(beyond) FROM (SELECT SUM(n) - MAX(n) AS beyond FROM (
+            SELECT HASH({groups}) AS part, COUNT(*) AS n FROM {OVERLAP}
+            WHERE {quoted(transactions.customer)} IS NOT NULL GROUP BY part, {EXPORT}) GROUP BY part)"""
+        return int(db.rows(queries.query(counted))[0][0] or 0)
+
+    return further(_listed(sale)) > further(f"CAST({quoted(transactions.date)} AS DATE)") / 2
 
 
 def _shared_days(rows: SourceRows, date: str) -> list[object] | None:
