@@ -181,6 +181,7 @@ UNCLEAR = {
     "whole order's total": LINES.iloc[:, :3].assign(sku=range(len(LINES)), total=LINES["order_id"] % 97 + 0.5),
     "several currencies": ORDERS.assign(currency=np.where(ORDERS["order_id"] % 3, "EUR", "SEK")),
     "no minus sign": LINES.assign(quantity=LINES["quantity"].abs(), kind=np.where(TOTAL < 0, "Refund", "Sale")),
+    "most amounts are negative": ORDERS.assign(total=-ORDERS["total"]),
     "could be the customer": ORDERS.assign(account_id=ORDERS["customer_id"].str[:-1]),
 }
 

@@ -118,7 +118,7 @@ def _states(sample: pd.DataFrame, table: Table, topic: str) -> Iterator[tuple[st
 
 
 def _with_its_sign(amount: str, sample: pd.DataFrame, table: Table) -> columns.Found:
-    """In doubt where lines are in several currencies, or pay money back without a minus sign."""
+    """In doubt where lines are in several currencies, or their signs do not tell purchases from returns."""
     for name in table.kinds:
         if (
             named(name, names.CURRENCY)
@@ -129,7 +129,11 @@ def _with_its_sign(amount: str, sample: pd.DataFrame, table: Table) -> columns.F
                 amount, f"'{name}' names several currencies, which the amount must bring to one"
             )
     expression = checked(amount, table.kinds, f"{_SETTING}.amount")
-    values = sample[expression.columns].prod(axis=1)
+    values = sample[expression.columns].prod(axis=1, skipna=False)
+    if (values < 0).sum() > (values > 0).sum():
+        return columns.Found(
+            f"-({expression.sql})", "most amounts are negative, and only a positive one is a purchase"
+        )
     for name, level in _states(sample, table, names.REFUND):
         # "Credit" is a way to pay, too.
         paying = named(name, names.PAYMENT_METHOD) or sample[name].eq(level).mean() > 1 / 3
