@@ -98,6 +98,8 @@ def test_no_sum_gives_away_a_customer_who_dwarfs_the_rest():
     result = segment(lines, {**QUICK, "fit": {"method": "kmeans", "k": 4}})
     account = result.summary["transactions"]
     assert account["money"] is None and account["waterfall"][-1]["money"] is None
+    tested = result._chain.takes("export", "profile").backtest
+    assert np.nanmax([later.spend for later in [*tested.segments.values(), *tested.bands]]) < 10_000
 
 
 def run_sql(model, engine, **tables):

@@ -1,5 +1,7 @@
 """What segments that were fitted three months earlier went on to do, beside the classic RFM score."""
 
+from itertools import chain
+
 import numpy as np
 import pandas as pd
 
@@ -33,6 +35,8 @@ def backtest(
         return None
     gate, k = Gate(study.report.min_rows), len(model.segments)
     segments, bands = _numbered(clusters, earlier, model), rfm_bands(earlier, k)
+    spend = _shown_spend(earlier[LATER_SPEND].to_numpy(), [segments, bands], gate)
+    earlier = earlier.assign(**{LATER_SPEND: spend})
     return Backtest(
         as_of=prepared.earlier.last,
         days=(prepared.preparation.span.last - prepared.earlier.last).days,
@@ -102,13 +106,24 @@ def share_between(values: Array, groups: Array) -> float:
     return float(pd.Series(values).groupby(groups).transform("mean").var(ddof=0) / values.var())
 
 
+def _shown_spend(spend: Array, groupings: list[Array], gate: Gate) -> Array:
+    """Blank where a mean would give it away: in its own group, or by the difference of the two tables' sums."""
+    groups = [[np.flatnonzero(of == number) for number in np.unique(of)] for of in groupings]
+    spend = np.where(np.any([gate.dwarfing(spend, some) for some in groups], axis=0), np.nan, spend)
+    for rows in chain(*groups):
+        if gate.too_few(len(spenders := rows[np.abs(spend[rows]) > 0])):
+            spend[spenders] = np.nan
+    return spend
+
+
 def _later(customers: pd.DataFrame, gate: Gate) -> Later:
     count, buyers = len(customers), int((customers[LATER_PURCHASES] > 0).sum())
     if not count or gate.too_few(count):
         return Later(customers=count)
     least, most = gate.bounds(np.array([[buyers, count - buyers]]))[0, 0] / count
     # The mean spend of a group in which a few spent anything is those few's.
-    few = gate.too_few(np.count_nonzero(customers[LATER_SPEND]))
+    spenders = np.count_nonzero(customers[LATER_SPEND].fillna(0))
+    few = gate.too_few(spenders) if spenders else customers[LATER_SPEND].hasnans
     return Later(
         customers=count, bought_again=(least, most), spend=np.nan if few else customers[LATER_SPEND].mean()
     )
