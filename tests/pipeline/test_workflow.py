@@ -128,7 +128,11 @@ def test_a_published_notebook_runs_again_after_prune(ran, tmp_path):
     version = results / "shop/latest"
     again = KERNEL.execute(version / "report.ipynb", {"version": str(version)}, tmp_path)
     stored = nbformat.read(version / "report.ipynb", 4)
-    assert [cell.get("outputs") for cell in again.cells] == [cell.get("outputs") for cell in stored.cells]
+    shown, stored = (
+        [out.data for cell in book.cells for out in cell.get("outputs", ())] for book in (again, stored)
+    )
+    assert len(shown) > 20
+    assert shown == stored
 
 
 def test_sigterm_ends_the_run_and_its_processes(tmp_path):
