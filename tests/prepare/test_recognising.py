@@ -154,6 +154,10 @@ CUSTOMERS = {
     "counts of orders": customers(orders=RANDOM.poisson(20, 400), purchase=RANDOM.poisson(30, 400)).drop(
         columns="customer_id"
     ),
+    **{
+        f"no key, but {name}": customers(**{name: RANDOM.poisson(9, 400)}).drop(columns="customer_id")
+        for name in ("number_customer_service_calls", "No. of customer visits", "NumUserSessions")
+    },
     "shops' customers": customers(
         customer_count=RANDOM.poisson(90, 400), number_of_members=RANDOM.poisson(90, 400)
     ).rename(columns={"customer_id": "store_id"}),

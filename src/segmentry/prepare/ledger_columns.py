@@ -30,7 +30,7 @@ def customer_columns(kinds: Mapping[str, Kind]) -> dict[str, int]:
     for name in (name for name, kind in kinds.items() if kind != "date"):
         buyer, whole = named(name, names.BUYER), is_term(name, names.BUYER)
         other = named(name, names.SALE, names.KIND, names.PLACE, names.POSTCODE, names.REFERRER)
-        if whole or (buyer and _is_key(name) and not other):
+        if whole or (buyer and _is_key(name) and not other and not _counts_something(name)):
             ranks[name] = 3 if named(name, names.PERSON_KEY) or whole else 2
         elif (buyer and named(name, names.PERSON_NAME, names.CONTACT, names.PHONE) and not other) or is_term(
             name, names.CONTACT
@@ -45,6 +45,12 @@ def _is_key(name: str) -> bool:
         or name.lower().startswith(("n°", "nº"))
         or any(is_term(word, names.KEY_WORD) for word in (words(name)[:1] + words(name)[-1:]))
     )
+
+
+def _counts_something(name: str) -> bool:
+    """As `number_customer_service_calls` does. A customer's number ends in the customer or in the number."""
+    certain = named(name, names.KEY, names.PERSON_KEY)
+    return not certain and not named(words(name)[-1], names.BUYER, names.KEY_WORD)
 
 
 def order_columns(kinds: Mapping[str, Kind]) -> list[str]:
