@@ -9,8 +9,9 @@ from sklearn.mixture import GaussianMixture
 from support import QUICK, blobs, customers
 
 from segmentry import segment
-from segmentry.cluster.assigner import CentreAssigner, MixtureAssigner
+from segmentry.cluster.assigner import CentreAssigner
 from segmentry.cluster.distances import Distance
+from segmentry.cluster.mixture import mixture_sweep
 from segmentry.config.study import TrackSettings
 from segmentry.model.model import NamePart
 from segmentry.track.carry import carry
@@ -100,24 +101,14 @@ def test_carried_centres_are_those_of_lloyds_algorithm():
     np.testing.assert_allclose(carry("kmeans", like, Distance(), points, start, 300).centres, expected)
 
 
-@pytest.mark.parametrize(
-    ("shape", "whiteners"),
-    [
-        ("diag", np.ones((2, 2))),
-        ("tied", np.array([np.eye(2)] * 2)),
-        ("full", np.array([np.eye(2), 2 * np.eye(2)])),
-    ],
-)
-def test_a_carried_mixture_keeps_its_kind_of_covariance(shape, whiteners):
-    points = blobs(axes=2, groups=2, seed=3)
-    like = MixtureAssigner(
-        distance=Distance(), means=np.zeros((2, 2)), whiteners=whiteners, offsets=np.zeros(2)
-    )
+@pytest.mark.parametrize(("shape", "axes"), [("full", 2), ("diag", 41)])
+def test_a_carried_mixture_settles_as_a_fresh_one_does(shape, axes):
+    points = blobs(axes=axes, groups=2, seed=3)
+    [like] = mixture_sweep(points[:100], [2], Distance(), 0, None)
     found = carry("gmm", like, Distance(), points, np.arange(300) % 2, 300)
     expected = GaussianMixture(2, covariance_type=shape, random_state=0).fit_predict(points)
     assert adjusted_rand_score(found.assign(points).label, expected) == 1
-    assert found.whiteners.shape == whiteners.shape
-    assert np.array_equal(*found.whiteners) == (shape == "tied")
+    assert found.whiteners.shape == like.whiteners.shape
 
 
 @pytest.fixture(scope="module")

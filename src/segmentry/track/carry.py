@@ -3,7 +3,6 @@
 This is the only place where tracking runs a clustering method itself.
 """
 
-import warnings
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,7 +12,7 @@ from segmentry.cluster.centres import CENTRE_ROWS, centre_of
 from segmentry.cluster.distances import Distance
 from segmentry.cluster.kmeans_kernels import converge
 from segmentry.cluster.latent_classes import settle_classes
-from segmentry.cluster.mixture import MIXTURE_ROWS, VARIANCE_FLOOR
+from segmentry.cluster.mixture import settle_mixture
 from segmentry.cluster.questions import Question
 from segmentry.cluster.tied import settle_tied
 from segmentry.common.arrays import Array
@@ -36,7 +35,7 @@ def carry(
     prepared = distance.prepare(points)
     groups = [prepared[start == cluster] for cluster in np.unique(start[start >= 0])]
     if isinstance(like, MixtureAssigner):
-        return _settled_mixture(like, distance, prepared[:MIXTURE_ROWS], groups)
+        return settle_mixture(prepared, groups, distance).assigner
     if not isinstance(like, CentreAssigner):
         return None
     if METHODS[method].reads_answers:
@@ -84,36 +83,3 @@ def _settled_centres(distance: Distance, points: Array, groups: list[Array], max
             break
         centres = np.array([centre_of(points[labels == cluster], distance) for cluster in range(len(centres))])
     return centres
-
-
-def _settled_mixture(
-    like: MixtureAssigner, distance: Distance, points: Array, groups: list[Array]
-) -> MixtureAssigner:
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.mixture import GaussianMixture
-
-    k, axes, floor = len(groups), points.shape[1], VARIANCE_FLOOR * points.var(axis=0).mean()
-    weights = np.array([len(group) for group in groups]) / sum(map(len, groups))
-    shape = "diag" if like.whiteners.ndim == 2 else "full" if np.ptp(like.whiteners, axis=0).any() else "tied"
-    if shape == "diag":
-        precisions = 1 / (np.array([group.var(axis=0) for group in groups]) + floor)
-    else:
-        spreads = np.array([np.cov(group.T, bias=True) + floor * np.eye(axes) for group in groups])
-        precisions = np.linalg.inv(np.average(spreads, 0, weights) if shape == "tied" else spreads)
-    mixture = GaussianMixture(
-        k,
-        covariance_type=shape,
-        reg_covar=floor,
-        tol=1e-3 * axes,
-        init_params="random_from_data",  # the cheapest start, which the three below replace
-        weights_init=weights,
-        means_init=[group.mean(axis=0) for group in groups],
-        precisions_init=precisions,
-        random_state=0,
-    )
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        factors = mixture.fit(points).precisions_cholesky_
-    whiteners = np.array([factors] * k) if shape == "tied" else factors
-    diagonals = whiteners if shape == "diag" else np.diagonal(whiteners, axis1=1, axis2=2)
-    offsets = np.log(mixture.weights_) + np.log(diagonals).sum(axis=1)
-    return MixtureAssigner(distance=distance, means=mixture.means_, whiteners=whiteners, offsets=offsets)
