@@ -92,6 +92,13 @@ def test_the_interval_covers_the_whole_tables_silhouette(monkeypatch):
     assert 180 <= covered <= 198
 
 
+def test_two_segments_come_with_the_way_to_finer_ones(tmp_path):
+    points = np.random.default_rng(0).normal(size=(200, 3)) + np.repeat([[0], [8]], 100, axis=0)
+    result = segment(pd.DataFrame(points, columns=["spend", "visits", "basket"]), QUICK)
+    assert result.summary["k"] == 2
+    assert "For finer segments, set <code>fit.k</code> to" in result.write(tmp_path).read_text()
+
+
 def test_the_first_screen_names_the_other_plausible_numbers(tmp_path):
     result = segment(cloud(), QUICK)
     others = [k for k in result.summary["plausible_k"] if k != result.summary["k"]]
