@@ -24,6 +24,8 @@ def methods_paragraph(findings: Findings) -> str:
     method = METHODS[model.method].title
     if METHODS[model.method].family == "centres" and not distance.is_euclidean:
         method = AVERAGED_CENTRES.get(distance.metric, "k-medoids")
+    if not METHODS[model.method].learns_distance:
+        method += f" with the {distance.name.capitalize()} distance"
     how = (
         "was set by the analyst"
         if study.fit.k != "auto"
@@ -40,7 +42,7 @@ def methods_paragraph(findings: Findings) -> str:
             *_roll_up(model),
             *([f"Rows were weighted by {profile.case_weight}."] if profile.case_weight else []),
             *_preparation(study, recipe),
-            f"The model is {method} with the {distance.name.capitalize()} distance (seed {study.seed}),",
+            f"The model is {method} (seed {study.seed}),",
             f"fitted to the earlier drop {model.fitted_on} and evaluated "
             f"on {profile.fitted:,} rows of this one."
             if kept
