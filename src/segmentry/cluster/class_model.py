@@ -44,7 +44,9 @@ class Answers:
         bins = [_binned(values) for values in standard.T]
         cells = np.column_stack([*(question.answers(points) for question in self.categories), *bins])
         keys = np.ascontiguousarray(cells, np.int16).view(f"V{2 * cells.shape[1]}").ravel()
-        _, first, self.pattern, counts = np.unique(keys, True, True, True)
+        _, first, self.pattern, counts = np.unique(
+            keys, return_index=True, return_inverse=True, return_counts=True
+        )
         self.rows, self.counts = len(points), counts.astype(np.float32)
         self._bin_shares = (
             np.reshape([np.bincount(own, minlength=BINS) for own in bins], (-1, BINS)) / self.rows

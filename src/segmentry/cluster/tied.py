@@ -16,9 +16,8 @@ from segmentry.cluster.kmeans import kmeans_sweep
 from segmentry.common.arrays import Array
 
 TIED_ROWS = 3_000  # a group with 2% of the rows still has 60
-SPARE_PIECES = (
-    4  # beyond the largest k or the default limit, so that a small group starts with a piece of its own
-)
+# Beyond the largest k or the default limit, so that a small group starts with a piece of its own.
+SPARE_PIECES = 4
 VARIANCE_FLOOR = 0.002  # of the mean variance: a column that is a sum of others has none of its own
 ROUGH, FINE = 1e-3, 1e-4  # the gain in a row's log likelihood at which the search, and the last fit, stop
 MOST_STEPS = 50  # groups that take longer to settle overlap too much to matter

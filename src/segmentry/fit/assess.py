@@ -65,10 +65,8 @@ def _pairs(space: Space, labels: Array, groups: Groups) -> list[Pair]:
     means = {int(c): space.axes[labels == c].mean(axis=0) / spread for c in np.unique(labels[labels >= 0])}
     pairs = []
     for a, b in combinations(means, 2):
-        apart, gap = (
-            np.abs(means[a] - means[b]),
-            groups.gaps.strength(labels, a, b) >= groups.needed(len(means)),
-        )
+        apart = np.abs(means[a] - means[b])
+        gap = groups.gaps.strength(labels, a, b) >= groups.needed(len(means))
         column = space.sources[apart.argmax()]
         pairs.append(Pair(first=a, second=b, column=column, distance=apart.max(), gap=gap))
     return pairs

@@ -3,6 +3,7 @@
 import numpy as np
 
 from segmentry.cluster.clustering import Clustering
+from segmentry.common.arrays import Array
 from segmentry.common.errors import SegmentryError
 from segmentry.config.methods import METHODS
 from segmentry.config.study import Study, SweepSettings
@@ -43,15 +44,13 @@ def choose(
 
     ranked, close = _by_silhouette(space, own, silhouettes)
     every = [groups.measured(found.labels) for found in tried.values()]
-    for found in groups.others:
-        # A rival's bare two-way split is no news if the own one follows it and the own segments respect it.
-        bare = found.model and found.k == 2 in own and adjusted_rand(own[2].labels, found.labels) >= FOLLOWS
-        every += [] if bare and purity(own[ranked[0]].labels, found.labels) >= SAME else [found]
+    every += [found for found in groups.others if not _is_known_split(found, own.get(2), own[ranked[0]])]
     groupings = [found for found in every if found.strength >= FAINT and nearest(found)]
     # Gaps that are a standard error weaker or stronger could as well have been measured.
     best, *others = (_by_gaps(groupings, silhouettes, groups, shift) for shift in (0, -1, 1))
     if not best and len(close) > 1 and close[0] > 2:  # a two-way split is stable whether or not it is telling
-        close.insert(0, next((k for k in close if k > 2 and is_stable(groups.jaccards(own[k]))), close[0]))
+        stable = (k for k in close if k > 2 and is_stable(groups.jaccards(own[k])))
+        close = [next(stable, close[0]), *close]
     plausible = [k for found in (best, *others) for k in ([found.k] if found else close)]
     k = incumbent_k if incumbent_k and incumbent_k in plausible else plausible[0]
     reason = _reason(best, plausible[0], ranked[0], groups, study.sweep.k_max)
@@ -61,8 +60,9 @@ def choose(
         reason += f" With {small[0]}, a segment would have fewer than {min_rows} rows (report.min_rows)."
 
     wanted = k if study.fit.k == "auto" else study.fit.k
-    shown = sorted((g for g in groupings if best and g.k == wanted), key=lambda g: -min(g.strength, CLEAR))
-    chosen = (nearest(shown[0]) if shown else None) or tried.get(wanted, tried[k])
+    chosen = tried.get(wanted, tried[k])
+    if best and (shown := [found for found in groupings if found.k == wanted]):
+        chosen = nearest(max(shown, key=lambda found: min(found.strength, CLEAR))) or chosen
     if best and best.k == chosen.k and adjusted_rand(best.labels, chosen.labels) < SAME:
         reason += " The segments follow those groups only roughly."
     return chosen, Choice(
@@ -73,6 +73,14 @@ def choose(
         at_edge=k == study.sweep.k_max == SweepSettings().k_max,
         method_reason=_method_reason(chosen, tried[chosen.k]) if study.contenders[1:] else "",
     )
+
+
+def _is_known_split(found: Grouping, halves: Clustering | None, segments: Clustering) -> bool:
+    """A rival's split in two is no news if the own halves follow it and the own segments respect it."""
+    if found.model is None or found.k != 2 or halves is None:
+        return False
+    follows = adjusted_rand(halves.labels, found.labels) >= FOLLOWS
+    return follows and purity(segments.labels, found.labels) >= SAME
 
 
 def _by_gaps(every: list[Grouping], means: dict[int, float], groups: Groups, shift: int) -> Grouping | None:
@@ -88,15 +96,23 @@ def _by_gaps(every: list[Grouping], means: dict[int, float], groups: Groups, shi
 
 def _by_silhouette(space: Space, own: dict[int, Clustering], means: dict[int, float]) -> tuple[list[int], ...]:
     """The useful numbers of segments, best first; and up to three that are about as good as the best."""
-    sources = np.array(space.sources)
-    categories = set(sources[~np.array(space.is_number)]) if len(set(sources)) > 1 else ()
-    codes = (space.axes[:10_000, sources == name] for name in categories)
-    levels = [np.unique(c @ np.sqrt(np.arange(2, c.shape[1] + 2)), return_inverse=True)[1] for c in codes]
+    levels = _category_levels(space)
     sized = [k for k, found in own.items() if is_well_sized(found.labels, USEFUL, 0)] or list(own)
     useful = [k for k in sized if all(purity(level, own[k].labels) < RESTATES for level in levels)] or sized
     merits = {k: max(means[k], 0) * (TWO_WAY if k == 2 else FURTHER ** (k - 3)) for k in useful}
     ranked = sorted(merits, key=lambda k: -merits[k])
     return ranked, [k for k in ranked[:3] if merits[k] >= CLOSE * merits[ranked[0]]]
+
+
+def _category_levels(space: Space) -> list[Array]:
+    """Per category, a number for each leading row's level. A table's only column restates nothing."""
+    sources, levels = np.array(space.sources), []
+    for name in set(sources[~np.array(space.is_number)]) if len(set(sources)) > 1 else ():
+        codes = space.axes[:10_000, sources == name]
+        # One number per row, since finding the distinct rows of a matrix is slow.
+        fingerprints = codes @ np.sqrt(np.arange(2, codes.shape[1] + 2))
+        levels.append(np.unique(fingerprints, return_inverse=True)[1])
+    return levels
 
 
 def _reason(found: Grouping | None, k: int, leader: int, groups: Groups, k_max: int) -> str:
@@ -105,13 +121,17 @@ def _reason(found: Grouping | None, k: int, leader: int, groups: Groups, k_max: 
         faint = found.strength < groups.needed(k)
         return f"Gaps in the data separate {count}{', some only faintly' * faint}."
     return (
-        f"No gaps settle the number. Of the useful options, {leader} has the best silhouette once a bare "
+        f"Gaps do not settle the number. Of the useful options, {leader} has the best silhouette once a bare "
         "two-way split and each segment beyond three are marked down."
     ) + f" {k} is about as good and, unlike it, holds under resampling." * (k != leader)
 
 
 def _method_reason(chosen: Clustering, own: Clustering) -> str:
-    first, shared = METHODS[own.method].title, purity(own.labels, chosen.labels)
-    why = f"it finds groups that {first} cuts across (the two agree on {shared:.0%} of the rows)"
-    why = "no other clearly finds groups that it cuts across" if chosen is own else why
-    return f"The method is {METHODS[chosen.method].title}, since {why}."
+    start = f"The method is {METHODS[chosen.method].title}, since"
+    if chosen is own:
+        return f"{start} no other clearly finds groups that it cuts across."
+    misses = "cuts across" if adjusted_rand(own.labels, chosen.labels) < FOLLOWS else "follows only roughly"
+    return (
+        f"{start} it finds groups that {METHODS[own.method].title} {misses} "
+        f"(the two agree on {purity(own.labels, chosen.labels):.0%} of the rows)."
+    )

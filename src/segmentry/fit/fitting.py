@@ -25,7 +25,9 @@ def fit_model(
     swept = {sweep.candidates.method: sweep for sweep in sweeps}
 
     def sweep_of(method: Method) -> Sweep:
-        return swept.get(method) or swept.setdefault(method, sweep_method(space, method, study, threads))
+        if method not in swept:
+            swept[method] = sweep_method(space, method, study, threads)
+        return swept[method]
 
     sweep = sweep_of(study.fit.first_method)
     if METHODS[study.fit.first_method].finds_k:

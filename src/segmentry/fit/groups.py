@@ -84,9 +84,8 @@ class Groups:
         )
         modelled = (self.measured(model.labels, model) for found in swept for model in found.clusterings)
         found = [own for own in modelled if own.strength >= FAINT and not self._rests_on_one_column(own.labels)]
-        if (
-            self.few_axes and has_numbers and most > 2
-        ):  # two cuts must agree, since joining stops at chance gaps too
+        if self.few_axes and has_numbers and most > 2:
+            # Two cuts must agree, since joining stops at chance gaps too.
             cuts = (kmeans_sweep(points, [min(PIECES, most)], seed=study.seed + n, starts=1) for n in (0, 1))
             joined = [self._joined(cut.labels) for solutions in cuts for cut in solutions]
             found += [self.measured(joined[0])] if len(joined) == 2 and same_groups(*joined) else []
