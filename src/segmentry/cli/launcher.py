@@ -142,7 +142,7 @@ def _snakemake(
     # Under the results, where a cluster's nodes can read it too.
     with TemporaryDirectory(dir=results, prefix=".launch") as scratch, (results / LOG).open("ab") as log:
         Path(scratch, "config.json").write_text(json.dumps(config))
-        command = [sys.executable, "-P", "-m", "snakemake", "--snakefile", str(HOME / "Snakefile")]
+        command = [sys.executable, "-P", "-m", "segmentry.runner", "--snakefile", str(HOME / "Snakefile")]
         command += [
             "--workflow-profile",
             str(HOME / "profiles" / "default"),

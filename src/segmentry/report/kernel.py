@@ -10,17 +10,37 @@ import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from queue import Empty
 from threading import Lock
 from typing import Any
 
+from jupyter_client.asynchronous.client import AsyncKernelClient
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import KernelManager
 
 from segmentry.common.errors import INTERRUPTED, SegmentryError
 
-_WARM_UP = "import segmentry.report; segmentry.report.warm_up()"
+_WARM_UP = (
+    "from segmentry.common.start_up import collect_seldom; collect_seldom(); "
+    "import segmentry.report; segmentry.report.warm_up()"
+)
 _AFRESH = "%reset -f\n__import__('os').chdir({folder!r})"
 _OUR_TAG = "afresh"
+
+
+class _Client(AsyncKernelClient):
+    async def wait_for_ready(self, timeout: float | None = None) -> None:
+        """Until both channels answer.
+
+        The library's own then idles for a fifth of a second, for every notebook.
+        """
+        while await self.is_alive():
+            self.kernel_info()
+            with suppress(Empty):
+                await self.get_shell_msg(timeout=1)
+                await self.get_iopub_msg(timeout=0.2)
+                return
+        raise RuntimeError("The kernel died as it started.")
 
 
 class _Manager(KernelManager):
@@ -35,7 +55,7 @@ class _Manager(KernelManager):
             ip=f"{self.scratch}/kernel",
             connection_file=f"{self.scratch}/kernel.json",
             kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
-            client_class="jupyter_client.asynchronous.AsyncKernelClient",
+            client_factory=_Client,
         )
         self.start_kernel(
             extra_arguments=[f"--IPKernelApp.code_to_run={_WARM_UP}", "--HistoryManager.enabled=False"],

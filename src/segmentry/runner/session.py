@@ -15,6 +15,7 @@ from typing import Any
 
 from segmentry.common.disk import STEPS, lock
 from segmentry.common.errors import SegmentryError
+from segmentry.common.start_up import collect_seldom
 from segmentry.common.threads import available_threads
 from segmentry.runner.conclusion import conclude, remarks, reproduction
 from segmentry.runner.events import Event, tell
@@ -48,6 +49,7 @@ class Session:
         ):  # here, since a default in our profile would beat the user's
             workflow.resource_settings.cores = available_threads()
             workflow.register_resource("_cores", available_threads())
+        collect_seldom()
         self._workflow, self._acting, self._reproducing = workflow, False, False
         with _plainly():
             self._settings = resolve(config, [Path(file) for file in workflow.overwrite_configfiles])
