@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from segmentry import SegmentryError
 from segmentry.config.load import load_studies, load_study, read_yaml
-from segmentry.config.study import DatabaseSource
+from segmentry.config.preparing import DatabaseSource
 from segmentry.ingest.remote.address import explained, parse
 from segmentry.ingest.remote.fetching import fetch
 from segmentry.runner.settings import resolve

@@ -14,7 +14,7 @@ from support import customers
 
 from segmentry import SegmentryError, read_table
 from segmentry.common.digests import file_hash
-from segmentry.config.study import DatabaseSource
+from segmentry.config.preparing import DatabaseSource
 from segmentry.ingest.remote import alchemy, query
 from segmentry.ingest.remote.fetching import fetch
 from segmentry.versions.upkeep import prune

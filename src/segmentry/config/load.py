@@ -11,7 +11,8 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from segmentry.common.errors import SegmentryError, nearest_hint
-from segmentry.config.study import DatabaseSource, Study
+from segmentry.config.preparing import DatabaseSource
+from segmentry.config.study import Study
 
 STUDY_NAME = re.compile(r"\w[\w.-]{0,79}")
 _PLAIN = re.compile(r"0|-?[1-9]\d*")

@@ -4,7 +4,9 @@ import json
 from collections.abc import Iterator
 from typing import Literal, get_args, get_origin
 
-from segmentry.config.study import Section, Study, TransactionSettings
+from segmentry.config.preparing import TransactionSettings
+from segmentry.config.section import Section
+from segmentry.config.study import Study
 
 
 def _lines(section: type[Section], prefix: str) -> Iterator[str]:

@@ -32,7 +32,8 @@ def choose(
     if not tried:
         raise SegmentryError(f"Too few different rows for {study.sweep.k_min} segments.")
     min_rows, silhouettes = study.report.min_rows, {row.k: row.silhouette or 0 for row in sweep.evidence}
-    own = {k: found for k, found in tried.items() if np.bincount(found.labels).min() >= min_rows} or tried
+    withheld = {k: _withheld(found, min_rows) for k, found in tried.items()}
+    own = {k: found for k, found in tried.items() if withheld[k] == min(withheld.values())}
     rivals = [g.model for g in groups.others if g.model and g.model.method in study.contenders[1:]]
     able = [*own.values(), *(c for c in rivals if c.k in tried and np.bincount(c.labels).min() >= min_rows)]
 
@@ -81,6 +82,12 @@ def _is_known_split(found: Grouping, halves: Clustering | None, segments: Cluste
         return False
     follows = adjusted_rand(halves.labels, found.labels) >= FOLLOWS
     return follows and purity(segments.labels, found.labels) >= SAME
+
+
+def _withheld(found: Clustering, min_rows: int) -> tuple[int, int]:
+    """The rows, and the clusters, that would be too few to describe."""
+    sizes = np.bincount(found.labels)
+    return int(sizes[sizes < min_rows].sum()), int(np.sum(sizes < min_rows))
 
 
 def _by_gaps(every: list[Grouping], means: dict[int, float], groups: Groups, shift: int) -> Grouping | None:

@@ -8,7 +8,8 @@ import pyarrow as pa
 
 from segmentry.common.errors import SegmentryError
 from segmentry.common.names import match_column
-from segmentry.config.study import Study, TransactionSettings
+from segmentry.config.preparing import TransactionSettings
+from segmentry.config.study import Study
 from segmentry.ingest.reading import Kind
 from segmentry.prepare import queries
 from segmentry.prepare.database import Database

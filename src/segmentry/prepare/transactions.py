@@ -11,7 +11,7 @@ from segmentry.common.errors import SegmentryError
 from segmentry.common.names import match_column, name_key, require_column
 from segmentry.common.vocabulary import is_term, named
 from segmentry.common.vocabulary.languages import terms
-from segmentry.config.study import TransactionSettings
+from segmentry.config.preparing import TransactionSettings
 from segmentry.prepare import ledger_columns as columns
 from segmentry.prepare.expressions import checked
 from segmentry.prepare.recognise import Suspect, unclear

@@ -9,7 +9,7 @@ from pydantic import Field, ValidationError
 from segmentry.common.errors import SegmentryError
 from segmentry.common.records import Record
 from segmentry.common.wording import number
-from segmentry.config.study import Section
+from segmentry.config.section import Section
 
 _TESTS: dict[str, Callable[[float, float], bool]] = {"<": operator.lt, ">": operator.gt, "=": operator.eq}
 

@@ -8,7 +8,8 @@ from threading import Event, Thread
 from segmentry.common.disk import STEPS
 from segmentry.common.errors import SegmentryError
 from segmentry.common.records import Record
-from segmentry.config.study import DatabaseSource, Study
+from segmentry.config.preparing import DatabaseSource
+from segmentry.config.study import Study
 from segmentry.ingest.drops import is_dated, slug
 from segmentry.ingest.remote.fetching import fetch, is_remote
 from segmentry.runner.keys import HashCache

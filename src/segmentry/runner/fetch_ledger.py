@@ -8,7 +8,8 @@ import pyarrow as pa
 
 from segmentry.common.digests import file_hash, key_of
 from segmentry.common.names import match_column
-from segmentry.config.study import DatabaseSource, Study
+from segmentry.config.preparing import DatabaseSource
+from segmentry.config.study import Study
 from segmentry.ingest.layout import unique_names
 from segmentry.ingest.reading import Kind
 from segmentry.ingest.remote.database import FIRST_BATCH, Database

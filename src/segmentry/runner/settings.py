@@ -8,7 +8,8 @@ from typing import Any
 from segmentry.common.errors import SegmentryError, nearest_hint
 from segmentry.common.home import HOME
 from segmentry.config.load import load_studies, read_yaml
-from segmentry.config.study import DatabaseSource, Study
+from segmentry.config.preparing import DatabaseSource
+from segmentry.config.study import Study
 from segmentry.ingest.remote.address import is_url, located, revealed
 
 

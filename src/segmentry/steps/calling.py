@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping
 from inspect import signature
 from typing import Any, TypeVar
 
-from segmentry.config.study import Section, Study
+from segmentry.config.section import Section
+from segmentry.config.study import Study
 from segmentry.steps.chain import Step
 
 AnySection = TypeVar("AnySection", bound=Section)

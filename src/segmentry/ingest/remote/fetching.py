@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from segmentry.common.errors import SegmentryError
-from segmentry.config.study import DatabaseSource
+from segmentry.config.preparing import DatabaseSource
 from segmentry.ingest.remote.address import is_url, parse
 
 if TYPE_CHECKING:

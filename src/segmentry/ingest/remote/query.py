@@ -7,7 +7,7 @@ from sqlglot import TokenType, exp
 from sqlglot.errors import SqlglotError
 
 from segmentry.common.errors import SegmentryError, nearest_hint
-from segmentry.config.study import DatabaseSource
+from segmentry.config.preparing import DatabaseSource
 from segmentry.ingest.remote.database import Database, TableName
 
 _OPENINGS = {
