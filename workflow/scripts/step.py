@@ -6,9 +6,12 @@
 import gc
 import sys
 
-from segmentry.runner.script import run_script
+from segmentry.common.start_up import collect_seldom
 
 if __name__ == "__main__":
+    collect_seldom()
+    from segmentry.runner.script import run_script
+
     failure, details = run_script(sys.argv[1:])
     sys.stderr.write(details)
     sys.stdout.write(failure)
