@@ -4,6 +4,5 @@ import gc
 
 
 def collect_seldom() -> None:
-    """Python's collector would walk the libraries' objects over and over as they load: a sixth of their time.
-    """
+    """The collector would walk the libraries' objects over and over as they load, for a sixth of the time."""
     gc.set_threshold(100_000)
