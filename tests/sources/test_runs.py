@@ -68,7 +68,7 @@ def test_no_password_is_shown_or_kept_and_failures_stop_no_other_study(postgres,
         status == 0 and len(list(tmp_path.glob("results/customers/drops/*/*/manifest.json"))) == 2
     )  # and `latest`
 
-    assert "snakemake" in more_seen and '"studies"' in more_seen
+    assert "--snakefile" in more_seen and '"studies"' in more_seen
     files = [file for file in (tmp_path / "results").rglob("*") if file.is_file()]
     shown = [*map(contents, files), *(text.encode() for text in (output, more_output, seen, more_seen))]
     assert "Traceback" not in output
