@@ -44,7 +44,9 @@ def choose(
         return next((c for level in levels for c, agreement in alike if agreement >= level), None)
 
     ranked, close = _by_silhouette(space, own, silhouettes)
-    every = [groups.measured(found.labels) for found in tried.values()]
+    # Two real groups have their best silhouette at two. If finer segments clearly beat it, there are more.
+    halves_stand = silhouettes.get(2, 0) >= CLOSE * silhouettes[ranked[0]]
+    every = [groups.measured(found.labels) for k, found in tried.items() if k > 2 or halves_stand]
     every += [found for found in groups.others if not _is_known_split(found, own.get(2), own[ranked[0]])]
     groupings = [found for found in every if found.strength >= FAINT and nearest(found)]
     # Gaps that are a standard error weaker or stronger could as well have been measured.
