@@ -51,10 +51,6 @@ class Refit(Record):
     real: bool  # groups have split, merged, come or gone; other events are new cuts of the same cloud
     carried: bool  # it was started from the segments in force
 
-    @property
-    def structural(self) -> list[Event]:
-        return [event for event in self.events if event.kind != "survived"]
-
 
 class Tracking(Record):
     previous: str  # the version whose segments are inherited
