@@ -129,9 +129,20 @@ class Backtest(Record):
     bought_again: float  # of all, rounded
 
 
+class Noun(Record):
+    """What a row stands for."""
+
+    one: str = "row"
+    many: str = "rows"
+
+    def counted(self, count: int) -> str:
+        return f"{count:,} {self.one if count == 1 else self.many}"
+
+
 class Profile(Record):
     segments: list[SegmentProfile]  # by number, noise last
     columns: list[ColumnProfile]  # the most separating first
+    noun: Noun = Noun()
     assigned: int
     fitted: int
     case_weight: str | None = None  # the column that weighs the shares and the columns' figures
