@@ -10,6 +10,7 @@ from segmentry.common.records import Record
 from segmentry.common.vocabulary import is_year
 from segmentry.common.wording import number
 from segmentry.config.study import ColumnType
+from segmentry.profile.outcomes import Outcome
 
 # NaN where it is withheld or there are no rows. Plain JSON has null for that.
 Amount = Annotated[float, BeforeValidator(lambda value: math.nan if value is None else value)]
@@ -148,6 +149,7 @@ class Profile(Record):
     case_weight: str | None = None  # the column that weighs the shares and the columns' figures
     flags: dict[str, int]
     amount_columns: list[str]
+    outcomes: list[Outcome] = []
     unmatched_personas: list[str]
     warnings: list[str] = []
     renamed: list[Rename] = []

@@ -1,0 +1,60 @@
+"""Outcomes by segment, having passed the gate. The report's kernel imports this, so it holds records only."""
+
+from typing import Literal
+
+from segmentry.common.records import Record
+from segmentry.common.wording import number
+
+CONFIDENCE = 0.95
+
+
+def rate_text(rate: float) -> str:
+    """Small rates keep a decimal, since 1.5% and 2.4% are far apart."""
+    if 0 < rate < 0.0005 or 0.9995 <= rate < 1:
+        return "<0.1%" if rate < 0.5 else ">99.9%"
+    return f"{rate:.1%}" if 0 < min(rate, 1 - rate) < 0.0995 else f"{rate:.0%}"
+
+
+class Estimate(Record):
+    """One segment's outcome. A figure is None where it is withheld, or no row has a value."""
+
+    segment: int
+    value: float | None = None  # the share of yes, or the mean
+    low: float | None = None  # the interval at CONFIDENCE; or, without a value, the range that the gate allows
+    high: float | None = None
+    lift: float | None = None  # the value over that of all rows
+    stands: Literal["higher", "lower"] | None = None  # than the other rows, by more than chance
+    differs_from: list[int] = []  # the segments from which it differs by more than chance
+    at_stake: float | None = None  # the sum of the outcome's amount over the rows with a yes
+
+
+class Outcome(Record):
+    name: str  # the column; `column=level` for one of several levels
+    column: str
+    label: str  # for a reader: "churn", or "status: lost"
+    is_rate: bool
+    level: str | None = None  # the one that counts as yes
+    overall: float | None
+    estimates: list[Estimate]  # one for each of `Profile.segments`
+    amount: str | None = None  # the label of the amount that is at stake
+    differs: bool = False  # some segments do, by more than chance
+    leads: bool = True  # of a column's several levels, only the most telling goes on cards and slides
+    headline: str = ""  # a title, with no full stop: "Churn runs from 4.1% to 61% across the segments"
+    finding: str = ""  # the sentences that follow it
+
+    def text(self, value: float | None) -> str:
+        return "–" if value is None else rate_text(value) if self.is_rate else number(value)
+
+    def value_text(self, estimate: Estimate) -> str:
+        """The value, or else the range that may be shown of it."""
+        if estimate.value is not None or estimate.low is None or estimate.high is None:
+            return self.text(estimate.value)
+        return f"≥{self.text(estimate.low)}" if estimate.high == 1 else f"≤{self.text(estimate.high)}"
+
+    def interval_text(self, estimate: Estimate) -> str:
+        if estimate.value is None or estimate.low is None:
+            return ""
+        return f"{self.text(estimate.low)} to {self.text(estimate.high)}"
+
+    def lift_text(self, estimate: Estimate) -> str:
+        return "" if (lift := estimate.lift) is None else f"{lift:.{1 if lift >= 0.95 else 2}f}×"
