@@ -234,6 +234,8 @@ class ProfileSettings(Section):
 class ReportSettings(Section):
     min_rows: PositiveInt = 5
     """Nothing that is made to be passed around describes fewer rows than this."""
+    noun: str | None = Field(None, pattern=r"^[^/]*[^/\s][^/]*(/[^/]*[^/\s][^/]*)?$")
+    """What the rows are, such as `customers` or `goose/geese`. By default, what the key's name says."""
     notebook: str | None = None
     """Your own copy of the report's notebook."""
 

@@ -1,7 +1,5 @@
 """The profile step: describe and name the segments."""
 
-from collections import Counter
-
 import pandas as pd
 
 from segmentry.clean.cleaning import Cleaning
@@ -15,6 +13,7 @@ from segmentry.prepare.defaults import FEWEST_SEGMENTS, MOST_SEGMENTS
 from segmentry.profile.assignment import model_values
 from segmentry.profile.columns import Segmented, profile_columns
 from segmentry.profile.disclosure import Gate
+from segmentry.profile.labels import column_labels, row_noun
 from segmentry.profile.naming import name_segments
 from segmentry.profile.portraits import ColumnProfile, Profile, SegmentProfile
 from segmentry.profile.renaming import find_renames, is_still_true
@@ -62,7 +61,7 @@ def profile(
     as_all = gate.too_few(totals.counted - fitted.counted)
     fitted = fitted.taking(totals, as_all)
     rows = Segmented(values, placed.segment, weights, ids, totals, fitted, used | as_all[placed.segment])
-    columns = profile_columns(rows, cleaning, model.recipe, _labels(study, cleaning, tracking), gate)
+    columns = profile_columns(rows, cleaning, model.recipe, column_labels(study, cleaning, tracking), gate)
     secret = {segment.id for segment in ordered if _names_a_secret(segment, columns, cleaning)}
     # A segment with too few rows to describe cannot show that its name is wrong.
     untrue = {
@@ -113,6 +112,7 @@ def profile(
         segments=segments,
         renamed=find_renames(ordered, named, former, untrue, study.profile.personas),
         columns=columns,
+        noun=row_noun(study, cleaning, model),
         assigned=totals.sizes.sum(),
         fitted=used.sum(),
         case_weight=cleaning.case_weight,
@@ -137,25 +137,6 @@ def _names_a_secret(segment: Segment, columns: list[ColumnProfile], cleaning: Cl
             if not column.category or (occurs and part.level not in column.category.levels):
                 return True
     return False
-
-
-def _labels(study: Study, cleaning: Cleaning, tracking: Tracking | None) -> dict[str, str]:
-    known = [*cleaning.columns, *(tracking.removed_columns if tracking else [])]
-    for setting in ("longitude", "latitude"):
-        if name := getattr(study.profile, setting):
-            numbers = [name for name, kind in cleaning.parser.types.items() if kind == "number"]
-            require_column(name, numbers, f"profile.{setting}")
-    uses = Counter(cleaning.reading.labels.values())
-    wordings = {name: wording for name, wording in cleaning.reading.labels.items() if uses[wording] == 1}
-    labels = {}
-    for name, kind in cleaning.parser.types.items():
-        label = wordings.get(name) or vocabulary.readable(name)
-        labels[name] = f"days since {label}" if kind == "date" else label
-    return labels | {
-        require_column(name, known, "profile.labels"): label
-        for name, label in study.profile.labels.items()
-        if label
-    }
 
 
 def _amounts(columns: list[ColumnProfile], study: Study) -> list[ColumnProfile]:

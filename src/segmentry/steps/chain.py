@@ -169,7 +169,7 @@ CHAIN = {
             *("totals", "placed", "previous_version"),
         ),
         makes=("profile", "model"),
-        settings=(*_SHAPING, "profile", "report.min_rows"),
+        settings=(*_SHAPING, "profile", "report.min_rows", "report.noun"),
         threaded=True,
         streams=True,
     ),

@@ -8,7 +8,8 @@ from segmentry.report.tables.data import repairs, repairs_by_column, roles, stat
 from segmentry.report.tables.evidence import candidates, density_grids, indices, pairs, stability
 from segmentry.report.tables.orders import backtest, rfm_bands, waterfall
 from segmentry.report.tables.paper import paper_claims, paper_figures
-from segmentry.report.tables.segments import described, level_shares, means, medians, rules_of_thumb, separation
+from segmentry.report.tables.rules import rules_of_thumb
+from segmentry.report.tables.segments import described, level_shares, means, medians, separation
 
 __all__ = [
     "backtest",

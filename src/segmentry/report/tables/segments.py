@@ -3,14 +3,13 @@
 import math
 
 import pandas as pd
-from markupsafe import Markup
 
-from segmentry.common.wording import counted, listed, percent
+from segmentry.common.wording import listed, percent
 from segmentry.export.report_data import ReportData
 from segmentry.profile.portraits import ColumnProfile
 from segmentry.report.markup import macro
 from segmentry.report.tables.comparison import level_lines, number_line
-from segmentry.report.tables.look import Cell, Line, Look, share, table, words
+from segmentry.report.tables.look import Cell, Line, Look, table
 
 RANKED_FEATURES = 20
 HARDLY = 0.02  # of a column's variation
@@ -92,20 +91,3 @@ def separation(report: ReportData) -> pd.DataFrame | None:
     note = "The share of each feature's variation that lies between segments, on the scale that is clustered."
     note += f" The other {len(features) - len(lines)} features have less." if len(features) > len(lines) else ""
     return table(lines, ["Separation"], Look(title, note, style="shares ranked", half=True))
-
-
-def rules_of_thumb(report: ReportData) -> pd.DataFrame:
-    lines = {}
-    for rule in report.rules_of_thumb:
-        segment, text = report.segments[rule.segment], words(" and ".join(rule.conditions))
-        written = Markup('<br><span class="quiet">and</span> ').join(rule.conditions)
-        none = words("Too few rows to describe." if segment.withheld else "No short rule was found.", "quiet")
-        cells = [share(rule.precision, "precision"), share(rule.coverage, "coverage")]
-        lines[segment.id] = Line(
-            macro("named", segment), [text._replace(text=written) if written else none, *cells]
-        )
-    note = (
-        f"Both figures are measured on {counted(report.held_out, 'row')} that the rules were not learned from. "
-        "A blank number meets no condition."
-    )
-    return table(lines, ["Rule", "Precision", "Coverage"], Look("", note, "Segment", "rules"))
