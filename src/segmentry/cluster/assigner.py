@@ -24,15 +24,17 @@ class Assigned(NamedTuple):
 class _Assigner(Record):
     distance: Distance
 
-    def assign(self, points: Array) -> Assigned:
+    def assign(self, points: Array, ends: Array | None = None) -> Assigned:
+        """`ends` says where each cluster would lead each row. The runner-up then leads somewhere else."""
         count = len(points)
         whole = Assigned(np.empty(count, np.int32), np.empty(count, np.int32), np.empty(count), np.empty(count))
         for rows in chunks(count, _BLOCK):
-            for target, part in zip(whole, self._assign(self.distance.prepare(points[rows])), strict=True):
+            found = self._assign(self.distance.prepare(points[rows]), None if ends is None else ends[:, rows])
+            for target, part in zip(whole, found, strict=True):
                 target[rows] = part
         return whole
 
-    def _assign(self, prepared: Array) -> Assigned:
+    def _assign(self, prepared: Array, ends: Array | None) -> Assigned:
         raise NotImplementedError
 
 
@@ -47,17 +49,17 @@ class CentreAssigner(_Assigner):
     def k(self) -> int:
         return len(self.centres)
 
-    def _assign(self, prepared: Array) -> Assigned:
+    def _assign(self, prepared: Array, ends: Array | None) -> Assigned:
         is_root = self.distance.metric == "euclidean"
-        costs = self._costs(prepared)
+        costs = self.costs(prepared)
         if self.offsets is None:
-            return _nearest(np.sqrt(costs) if is_root else costs)
+            return _nearest(np.sqrt(costs) if is_root else costs, ends)
         shifted = costs + self.offsets[:, None]
-        found = _nearest(np.sqrt(shifted) if is_root else shifted)
+        found = _nearest(np.sqrt(shifted) if is_root else shifted, ends)
         own = costs[found.label, np.arange(len(prepared))]
         return found._replace(remoteness=np.sqrt(own) if is_root else own)
 
-    def _costs(self, prepared: Array) -> Array:
+    def costs(self, prepared: Array) -> Array:
         """Per centre and row, the distance; squared if it is Euclidean."""
         if not self.distance.is_euclidean:
             return self.distance.between(self.centres, prepared)
@@ -83,13 +85,13 @@ class MixtureAssigner(_Assigner):
     def k(self) -> int:
         return len(self.means)
 
-    def _assign(self, prepared: Array) -> Assigned:
+    def _assign(self, prepared: Array, ends: Array | None) -> Assigned:
         prepared = np.asfortranarray(prepared)
         squared = np.zeros((self.k, len(prepared)))
         for total, mean, whitener in zip(squared, self.means, self.whiteners, strict=True):
             for values in apply_map(prepared - mean, whitener).T:
                 total += values * values
-        label, runner_up, best, second = _two_lowest(squared / 2 - self.offsets[:, None])
+        label, runner_up, best, second = _two_lowest(squared / 2 - self.offsets[:, None], ends)
         # One minus the odds of the runner-up; the remoteness is the Mahalanobis distance.
         return Assigned(
             label, runner_up, -np.expm1(best - second), np.sqrt(squared[label, np.arange(len(label))])
@@ -113,7 +115,7 @@ class NeighbourAssigner(_Assigner):
     def k(self) -> int:
         return int(self.labels[-1]) + 1 if len(self.labels) else 0
 
-    def _assign(self, prepared: Array) -> Assigned:
+    def _assign(self, prepared: Array, ends: Array | None) -> Assigned:
         count = len(prepared)
         if self.k == 0:
             return Assigned(np.full(count, NOISE), np.full(count, -1), np.ones(count), np.full(count, np.inf))
@@ -122,7 +124,7 @@ class NeighbourAssigner(_Assigner):
         reach = np.empty((self.k, count))
         for rows in chunks(count, 128):
             reach[:, rows] = np.minimum.reduceat(exemplars.distances(prepared[rows]), firsts, axis=1).T
-        found = _nearest(reach)
+        found = _nearest(reach, ends)
         if self.radii is not None:
             noise = found.remoteness > self.radii[found.label]
             found.margin[noise] = 1 - self.radii[found.label[noise]] / found.remoteness[noise]
@@ -131,20 +133,75 @@ class NeighbourAssigner(_Assigner):
         return found
 
 
-Assigner = Annotated[CentreAssigner | MixtureAssigner | NeighbourAssigner, Field(discriminator="kind")]
+Unedited = Annotated[CentreAssigner | MixtureAssigner | NeighbourAssigner, Field(discriminator="kind")]
 
 
-def _two_lowest(costs: Array) -> tuple[Array, Array, Array, Array]:
+class Fork(Record):
+    """An assigner whose clusters are pieces. Each leads to a cluster, or as `k + n` to the nth split."""
+
+    assigner: Unedited
+    leads: list[int]
+
+
+class EditedAssigner(Record):
+    """The fitted assigner gives a row its piece, and splits divide that further.
+
+    Merged pieces lead to one cluster. So an edit moves no row into or out of a cluster that it does not name.
+    """
+
+    kind: Literal["edited"] = "edited"
+    k: int
+    fitted: Fork
+    splits: list[Fork] = []  # of centres; a split leads only to later ones
+
+    @property
+    def distance(self) -> Distance:
+        return self.fitted.assigner.distance
+
+    def assign(self, points: Array) -> Assigned:
+        ends = {cluster: np.full(len(points), cluster, np.int32) for cluster in range(self.k)}
+        onward: dict[int, Assigned] = {}
+        for lead, split in reversed(list(enumerate(self.splits, self.k))):
+            onward[lead] = _through(split, points, ends, onward)
+            ends[lead] = onward[lead].label
+        return _through(self.fitted, points, ends, onward)
+
+
+Assigner = Annotated[
+    CentreAssigner | MixtureAssigner | NeighbourAssigner | EditedAssigner, Field(discriminator="kind")
+]
+
+
+def unedited(assigner: Assigner) -> Unedited:
+    return assigner.fitted.assigner if isinstance(assigner, EditedAssigner) else assigner
+
+
+def _through(fork: Fork, points: Array, ends: dict[int, Array], onward: dict[int, Assigned]) -> Assigned:
+    """Where the rows end from this fork. The runner-up lies over the nearest border on their way."""
+    own = np.array([ends[lead] for lead in fork.leads])
+    piece, other, margin, remoteness = fork.assigner.assign(points, own)
+    label, runner_up = (np.where(at < 0, at, own[at, np.arange(len(points))]) for at in (piece, other))
+    for place, lead in enumerate(fork.leads):
+        if later := onward.get(lead):
+            closer = (piece == place) & (later.runner_up >= 0) & ((later.margin < margin) | (runner_up < 0))
+            runner_up[closer], margin[closer] = later.runner_up[closer], later.margin[closer]
+    return Assigned(label, runner_up, margin, remoteness)
+
+
+def _two_lowest(costs: Array, ends: Array | None) -> tuple[Array, Array, Array, Array]:
     """Per column: the lowest line, the next lowest, and their costs. Overwrites `costs`."""
     columns = np.arange(costs.shape[1])
     first = costs.argmin(axis=0)
     best = costs[first, columns]
     costs[first, columns] = np.inf
+    if ends is not None:
+        costs[ends == ends[first, columns]] = np.inf
     second = costs.argmin(axis=0)
-    return first, second if len(costs) > 1 else second - 1, best, costs[second, columns]
+    has_second = len(costs) > 1 if ends is None else ends[second, columns] != ends[first, columns]
+    return first, np.where(has_second, second, -1), best, costs[second, columns]
 
 
-def _nearest(distances: Array) -> Assigned:
-    label, runner_up, best, second = _two_lowest(distances)
+def _nearest(distances: Array, ends: Array | None) -> Assigned:
+    label, runner_up, best, second = _two_lowest(distances, ends)
     ratio = np.divide(best, second, out=np.ones_like(best), where=second > best)
     return Assigned(label, runner_up, 1 - ratio, best)

@@ -8,7 +8,7 @@ import numpy as np
 
 from segmentry.clean.parse import Parser
 from segmentry.clean.tails import compress
-from segmentry.cluster.assigner import CentreAssigner
+from segmentry.cluster.assigner import CentreAssigner, EditedAssigner, Fork
 from segmentry.cluster.distances import Distance
 from segmentry.common.arrays import Array
 from segmentry.common.errors import SegmentryError
@@ -35,12 +35,7 @@ def model_sql(
     A preparation comes before it. `table` is `customers` by default, or `orders` for a ledger.
     """
     model, table = model.dated(as_of), table or ("orders" if model.transactions else "customers")
-    assigner = model.assigner
-    if not isinstance(assigner, CentreAssigner):
-        raise SegmentryError(NO_SQL.format(model.method))
-    costs = _costs(model.recipe, assigner)
-    lowest = ",\n".join(f"    {cost}" for cost in costs)
-    branches = "".join(f"\n  WHEN {cost}\n  THEN {s.id}" for cost, s in zip(costs, model.segments, strict=True))
+    segment = _segment(model)
     own = "c.*"
     if clash := next((name for name in model.columns if name_key(name) == "segment"), None):
         own = ", ".join(f"c.{_name(name)}" + ' AS "segment_input"' * (name == clash) for name in model.columns)
@@ -61,8 +56,27 @@ def model_sql(
             as_of,
         )
         source = f"(\n{rows.sql('duckdb', pretty=True)}\n)"
-    sql = f"SELECT {own},\n  CASE LEAST(\n{lowest}\n  ){branches}\n  END AS segment\nFROM {source} AS c\n"
+    sql = f"SELECT {own},\n  {segment} AS segment\nFROM {source} AS c\n"
     return sql if dialect == "duckdb" else _translated(sql, dialect)
+
+
+def _segment(model: Model) -> str:
+    """The number of the nearest centre's segment; where that was split, of the nearest part."""
+    edited = model.assigner
+    if not isinstance(edited, EditedAssigner):
+        edited = EditedAssigner(k=edited.k, fitted=Fork(assigner=edited, leads=list(range(edited.k))))
+    k, splits = edited.k, edited.splits
+
+    def choice(fork: Fork) -> str:
+        if not isinstance(fork.assigner, CentreAssigner):
+            raise SegmentryError(NO_SQL.format(model.method))
+        costs = _costs(model.recipe, fork.assigner)
+        ends = [str(model.segments[lead].id) if lead < k else choice(splits[lead - k]) for lead in fork.leads]
+        lowest = ",\n".join(f"    {cost}" for cost in costs)
+        branches = "".join(f"\n  WHEN {cost}\n  THEN {end}" for cost, end in zip(costs, ends, strict=True))
+        return f"CASE LEAST(\n{lowest}\n  ){branches}\n  END"
+
+    return choice(edited.fitted)
 
 
 def _costs(recipe: Recipe, assigner: CentreAssigner) -> list[str]:

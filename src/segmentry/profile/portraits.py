@@ -83,6 +83,7 @@ class SegmentProfile(Record):
     amounts: dict[str, Amount]  # per label, the segment's share of the total
     action: str = ""
     note: str = ""
+    edit: str = ""  # such as "Merged from 2 and 4"
 
 
 class Migration(Record):
