@@ -6,17 +6,29 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from segmentry.api import Result, segment
     from segmentry.common.errors import SegmentryError
+    from segmentry.handoff.crm_list import export_list, read_list
     from segmentry.ingest.table import read_table
     from segmentry.model.model import Model, load_model
 
-__all__ = ["Model", "Result", "SegmentryError", "load_model", "read_table", "segment"]
+__all__ = [
+    "Model",
+    "Result",
+    "SegmentryError",
+    "export_list",
+    "load_model",
+    "read_list",
+    "read_table",
+    "segment",
+]
 __version__ = "0.2.0"
 
 _HOMES = {
     "Model": "model.model",
     "Result": "api",
     "SegmentryError": "common.errors",
+    "export_list": "handoff.crm_list",
     "load_model": "model.model",
+    "read_list": "handoff.crm_list",
     "read_table": "ingest.table",
     "segment": "api",
 }

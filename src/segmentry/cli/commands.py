@@ -127,6 +127,45 @@ def score(
 
 
 @app.command()
+def export(
+    version: Annotated[Path, Argument(help="A version's folder, such as results/shop/latest.")],
+    out: Annotated[Path, Option(help="The file to write: CSV, xlsx, TSV, Parquet or JSON Lines.")],
+    columns: Annotated[
+        list[str] | None, Option("--column", metavar="NAME", help="A column of the data to add. Repeatable.")
+    ] = None,
+    segments: Annotated[
+        list[str] | None, Option("--segment", help="Only this segment, by number or name. Repeatable.")
+    ] = None,
+    moved: Annotated[bool, Option("--moved", help="Only those whose segment has changed.")] = False,
+    new: Annotated[bool, Option("--new", help="Only those who are new; with --moved, both kinds.")] = False,
+    was: Annotated[
+        list[str] | None, Option(metavar="SEGMENT", help="Only those who were in this segment. Repeatable.")
+    ] = None,
+    data: Annotated[
+        Path | None, Option(help="For --column: the drop's file or folder, if it has moved.")
+    ] = None,
+    previous: Annotated[
+        Path | None, Option(help="The version to compare with.  [default: the previous drop's]")
+    ] = None,
+    force: Annotated[bool, Option("--force", help="Overwrite --out, whatever it holds.")] = False,
+) -> None:
+    """Write a list for a CRM: who is in which segment, and who has moved."""
+    from segmentry.handoff.crm_list import CrmList
+
+    found = CrmList(
+        version,
+        columns=columns or (),
+        segments=segments or (),
+        moved=moved,
+        new=new,
+        was=was or (),
+        data=data,
+        previous=previous,
+    )
+    print(f"Listed {counted(found.write(out, force), 'row')}: {out}", *found.notes, sep="\n")
+
+
+@app.command()
 def sql(
     model: ModelPath,
     dialect: Annotated[str, Option(help="Any of SQLGlot's, such as postgres or snowflake.")] = "duckdb",

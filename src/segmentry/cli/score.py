@@ -14,7 +14,8 @@ from segmentry.common.names import match_column
 from segmentry.common.spool import Spool
 from segmentry.common.threads import available_threads, stream_threads
 from segmentry.config.study import ReadSettings
-from segmentry.export.assignments import writer_for, written_headings
+from segmentry.export.assignments import writer_for
+from segmentry.handoff.out_file import check_target
 from segmentry.ingest.drops import find_drops
 from segmentry.ingest.exports import parts_of
 from segmentry.ingest.table import read_file
@@ -22,7 +23,6 @@ from segmentry.model.guards import Guards
 from segmentry.model.model import ASSIGNMENT_COLUMNS, Model
 from segmentry.prepare.records import ROW, table_name
 from segmentry.profile.placed import assignment_tables, placed_table
-from segmentry.versions.manifest import MANIFEST
 
 
 def score_file(
@@ -38,7 +38,7 @@ def score_file(
     """Returns the number of rows."""
     exports, write = _exports(path, model), writer_for(out)
     files = [file for export in exports for file in export]
-    _check_target(out, files, force)
+    check_target(out, files, force, "scoring result", _is_scoring_result)
     if joins and not model.preparation:
         raise SegmentryError("--join: the model joins no table.")
     model, threads = model.for_scoring(as_of, accept), available_threads()
@@ -91,27 +91,7 @@ def _exports(path: Path, model: Model) -> list[list[Path]]:
     return [parts_of(path)]
 
 
-def _check_target(out: Path, files: list[Path], force: bool) -> None:
-    if (out.resolve().parent / MANIFEST).exists():
-        raise SegmentryError(
-            "--out lies inside a published version, which never changes. Choose another folder."
-        )
-    if out.is_dir():
-        raise SegmentryError(f"--out names a folder. Name a file, such as {out / 'scored.csv'}.")
-    if not out.is_file():
-        return
-    if any(file.exists() and out.samefile(file) for file in files):
-        raise SegmentryError(f"--out would overwrite {out}, the file to score. Choose another name.")
-    if not force and out.stat().st_size and not _is_scoring_result(out):
-        raise SegmentryError(
-            f"--out would overwrite {out}, which is no earlier scoring result. Choose another name, "
-            f"or pass --force."
-        )
-
-
-def _is_scoring_result(path: Path) -> bool:
-    """By its columns. One to which somebody has added a column or a sheet is their work."""
-    headings = written_headings(path)
+def _is_scoring_result(headings: list[str]) -> bool:
     return headings in (
         list(ASSIGNMENT_COLUMNS),
         [ASSIGNMENT_COLUMNS[0], *headings[1:2], *ASSIGNMENT_COLUMNS[1:]],

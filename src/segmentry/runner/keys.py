@@ -9,10 +9,11 @@ from pathlib import Path
 from platform import python_version
 
 from segmentry.common.digests import file_hash, key_of
-from segmentry.common.disk import write_atomically
+from segmentry.common.disk import STEPS, write_atomically
 from segmentry.common.home import PACKAGE
 from segmentry.steps.chain import CHAIN, Step
 
+HASHES = f"{STEPS}/hashes.json"  # in the results folder
 LIBRARIES = [
     *(
         "chardetng-py",

@@ -22,7 +22,7 @@ from segmentry.runner.events import Event, tell
 from segmentry.runner.execution import JobFailed
 from segmentry.runner.fetch import Fetched, fetch_all, has_remote_data, plan_fetched
 from segmentry.runner.jobs import Jobs, Wildcards
-from segmentry.runner.keys import HashCache
+from segmentry.runner.keys import HASHES, HashCache
 from segmentry.runner.plan import StudyPlan
 from segmentry.runner.settings import resolve
 from segmentry.versions.front_page import FRONT_PAGE, check_front_page_is_ours, is_current, write_front_page
@@ -56,7 +56,7 @@ class Session:
         self.results = self._settings.results
         self.jobs = Jobs(workflow, self.results)
         self.scratch = f"{STEPS}/runs/{os.urandom(4).hex()}"  # for outputs that must be made anew in every run
-        self._hashes = HashCache(self.results / STEPS / "hashes.json")
+        self._hashes = HashCache(self.results / HASHES)
         self._plans: dict[str, StudyPlan] = {}
         self._fetched, self._stopping = Fetched(), threading.Event()
         for name in self._settings.chosen:

@@ -1,0 +1,1 @@
+"""What goes on to other systems from a finished version."""
