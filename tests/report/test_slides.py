@@ -1,0 +1,115 @@
+import io
+import re
+import zipfile
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from pptx import Presentation
+
+import segmentry
+from segmentry.slides.deck import HEIGHT, WIDTH
+from segmentry.steps.slides import make_slides
+
+RISKY = '=HYPERLINK("x") <b>&'
+LONER = 987_654
+
+
+def customers(seed, sizes):
+    rng = np.random.default_rng(seed)
+    group = np.repeat(range(len(sizes)), sizes)
+    return pd.DataFrame(
+        {
+            "customer_id": [f"C{row:04}" for row in range(len(group))],
+            "spend": rng.normal(np.take([200, 900, 500, LONER], group), 30).round(),
+            "visits": rng.normal(np.take([20, 22, 60, 400], group), 2).round(),
+            RISKY: rng.normal(np.take([50, 80, 80, 900], group), 3).round(),
+            "churn": np.where(rng.random(len(group)) < np.take([0.5, 0.1, 0.2, 1], group), "yes", "no"),
+        }
+    )
+
+
+def deck_of(result, folder):
+    result._chain.run("export", version=folder)  # `write` would also run the notebook
+    make_slides(folder, folder / "slides.pptx")
+    return Presentation(folder / "slides.pptx")
+
+
+def words(slide):
+    return " ".join(slide.element.xpath(".//a:t/text()"))
+
+
+def charts(slide):
+    return [shape.chart for shape in slide.shapes if getattr(shape, "has_chart", False)]
+
+
+@pytest.fixture(scope="module")
+def second(tmp_path_factory):
+    settings = {"fit": {"k": 3}, "title": "Shop\x07 " + RISKY}
+    first = segmentry.segment(customers(0, [120, 90, 60]), settings)
+    frame, folder = customers(1, [120, 90, 75]), tmp_path_factory.mktemp("slides")
+    result = segmentry.segment(frame, settings, previous=first.model)
+    return frame, result, folder, deck_of(result, folder)
+
+
+def test_the_slides_tell_the_story_in_order(second):
+    _, result, _, deck = second
+    titles = [slide.shapes.title.text for slide in deck.slides]
+    assert titles[0].endswith(f"{RISKY}: 285 customers in 3 segments")
+    assert titles[1].startswith("Side by side")
+    assert titles[2:5] == [f"{s['id']}. {s['name']}" for s in result.summary["segments"]]
+    assert titles[5].startswith("Churn")
+    assert titles[6].endswith("the model is kept")
+    assert titles[-1] == "Method"
+
+
+def test_charts_are_native_and_hold_the_true_figures(second):
+    frame, result, _, deck = second
+    segment = result.assignments["segment"]
+    [sizes], [churn] = charts(deck.slides[0]), charts(deck.slides[5])
+    assert sizes.plots[0].series[0].values == pytest.approx(segment.value_counts(normalize=True).sort_index().tolist())
+    rates = (frame["churn"] == "yes").groupby(segment).mean().sort_values(ascending=False)
+    assert churn.plots[0].series[0].values == pytest.approx(rates.tolist())
+    assert [int(name.split(".")[0]) for name in churn.plots[0].categories] == rates.index.tolist()
+
+
+def test_a_chart_s_workbook_matches_it_and_text_stays_text(second):
+    found = [chart for slide in second[-1].slides for chart in charts(slide)]
+    texts = []
+    for chart in found:
+        sheet = openpyxl.load_workbook(io.BytesIO(chart.part.chart_workbook.xlsx_part.blob)).active
+        names, values = sheet["A"][1:], sheet["B"][1:]
+        assert [cell.value for cell in names] == list(chart.plots[0].categories)
+        assert [cell.value for cell in values] == pytest.approx(chart.plots[0].series[0].values)
+        assert {cell.data_type for cell in names} == {"s"}
+        texts += [cell.value for cell in names]
+    assert any(text.startswith("=") for text in texts)
+
+
+def test_nothing_leaves_its_slide_or_is_too_small_to_read(second):
+    for slide in second[-1].slides:
+        for shape in slide.shapes:
+            assert (shape.left + shape.width) / 12_700 <= WIDTH
+            assert (shape.top + shape.height) / 12_700 <= HEIGHT
+        assert min(map(int, slide.element.xpath(".//a:rPr/@sz"))) >= 1100
+
+
+def test_equal_results_are_equal_files(second, tmp_path):
+    folder = second[2]
+    make_slides(folder, tmp_path / "again.pptx")
+    assert (tmp_path / "again.pptx").read_bytes() == (folder / "slides.pptx").read_bytes()
+    assert {entry.date_time[0] for entry in zipfile.ZipFile(folder / "slides.pptx").infolist()} == {2000}
+
+
+def test_a_segment_of_too_few_rows_is_not_described(tmp_path):
+    settings = {"fit": {"k": 4}, "clean": {"outliers": {"method": "none"}}, "scale": {"transform": "none"}}
+    frame = customers(2, [120, 90, 60, 2])
+    result = segmentry.segment(frame, settings)
+    [small] = result.summary["withheld_segments"]
+    deck = deck_of(result, tmp_path)
+    assert not any(slide.shapes.title.text.startswith(f"{small}.") for slide in deck.slides)
+    shown = [words(slide) for slide in deck.slides]
+    shown += [name for slide in deck.slides for chart in charts(slide) for name in chart.plots[0].categories]
+    assert not re.search(r"98[78],\d\d\d", " ".join(shown))
+    assert "cannot be described" in shown[0]
