@@ -68,7 +68,9 @@ def test_charts_are_native_and_hold_the_true_figures(second):
     frame, result, _, deck = second
     segment = result.assignments["segment"]
     [sizes], [churn] = charts(deck.slides[0]), charts(deck.slides[5])
-    assert sizes.plots[0].series[0].values == pytest.approx(segment.value_counts(normalize=True).sort_index().tolist())
+    assert sizes.plots[0].series[0].values == pytest.approx(
+        segment.value_counts(normalize=True).sort_index().tolist()
+    )
     rates = (frame["churn"] == "yes").groupby(segment).mean().sort_values(ascending=False)
     assert churn.plots[0].series[0].values == pytest.approx(rates.tolist())
     assert [int(name.split(".")[0]) for name in churn.plots[0].categories] == rates.index.tolist()

@@ -118,3 +118,20 @@ rule report:
         **JOBS.params,
     run:
         JOBS.run(wildcards, input, output, params, log, threads)
+
+
+rule slides:
+    """The first screen of the report, as slides."""
+    input:
+        version=JOBS.input("version"),
+    output:
+        deck="_steps/slides/{key}/slides.pptx",
+    log:
+        "_steps/logs/slides/{key}.log",
+    threads: JOBS.threads
+    resources:
+        **JOBS.resources,
+    params:
+        **JOBS.params,
+    run:
+        JOBS.run(wildcards, input, output, params, log, threads)

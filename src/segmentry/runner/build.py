@@ -74,13 +74,14 @@ class Build:
 
     @property
     def staged(self) -> Path:
-        """The version's folder until it is published, without the report."""
+        """The version's folder until it is published, without the report and the slides."""
         return self.folder("export") / "version"
 
     @property
     def outputs(self) -> list[Path]:
-        """That folder, and the report's files."""
-        return [self.staged, *(self.folder("report") / name for name in ("report.ipynb", "report.html"))]
+        """That folder, and the files that are made of it."""
+        report = [self.folder("report") / name for name in ("report.ipynb", "report.html")]
+        return [self.staged, *report, self.folder("slides") / "slides.pptx"]
 
 
 def plan_build(

@@ -26,6 +26,7 @@ LIBRARIES = [
         "openpyxl",
         "pandas",
         "pyarrow",
+        "python-pptx",
     ),
     *("pydantic", "pyreadstat", "python-calamine", "scikit-learn", "scipy", "seaborn", "sqlglot", "xlsxwriter"),
 ]

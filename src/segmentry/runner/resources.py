@@ -40,5 +40,5 @@ def needs(task: Task, inputs: list[Input], rolled_up: bool = False) -> Needs:
         rivals=task.count + bool(step.beside and size < 5 * SAMPLE_MB),  # past that, threads gain more
         mem_mb=round(step.memory_mb + held),
         runtime=round(10 + (size if step.streams else min(size, SAMPLE_MB)) / 100),
-        small=size <= (SMALL_PART_MB if is_part else SMALL_MB) or step.uses_kernel,
+        small=size <= (SMALL_PART_MB if is_part else SMALL_MB) or step.takes_no_rows,
     )

@@ -98,7 +98,9 @@ def add_intervals(chart: Any, lows: Sequence[float], highs: Sequence[float]) -> 
 
     kind = '<c:errBarType val="both"/><c:errValType val="cust"/><c:noEndCap val="0"/>'
     line = f'<c:spPr><a:ln w="15875"><a:solidFill><a:srgbClr val="{INK[1:]}"/></a:solidFill></a:ln></c:spPr>'
-    whiskers = f"<c:errBars {nsdecls('c', 'a')}>{kind}{side('plus', highs)}{side('minus', lows)}{line}</c:errBars>"
+    whiskers = (
+        f"<c:errBars {nsdecls('c', 'a')}>{kind}{side('plus', highs)}{side('minus', lows)}{line}</c:errBars>"
+    )
     series._element.cat.addprevious(parse_xml(whiskers))
 
 

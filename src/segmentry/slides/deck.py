@@ -29,7 +29,7 @@ class Deck:
         self._file, self._footer = Presentation(), plain(footer)
         self._file.slide_width, self._file.slide_height = Pt(WIDTH), Pt(HEIGHT)
         del self._file.element.sldSz.attrib["type"]  # which says 4:3
-        self._layout = self._file.slide_layouts[_TITLE_ONLY]
+        self._layout: Any = self._file.slide_layouts[_TITLE_ONLY]
         for layout in [layout for layout in self._file.slide_layouts if layout is not self._layout]:
             self._file.slide_layouts.remove(layout)  # they are laid out for 4:3
         _lay_out(self._file.slide_master)

@@ -37,7 +37,8 @@ class Grid(NamedTuple):
         # A narrow cell wastes more of each line.
         rooms = [0.9 * (width - 2 * _PADDING) for width in self._widths(box)]
         return [
-            2 * _PADDING + size * LINE * max(lines_of(text, size, room) for text, room in zip(row, rooms, strict=True))
+            2 * _PADDING
+            + size * LINE * max(lines_of(text, size, room) for text, room in zip(row, rooms, strict=True))
             for row in self._texts()
         ]
 
@@ -48,7 +49,9 @@ class Grid(NamedTuple):
         return self._replace(lines=self.lines[: max(kept, 1)])
 
     def add_to(self, slide: Any, box: Box) -> None:
-        size = next((s for s in range(_LARGEST, SMALLEST, -1) if sum(self._heights(box, s)) <= box.height), SMALLEST)
+        size = next(
+            (s for s in range(_LARGEST, SMALLEST, -1) if sum(self._heights(box, s)) <= box.height), SMALLEST
+        )
         table = slide.shapes.add_table(len(self.lines) + 1, len(self.headings), *box.lengths).table
         table.horz_banding = False
         table._tbl.tblPr[0].text = _PLAIN_STYLE

@@ -23,7 +23,9 @@ def shown_outcomes(report: ReportData) -> list[Outcome]:
 
 def outcome_line(outcome: Outcome) -> Line:
     cells = [Cell(estimate.value, outcome.value_text(estimate)) for estimate in outcome.estimates]
-    return Line(outcome.label, [*cells, Cell(outcome.overall, outcome.text(outcome.overall), style="quiet")], "total")
+    return Line(
+        outcome.label, [*cells, Cell(outcome.overall, outcome.text(outcome.overall), style="quiet")], "total"
+    )
 
 
 def outcome_sentences(report: ReportData, segment: SegmentProfile) -> list[str]:
@@ -35,14 +37,17 @@ def outcome_sentences(report: ReportData, segment: SegmentProfile) -> list[str]:
             sentences.append(
                 f"{capitalised(outcome.label)}: {outcome.value_text(found)}"
                 f"{interval and f' ({interval})'}, against {outcome.text(outcome.overall)} overall."
-                + f" {number(found.at_stake)} of {outcome.amount} is at stake." * bool(found.at_stake)
+                + f" {number(found.at_stake)} of {outcome.amount} is at stake."
+                * bool(found.at_stake)
             )
     return sentences
 
 
 def outcomes(deck: Deck, report: ReportData) -> None:
     for outcome in shown_outcomes(report):
-        known = [estimate for estimate in outcome.estimates if estimate.value is not None or estimate.low is not None]
+        known = [
+            estimate for estimate in outcome.estimates if estimate.value is not None or estimate.low is not None
+        ]
         if not known:
             continue
         known = sorted(known, key=lambda e: -(e.low or 0 if e.value is None else e.value))
@@ -73,7 +78,12 @@ def outcomes(deck: Deck, report: ReportData) -> None:
                 str(e.segment or "None"),
                 [
                     words(text)
-                    for text in [outcome.value_text(e), outcome.interval_text(e), outcome.lift_text(e), number(e.at_stake)]
+                    for text in [
+                        outcome.value_text(e),
+                        outcome.interval_text(e),
+                        outcome.lift_text(e),
+                        number(e.at_stake),
+                    ]
                 ][: len(headings) - 1],
             )
             for e in found
@@ -94,7 +104,8 @@ def backtest(deck: Deck, report: ReportData) -> None:
     )
     above, below = BODY.stacked(FINDING_HEIGHT - 16)
     how = (
-        f"The segments were fitted again on the lines up to {tested.as_of}, and followed for {tested.days} days. "
+        f"The segments were fitted again on the lines up to {tested.as_of}, "
+        f"and followed for {tested.days} days. "
         "Each group has the name of today's segment that is most like it."
     )
     add_text(slide, above, [Paragraph(how, colour=MUTED)], largest=15)
@@ -103,5 +114,12 @@ def backtest(deck: Deck, report: ReportData) -> None:
     again = [least if least == most else math.nan for least, most in (known[at].bought_again for at in ranked)]
     left, right = below.beside(0.5)
     spend = [known[at].spend for at in ranked]
-    add_bars(slide, left, "Mean spend", names, [Series("Mean spend", spend, colours)], "#,##0" + ".00" * (max(spend) < 100))
+    add_bars(
+        slide,
+        left,
+        "Mean spend",
+        names,
+        [Series("Mean spend", spend, colours)],
+        "#,##0" + ".00" * (max(spend) < 100),
+    )
     add_bars(slide, right, "Bought again", names, [Series("Bought again", again, colours)], "0%")

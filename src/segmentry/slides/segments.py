@@ -29,7 +29,9 @@ def side_by_side(deck: Deck, report: ReportData) -> None:
     if not report.compares:
         return
     everyone = Cell(1, "100%", style="quiet")
-    lines = [Line(f"Share of {profile.noun.many}", [*(share(s.share) for s in profile.segments), everyone], "total")]
+    lines = [
+        Line(f"Share of {profile.noun.many}", [*(share(s.share) for s in profile.segments), everyone], "total")
+    ]
     lines += [
         Line(f"Share of {label}", [*(share(s.amounts.get(label)) for s in profile.segments), everyone])
         for label in islice(profile.segments[shown[0]].amounts, 2)
@@ -74,8 +76,15 @@ def one_each(deck: Deck, report: ReportData) -> None:
                 slide,
                 right,
                 f"Below and above all {profile.noun.many}: the longer, the further",
-                [f"{capitalised(one.heading)}: {one.cells[place].text} (all {one.cells[-1].text})" for one in lines],
-                [Series(titled(segment), own, [colour(segment.colour) if shade > 0 else NOISE for shade in own])],
+                [
+                    f"{capitalised(one.heading)}: {one.cells[place].text} (all {one.cells[-1].text})"
+                    for one in lines
+                ],
+                [
+                    Series(
+                        titled(segment), own, [colour(segment.colour) if shade > 0 else NOISE for shade in own]
+                    )
+                ],
                 "0.0",
             )
             drop_scale(chart, min(0, *shades), max(0, *shades))
@@ -97,11 +106,16 @@ def _card(report: ReportData, segment: SegmentProfile) -> list[Paragraph]:
         *(Paragraph(capitalised(trait), bullet=True) for trait in segment.traits),
         *(Paragraph(sentence, bold=True) for sentence in outcome_sentences(report, segment)),
     ]
-    if (tested := profile.backtest) and (later := tested.segments.get(segment.id)) and later.spend == later.spend:
+    if (
+        (tested := profile.backtest)
+        and (later := tested.segments.get(segment.id))
+        and later.spend == later.spend
+    ):
         again = percent_range(*later.bought_again)
         card.append(
             Paragraph(
-                f"Back-test: {again} bought again in {tested.days} days, and spend averaged {number(later.spend)}.",
+                f"Back-test: {again} bought again in {tested.days} days, "
+                f"and spend averaged {number(later.spend)}.",
                 bold=True,
             )
         )

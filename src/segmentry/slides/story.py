@@ -31,14 +31,16 @@ def write_slides(report: ReportData, path: Path) -> None:
 
 def _headline(deck: Deck, report: ReportData) -> None:
     profile = report.profile
-    slide = deck.slide(f"{report.title}: {profile.noun.counted(profile.assigned)} in {counted(report.k, 'segment')}")
+    slide = deck.slide(
+        f"{report.title}: {profile.noun.counted(profile.assigned)} in {counted(report.k, 'segment')}"
+    )
     left, right = BODY.beside(0.4)
     hidden = [segment for segment in profile.segments if segment.withheld]
     remarks = [
         report.verdict_reason,
         weighted_note(profile.case_weight) if profile.case_weight else "",
-        f"{counted(len(hidden), 'segment')} of under {profile.noun.counted(report.min_rows)} cannot be described."
-        * bool(hidden),
+        f"{counted(len(hidden), 'segment')} of under {profile.noun.counted(report.min_rows)} cannot "
+        f"be described." * bool(hidden),
         f"See {counted(len(profile.warnings), 'caution')} before the method." * bool(profile.warnings),
     ]
     add_text(
@@ -103,7 +105,9 @@ def _changes(deck: Deck, report: ReportData) -> None:
             for label, sizes, shade in zip(side_labels(report), (before, now), (BEFORE, AFTER), strict=True)
         ]
         caption = f"Number of {profile.noun.many}" + ", where it changed most" * (len(numbers) < len(changes))
-        add_bars(slide, right, caption, [short_title(mark(report, number)) for number in numbers], series, "#,##0")
+        add_bars(
+            slide, right, caption, [short_title(mark(report, number)) for number in numbers], series, "#,##0"
+        )
 
 
 def _cautions(deck: Deck, report: ReportData) -> None:

@@ -25,7 +25,8 @@ class Step:
     threaded: bool = False
     beside: str | None = None  # a step that can run at the same time, and is left a core
     streams: bool = False  # passes over every row, and not only over the sample
-    uses_kernel: bool = False  # and no rows, so its work does not grow with the table
+    uses_kernel: bool = False
+    takes_no_rows: bool = False  # so its work does not grow with the table
     memory_mb: int = 700  # before any data
 
     @property
@@ -196,5 +197,7 @@ CHAIN = {
         fills=("executed", "page"),
         given=("title",),
         uses_kernel=True,
+        takes_no_rows=True,
     ),
+    "slides": Step("steps.slides:make_slides", takes=("version",), fills=("deck",), takes_no_rows=True),
 }
