@@ -168,6 +168,8 @@ class FitSettings(Section):
     """
     k: Literal["auto"] | Annotated[int, Field(ge=2, le=MAX_K)] = "auto"
     """The number of segments. Density methods find their own."""
+    min_share: float | None = Field(None, gt=0, le=0.5)
+    """The least share of the rows that a segment may hold, such as 0.08."""
     distance: DistanceName = "euclidean"
     """The distance for every method and for the silhouette."""
     p: float = Field(3, ge=1)
@@ -187,6 +189,29 @@ class FitSettings(Section):
     def first_method(self) -> Method:
         """The method that is published unless a rival does better."""
         return "kmeans" if self.method == "auto" else self.method
+
+
+class EditSettings(Section):
+    merge: list[list[PositiveInt]] = []
+    """Segments to join, by their published numbers: `[[2, 4]]`. The lowest number stays."""
+    split: dict[PositiveInt, Annotated[int, Field(ge=2, le=MAX_K)]] = {}
+    """Segments to divide, each into so many parts: `{3: 2}`. The largest part keeps the number."""
+
+    @field_validator("merge", mode="before")
+    @classmethod
+    def _allow_one_list(cls, value: object) -> object:
+        is_flat = isinstance(value, list) and value and all(isinstance(item, int) for item in value)
+        return [value] if is_flat else value
+
+    @field_validator("merge")
+    @classmethod
+    def _check_merges(cls, merges: list[list[int]]) -> list[list[int]]:
+        if any(len(set(numbers)) < 2 for numbers in merges):
+            raise ValueError("a merge names two or more different segments, such as [[2, 4]]")
+        return [list(numbers) for numbers in dict.fromkeys(tuple(sorted(set(own))) for own in merges)]
+
+    def __bool__(self) -> bool:
+        return bool(self.merge or self.split)
 
 
 def _as_texts(value: object) -> list[str]:
@@ -268,6 +293,7 @@ class Study(Section):
     scale: ScaleSettings = Field(default_factory=ScaleSettings)
     sweep: SweepSettings = Field(default_factory=SweepSettings)
     fit: FitSettings = Field(default_factory=FitSettings)
+    edit: EditSettings = Field(default_factory=EditSettings)
     track: TrackSettings = Field(default_factory=TrackSettings)
     profile: ProfileSettings = Field(default_factory=ProfileSettings)
     report: ReportSettings = Field(default_factory=ReportSettings)
@@ -325,6 +351,8 @@ class Study(Section):
             mode="json", include={**whole, "sweep": searched | grid}, exclude={"clean": {"as_of"}}
         )
         shaping["columns"] = self.columns.shaping()
+        if not self.fit.min_share:  # as in the models that are older than that setting
+            del shaping["fit"]["min_share"]
         return shaping | ({"prepare": prepare} if (prepare := self.prepare.shaping()) else {})
 
     def changed_since(self, stored: dict[str, Any]) -> list[str]:
@@ -350,4 +378,27 @@ class Study(Section):
             raise ValueError(f"{fit.method} finds its own number of segments, so fit.k must be auto")
         if fit.distance in MATCHING_DISTANCES and self.scale.pca:
             raise ValueError(f"{fit.distance} counts matching values, and principal components never match")
+        return self
+
+    @model_validator(mode="after")
+    def _check_min_share(self) -> Self:
+        fit = self.fit
+        if not fit.min_share:
+            return self
+        if not METHODS[fit.first_method].nearest_centre:
+            able = ", ".join(method for method, abilities in METHODS.items() if abilities.nearest_centre)
+            raise ValueError(
+                f"fit.min_share moves the borders between centres, and {fit.method} does not place rows by "
+                f"their nearest centre. Use one of {able}, or join small segments with edit.merge"
+            )
+        if fit.distance not in EUCLIDEAN_KINDS:
+            raise ValueError(
+                f"fit.min_share offsets squared distances, so it needs a Euclidean distance and not "
+                f"{fit.distance}"
+            )
+        if fit.k != "auto" and fit.k * fit.min_share > 1 + 1e-9:
+            raise ValueError(
+                f"{fit.k} segments (fit.k) cannot each hold {fit.min_share * 100:g}% of the rows "
+                "(fit.min_share). Lower one of the two"
+            )
         return self
