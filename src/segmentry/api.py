@@ -14,7 +14,7 @@ from segmentry.common.home import REPORT_NOTEBOOK
 from segmentry.config.load import load_study
 from segmentry.config.study import Study
 from segmentry.export.report_data import Provenance
-from segmentry.export.tables import profile_table
+from segmentry.export.tables import outcomes_table, profile_table
 from segmentry.model.model import Model
 from segmentry.prepare.defaults import with_defaults
 from segmentry.prepare.records import ROW, joined_files
@@ -32,6 +32,7 @@ class Result:
     sweep: pd.DataFrame
     profile: pd.DataFrame
     centres: pd.DataFrame
+    outcomes: pd.DataFrame
     model: Model
     customers: pd.DataFrame | None  # the prepared table, where there is a preparation
     _chain: InMemory = field(compare=False)
@@ -129,6 +130,7 @@ def segment(
         sweep=sweep_table(findings.sweeps),
         profile=profile_table(findings.profile, columns),
         centres=profile_table(findings.profile, columns, fitted=True),
+        outcomes=outcomes_table(findings.profile),
         model=model,
         customers=customers,
         _chain=chain,

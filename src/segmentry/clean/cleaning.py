@@ -14,6 +14,7 @@ from segmentry.clean.hashing import canonical_order, hash_rows
 from segmentry.clean.learn_parser import learn_parser
 from segmentry.clean.left_out import unplaced_answers, unused_numbers
 from segmentry.clean.levels import level_labels, suspected_misspellings
+from segmentry.clean.outcomes import outcome_columns
 from segmentry.clean.parse import Parser
 from segmentry.clean.placeholders import is_placeholder, learn_placeholders, without_placeholders
 from segmentry.clean.repair_log import Entry, log_repairs
@@ -43,6 +44,7 @@ class Cleaning(Record):
     repair_log: list[Entry]
     repeated_identifiers: int
     misspellings: dict[str, dict[str, str]]
+    outcomes: dict[str, str] = {}  # each with the level that the settings count as yes, if any
     warnings: list[str] = []  # about columns, for the first screen; they never quote a cell
 
     def having(self, role: str) -> list[str]:
@@ -130,6 +132,7 @@ def clean(
         if not (columns[name].personal or columns[name].levels_hidden or name in parser.separators)
         if (found := suspected_misspellings(keys))
     }
+    outcomes, not_shown = outcome_columns(study.columns.outcomes, columns, parser, labels)
     repeated = count_repeated_identifiers(rows, identifier) if identifier else 0
     return sample, Cleaning(
         reading=reading,
@@ -144,7 +147,8 @@ def clean(
         repair_log=log_repairs(features, repairs, duplicate, invalid, stand_ins),
         repeated_identifiers=max(repeated - len(repeats), 0),
         misspellings=misspellings,
-        warnings=warnings,
+        outcomes=outcomes,
+        warnings=[*warnings, *not_shown],
     )
 
 

@@ -17,6 +17,9 @@ class Column(Record):
     form: Form = "plain"
     personal: bool = False  # its values could single somebody out, so none is ever shown
     levels_hidden: bool = False  # a category whose levels are not shown until the user lists it
+    protected: bool = False  # a protected characteristic
+    outcome: bool = False  # by its name; columns.outcomes may list others
+    set_aside: bool = False  # it would be a feature, but for columns.outcomes
 
     @property
     def used(self) -> bool:

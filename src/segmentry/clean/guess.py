@@ -23,6 +23,8 @@ FEWEST_FILLED = 0.3  # below this share, a feature would be mostly its fill
 
 ROW_NUMBER = "It numbers the rows."
 SCALE = "Ordered answers, counted 1, 2, 3 and so on from the lowest."
+PROTECTED = "A protected characteristic."
+OUTCOME = "An outcome, which segments should explain and not be built from."
 HIDDEN = "Its levels could be people's names. To see them, list it in columns.describe."
 
 
@@ -145,7 +147,10 @@ def _describing(name: str, guess: Guess, cells: pd.Series, levels: int, texts: l
     if column.role == "id" and cells.count() < len(cells) / 2:
         return _guess("ignored", "text", "Its values all differ, but most rows have none.")
     if column.role == "feature" and (why := _only_describes(name, column, cells, levels, texts)):
-        return Guess(column.replace(role="describe", why=why))
+        outcome = why == OUTCOME and column.type != "date" and column.form != "options"
+        return Guess(column.replace(role="describe", why=why, protected=why == PROTECTED, outcome=outcome))
+    if column.role == "describe" and named(name, names.PROTECTED):
+        return guess._replace(column=column.replace(protected=True))
     return guess
 
 
@@ -153,7 +158,7 @@ def _only_describes(name: str, column: Column, cells: pd.Series, levels: int, te
     few = levels <= FEATURE_LEVELS
     ticked = column.form == "tick" and any(names.is_term(text, names.PROTECTED) for text in texts)
     if few and (named(name, names.PROTECTED) or ticked or (levels <= 10 and names.protected_levels(texts))):
-        return "A protected characteristic."
+        return PROTECTED
     whole = cells.dtype.kind in "fiu" and bool((cells.dropna() % 1 == 0).all())
     amount = column.type == "number" and (named(name, names.COUNT, names.MONEY) or not whole)
     if named(name, names.SEGMENT_LABEL) and column.type != "date" and not amount:
@@ -161,7 +166,7 @@ def _only_describes(name: str, column: Column, cells: pd.Series, levels: int, te
     # "Orders cancelled" counts what a customer did; "cancelled" says how the story ended.
     count = column.type == "number" and whole and cells.min() == 0 and len(names.words(name)) > 1
     if not count and (named(name, names.OUTCOME) or (few and named(name, names.VAGUE_OUTCOME))):
-        return "An outcome, which segments should explain and not be built from."
+        return OUTCOME
     if named(name, names.CALENDAR) and levels <= 31 and column.type != "date":
         return "A place in the calendar, not a trait."
     if (filled := cells.count() / len(cells)) < FEWEST_FILLED and column.form in ("plain", "scale"):

@@ -29,6 +29,7 @@ def unused_numbers(
         settings.case_weight or "",
         *settings.ignore,
         *settings.describe,
+        *settings.outcomes,
         *settings.types,
     ]
     by_reason: dict[str, list[str]] = {}

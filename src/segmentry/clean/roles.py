@@ -7,6 +7,7 @@ import pandas as pd
 
 from segmentry.clean.cells import is_text
 from segmentry.clean.column import Column, Role
+from segmentry.clean.outcomes import SETTING, as_outcome, listed_outcomes, require_outcomes
 from segmentry.clean.parse import Parser
 from segmentry.clean.table_guess import guess_columns
 from segmentry.common import vocabulary as names
@@ -35,12 +36,19 @@ def infer_columns(
     """The file says that the `ordered` columns are scales. The frame is a `sampled` share of the table."""
     earlier = inherited.columns if inherited else {}
     chosen = _chosen_roles(settings, list(frame), earlier)
+    outcomes = listed_outcomes(settings.outcomes, list(frame))
+    if not inherited:  # in a later drop, an outcome may not be known yet
+        require_outcomes(settings.outcomes, list(frame))
     listed = [found for name in settings.order if (found := _find(name, list(frame), "columns.order", earlier))]
     given = [name for name, (role, _) in chosen.items() if role == "id"]
     given += [match_column(name, frame.columns) or "" for name, old in earlier.items() if old.role == "id"]
     guesses = guess_columns(frame, {*ordered, *listed}, chosen, next(iter(given), None), sampled)
     guessed = {name: guess.column for name, guess in guesses.items()}
     columns = _inherit(guessed, inherited, chosen) if inherited else dict(guessed)
+    for name in columns:
+        # An outcome that had no values in earlier drops counts from the first that has some.
+        if (name in outcomes or guessed[name].outcome) and not columns[name].used and guessed[name].used:
+            columns[name] = guessed[name].replace(role="describe", personal=columns[name].personal)
     for name, kind in settings.types.items():
         if found := _find(name, list(frame), "columns.types", earlier):
             columns[found] = _typed(columns[found], kind, frame[found])
@@ -54,6 +62,8 @@ def infer_columns(
             columns[name] = _with_role(column, *chosen[name], frame[name])
         elif settings.features is not None and column.role == "feature":
             columns[name] = column.replace(role="describe", why="It is not in columns.features.")
+    for name in outcomes:
+        columns[name] = _as_listed_outcome(name, columns[name], chosen.get(name), frame[name])
     keys = [name for name in sorted(columns, key=name_key) if columns[name].role == "id"]
     best = max(keys, key=lambda name: (name in chosen, guesses[name].key_rank), default=None)
     for name in keys:
@@ -111,6 +121,17 @@ def _with_role(column: Column, role: Role, setting: str, cells: pd.Series) -> Co
     return column.replace(type=kind, levels_hidden=False)
 
 
+def _as_listed_outcome(name: str, column: Column, chosen: tuple[Role, str] | None, cells: pd.Series) -> Column:
+    """It is kept out of the fit, unless the settings also ask for it as a feature."""
+    if chosen and not column.used:
+        raise SegmentryError(f"'{name}' is in both {chosen[1]} and {SETTING}. Keep one.")
+    if chosen or column.role == "describe":
+        return column.replace(levels_hidden=False)
+    if (typed := as_outcome(column, cells)) is None:
+        return column
+    return _with_role(typed.replace(set_aside=column.role == "feature"), "describe", SETTING, cells)
+
+
 def _inherit(guessed: dict[str, Column], inherited: Inherited, chosen: Collection[str]) -> dict[str, Column]:
     earlier = {name_key(name): column for name, column in inherited.columns.items()}
     features = [name for name, old in inherited.columns.items() if old.role == "feature"]
@@ -135,7 +156,12 @@ def _inherit(guessed: dict[str, Column], inherited: Inherited, chosen: Collectio
             columns[name] = now.replace(role="ignored")
         else:
             hidden = old.levels_hidden or (now.levels_hidden and old.form == "plain")
-            columns[name] = old.replace(personal=old.personal or now.personal, levels_hidden=hidden)
+            columns[name] = old.replace(
+                personal=old.personal or now.personal,
+                levels_hidden=hidden,
+                protected=old.protected or now.protected,
+                outcome=old.outcome or now.outcome,
+            )
     return columns
 
 

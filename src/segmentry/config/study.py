@@ -77,6 +77,8 @@ class ColumnSettings(Section):
     """The columns to cluster on. When set, the other usable columns are only described."""
     describe: Names = []
     """Columns to profile but not cluster on."""
+    outcomes: Names = []
+    """Results to compare the segments on, kept out of the fit. `Status=Lost` names the level that counts."""
     ignore: Names = []
     """Columns to leave out altogether."""
     types: dict[str, ColumnType] = {}
@@ -93,8 +95,9 @@ class ColumnSettings(Section):
     """The column that says how many cases each row stands for, such as a survey's weight."""
 
     def shaping(self) -> dict[str, Any]:
-        """Without `case_weight` unless it is set, as in the models that are older than that setting."""
-        return self.model_dump(mode="json", exclude=None if self.case_weight else {"case_weight"})
+        """Without the newer settings unless they are set, as in the models that are older than those."""
+        unset = {name for name in ("case_weight", "outcomes") if not getattr(self, name)}
+        return self.model_dump(mode="json", exclude=unset)
 
 
 class OutlierSettings(Section):

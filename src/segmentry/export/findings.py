@@ -87,6 +87,7 @@ class Findings:
                 if segment.id
             ],
             "noise": sum(profile.weighted_size(segment) for segment in profile.segments if not segment.id),
+            "outcomes": [outcome.model_dump(mode="json") for outcome in profile.outcomes],
             "flags": profile.flags,
             "warnings": profile.warnings,
             "units": {

@@ -1,13 +1,33 @@
-"""The profile as a frame. What is withheld is blank."""
+"""The profile as frames. What is withheld is blank."""
 
 import numpy as np
 import pandas as pd
 
-from segmentry.profile.portraits import Profile
+from segmentry.profile.portraits import ColumnProfile, Profile
 
 
 def profile_table(profile: Profile, order: list[str], fitted: bool = False) -> pd.DataFrame:
     """Each feature's mean, over all assigned rows or the fitted ones. A category gives its levels' shares."""
+    return _means(profile, profile.features, order, fitted)
+
+
+def described_table(profile: Profile, order: list[str]) -> pd.DataFrame | None:
+    """The same of the columns that were not clustered on."""
+    shown = [c for c in profile.columns if not c.is_feature and (c.number or c.category)]
+    return _means(profile, shown, order, fitted=False) if shown else None
+
+
+def outcomes_table(profile: Profile) -> pd.DataFrame:
+    lines = [
+        (outcome.name, found.segment, found.value, found.low, found.high, found.lift)
+        for outcome in profile.outcomes
+        for found in outcome.estimates
+    ]
+    types = {"outcome": "str", "segment": "int64", **dict.fromkeys(["value", "low", "high", "lift"], "float64")}
+    return pd.DataFrame(lines, columns=list(types)).astype(types)
+
+
+def _means(profile: Profile, shown: list[ColumnProfile], order: list[str], fitted: bool) -> pd.DataFrame:
     headings = ["segment", "size"]
     columns: list[object] = [
         [segment.id for segment in profile.segments],
@@ -17,7 +37,7 @@ def profile_table(profile: Profile, order: list[str], fitted: bool = False) -> p
         headings.append("rows")
         columns.insert(1, list(map(profile.weighted_size, profile.segments)))
     own = headings.copy()
-    for column in sorted(profile.features, key=lambda column: order.index(column.name)):
+    for column in sorted(shown, key=lambda column: order.index(column.name)):
         if column.number:
             headings.append(f"{column.name} (mean)" if column.name in own else column.name)
             columns.append(column.number.fitted_means if fitted else column.number.means)

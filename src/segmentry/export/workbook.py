@@ -1,7 +1,7 @@
 """segments.xlsx."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
 
@@ -10,17 +10,25 @@ import xlsxwriter
 
 from segmentry.common.wording import weighted_note
 from segmentry.export.report_data import ReportData
-from segmentry.export.tables import profile_table
+from segmentry.export.tables import described_table, profile_table
+from segmentry.profile.outcomes import Outcome
 
 ASSIGNMENT_ROWS = 50_000
+OUTCOME_HEADINGS = [
+    *("outcome", "segment", "name", "value", "low", "high", "lift"),
+    *("against the rest", "differs from", "at stake", "amount", "counted as yes"),
+]
+
+
+class _Rate(float):
+    """A percentage, in a column that also holds means."""
 
 
 def write_workbook(path: Path, report: ReportData, assignments: pa.Table | None) -> None:
     """`assignments` is None past ASSIGNMENT_ROWS."""
     profile = report.profile
     names = {segment.id: segment.name for segment in profile.segments}
-    means = profile_table(profile, list(report.roles))
-    means.insert(1, "name", list(names.values()), allow_duplicates=True)
+    order = list(report.roles)
     with xlsxwriter.Workbook(path, {"in_memory": True}) as book:
         book.set_properties({"created": datetime(2000, 1, 1)})  # so that equal results are equal files
         bold = book.add_format({"bold": True, "bottom": 1})
@@ -41,7 +49,8 @@ def write_workbook(path: Path, report: ReportData, assignments: pa.Table | None)
                 for place, cell in enumerate(row):
                     # Typed calls, since `write` would turn text into formulas and links.
                     if isinstance(cell, int | float) and math.isfinite(cell):
-                        sheet.write_number(line, place, cell, cell_formats[place])
+                        own = formats["%"] if isinstance(cell, _Rate) else cell_formats[place]
+                        sheet.write_number(line, place, cell, own)
                     elif cell and not isinstance(cell, float):
                         sheet.write_string(line, place, str(cell))
                         widths[place] = max(widths[place], len(str(cell)))
@@ -66,9 +75,14 @@ def write_workbook(path: Path, report: ReportData, assignments: pa.Table | None)
             ],
             "   %#",
         )
-        add_sheet(
-            "Profile", list(means), means.astype(object).to_numpy().tolist(), "   " + "#" * (means.shape[1] - 3)
-        )
+        if profile.outcomes:
+            add_sheet("Outcomes", OUTCOME_HEADINGS, _outcomes(profile.outcomes, names), "   ####  #")
+        tables = {"Profile": profile_table(profile, order), "Described": described_table(profile, order)}
+        for title, means in tables.items():
+            if means is not None:
+                means.insert(1, "name", list(names.values()), allow_duplicates=True)
+                lines = means.astype(object).to_numpy().tolist()
+                add_sheet(title, list(means), lines, "   " + "#" * (means.shape[1] - 3))
         add_sheet(
             "Rules",
             ["segment", "name", "rule", "precision", "coverage"],
@@ -85,6 +99,18 @@ def write_workbook(path: Path, report: ReportData, assignments: pa.Table | None)
         add_sheet("About", ["item", "value"], _about(report, assignments is not None))
 
 
+def _outcomes(outcomes: list[Outcome], names: dict[int, str]) -> Iterator[Sequence[object]]:
+    for outcome in outcomes:
+        for found in outcome.estimates:
+            figures = [found.value, found.low, found.high]
+            yield [
+                *(outcome.name, found.segment, names[found.segment]),
+                *(_Rate(figure) if outcome.is_rate and figure is not None else figure for figure in figures),
+                *(found.lift, found.stands, ", ".join(map(str, found.differs_from))),
+                *(found.at_stake, outcome.amount, outcome.level),
+            ]
+
+
 def _about(report: ReportData, has_assignments: bool) -> list[Sequence[object]]:
     too_many = f"This drop has over {ASSIGNMENT_ROWS:,} rows, so they are in assignments.csv only."
     withheld = f"Figures that would describe fewer than {report.min_rows} rows are blank (report.min_rows)."
@@ -96,6 +122,11 @@ def _about(report: ReportData, has_assignments: bool) -> list[Sequence[object]]:
         *([("weights", weighted_note(name))] if (name := report.profile.case_weight) else []),
         ("method", report.method),
         ("verdict", f"{report.verdict}: {report.verdict_reason}"),
+        *(
+            ("outcome", f"{found.headline}. {found.finding}")
+            for found in report.profile.outcomes
+            if found.leads
+        ),
         *(("warning", warning) for warning in report.profile.warnings),
         *([("withheld", withheld)] if report.min_rows > 1 else []),
         (

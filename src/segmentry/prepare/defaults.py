@@ -16,7 +16,7 @@ def with_defaults(study: Study, prepared: Prepared) -> Study:
         return study
     columns, sweep, profile = study.columns, study.sweep, study.profile
     numbers = [*FEATURES, *transactions.levels]
-    placed = [*columns.describe, *columns.ignore, *([columns.id] if columns.id else [])]
+    placed = [*columns.describe, *columns.outcomes, *columns.ignore, *([columns.id] if columns.id else [])]
     features = [name for name in [*numbers, *preparation.derive] if not match_column(name, placed)]
     given = sweep.model_fields_set
     k_min = sweep.k_min if "k_min" in given else min(FEWEST_SEGMENTS, sweep.k_max)

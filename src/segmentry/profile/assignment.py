@@ -33,7 +33,9 @@ def assign(
         previous = previous.dated(cleaning.parser.as_of)
         by_previous = previous.place_in_batches(previous.recipe.parser.parse_what_is_there(frame)).segment
     weights = weights_of(frame, cleaning.case_weight) if cleaning.case_weight else None
-    totals = Totals.of(values, placed.segment, flags, model.next_id, cleaning.labels, weights)
+    totals = Totals.of(
+        values, placed.segment, flags, model.next_id, cleaning.labels, weights, cleaning.outcomes
+    )
     return Batch(placed._replace(flags=flags), totals, by_previous)
 
 

@@ -10,13 +10,12 @@ from segmentry.clean.tails import compress
 from segmentry.common.arrays import Array
 from segmentry.profile.disclosure import Gate, shows_values
 from segmentry.profile.portraits import CategoryProfile, ColumnProfile, NumberProfile
-from segmentry.profile.totals import Totals
+from segmentry.profile.totals import COUNT, NOT_ZERO, NOT_ZERO_WEIGHT, SQUARES, SUM, WEIGHT, Totals
 from segmentry.scale.categories import YES_NO
 from segmentry.scale.recipe import Recipe
 
 QUANTILES = [0.05, 0.25, 0.5, 0.75, 0.95]
 OTHER, BLANK = "(other)", "(blank)"
-_COUNT, _SUM, _SQUARES, _NOT_ZERO, _WEIGHT, _NOT_ZERO_WEIGHT = range(6)  # the columns of `Totals.numbers`
 
 
 class Segmented(NamedTuple):
@@ -45,11 +44,11 @@ def profile_columns(
             separation, standing = _category_separation(weights[0]), _yes_standing(category, len(ids))
         else:
             sums, fitted = (sums.numbers[name][ids] * described for sums in (totals, rows.fitted))
-            blanks = int(totals.counted[ids] @ described[:, 0] - sums[:, _COUNT].sum())
+            blanks = int(totals.counted[ids] @ described[:, 0] - sums[:, COUNT].sum())
             column = rows.values[name].to_numpy()
             if dwarfed := bool((dwarfing := gate.dwarfing(column, members)).any()):
-                sums = sums - _sums(rows, name, dwarfing)
-                fitted = fitted - _sums(rows, name, dwarfing & rows.used)
+                sums = sums - marked_sums(rows, name, dwarfing)
+                fitted = fitted - marked_sums(rows, name, dwarfing & rows.used)
                 column = np.where(dwarfing, np.nan, column)
             number, column = _number(column, rows.weights, members, sums, fitted, blanks, dwarfed, gate)
             if name in recipe.numbers:
@@ -74,7 +73,7 @@ def profile_columns(
     return [profile.replace(separation=round(profile.separation, 3)) for profile in profiles]
 
 
-def _sums(rows: Segmented, name: str, marked: Array) -> Array:
+def marked_sums(rows: Segmented, name: str, marked: Array) -> Array:
     """What the marked rows add to each segment's sums of a number."""
     values, segment = rows.values.loc[marked, [name]], rows.segment[marked]
     weights = None if rows.weights is None else rows.weights[marked]
@@ -111,17 +110,17 @@ def _number(
 
     def from_few(sums: Array) -> Array:
         # Among zeros, a mean tells the sum of the few other values.
-        few: Array = gate.too_few(sums[:, _COUNT]) | gate.too_few(sums[:, _NOT_ZERO])
+        few: Array = gate.too_few(sums[:, COUNT]) | gate.too_few(sums[:, NOT_ZERO])
         return few
 
-    withheld, zeros = from_few(sums), sums[:, _COUNT] - sums[:, _NOT_ZERO]
+    withheld, zeros = from_few(sums), sums[:, COUNT] - sums[:, NOT_ZERO]
     nearly_zero = withheld & (zeros >= gate.min_rows)
     kept = sums * ~withheld[:, None]
-    means = _ratio(kept[:, _SUM], kept[:, _WEIGHT])
-    count = kept[:, _WEIGHT].sum() + (sums[:, _WEIGHT] - sums[:, _NOT_ZERO_WEIGHT])[nearly_zero].sum()
-    total = kept[:, _SUM].sum()
+    means = _ratio(kept[:, SUM], kept[:, WEIGHT])
+    count = kept[:, WEIGHT].sum() + (sums[:, WEIGHT] - sums[:, NOT_ZERO_WEIGHT])[nearly_zero].sum()
+    total = kept[:, SUM].sum()
     mean = total / count if count else np.nan
-    spread = np.sqrt(np.maximum(kept[:, _SQUARES].sum() / (count or 1) - mean**2, 0))
+    spread = np.sqrt(np.maximum(kept[:, SQUARES].sum() / (count or 1) - mean**2, 0))
     fitted = fitted * ~(withheld | from_few(fitted) | from_few(sums - fitted))[:, None]
     column = without_withheld(column, members, means.tolist(), nearly_zero.tolist())
     # A lone value can make up most of a standard deviation, even where it hardly moves a mean.
@@ -139,14 +138,14 @@ def _number(
         dwarfed=dwarfed,
         blanks=blanks,
         total=total,
-        shares=np.where(withheld, np.nan, _ratio(kept[:, _SUM], total)).tolist(),
+        shares=np.where(withheld, np.nan, _ratio(kept[:, SUM], total)).tolist(),
         quantiles=[
             gate.quantiles(column[rows], QUANTILES, rounder, None if weights is None else weights[rows])
             for rows in members
         ],
         overall_quantiles=quantiles,
         ends=(low, high),
-        fitted_means=_ratio(fitted[:, _SUM], fitted[:, _WEIGHT]).tolist(),
+        fitted_means=_ratio(fitted[:, SUM], fitted[:, WEIGHT]).tolist(),
     ), column
 
 

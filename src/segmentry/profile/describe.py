@@ -15,6 +15,7 @@ from segmentry.profile.columns import Segmented, profile_columns
 from segmentry.profile.disclosure import Gate
 from segmentry.profile.labels import column_labels, row_noun
 from segmentry.profile.naming import name_segments
+from segmentry.profile.outcome_finding import find_outcomes
 from segmentry.profile.portraits import ColumnProfile, Profile, SegmentProfile
 from segmentry.profile.renaming import find_renames, is_still_true
 from segmentry.profile.totals import Totals
@@ -124,7 +125,8 @@ def profile(
     )
     if model.transactions and (study.sweep.k_min, study.sweep.k_max) == (FEWEST_SEGMENTS, MOST_SEGMENTS):
         fit = fit.replace(choice=fit.choice.replace(at_edge=False))  # that range is what a campaign can use
-    warnings = find_warnings(found, values, placed.segment, cleaning, fit, tracking, gate)
+    found = found.replace(outcomes=find_outcomes(found, rows, cleaning, study, gate))
+    warnings = find_warnings(found, rows, cleaning, fit, tracking, gate)
     return found.replace(warnings=warnings), model.replace(segments=[by_id[s.id] for s in model.segments])
 
 

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from segmentry.common.records import Record
-from segmentry.common.wording import number
+from segmentry.common.wording import number, percent_range
 
 CONFIDENCE = 0.95
 
@@ -20,8 +20,9 @@ class Estimate(Record):
 
     segment: int
     value: float | None = None  # the share of yes, or the mean
-    low: float | None = None  # the interval at CONFIDENCE; or, without a value, the range that the gate allows
+    low: float | None = None  # the interval at CONFIDENCE
     high: float | None = None
+    within: tuple[float, float] | None = None  # the range that may be shown of a rate that is withheld
     lift: float | None = None  # the value over that of all rows
     stands: Literal["higher", "lower"] | None = None  # than the other rows, by more than chance
     differs_from: list[int] = []  # the segments from which it differs by more than chance
@@ -38,7 +39,7 @@ class Outcome(Record):
     estimates: list[Estimate]  # one for each of `Profile.segments`
     amount: str | None = None  # the label of the amount that is at stake
     differs: bool = False  # some segments do, by more than chance
-    leads: bool = True  # of a column's several levels, only the most telling goes on cards and slides
+    leads: bool = True  # it is among the few that go on cards and slides
     headline: str = ""  # a title, with no full stop: "Churn runs from 4.1% to 61% across the segments"
     finding: str = ""  # the sentences that follow it
 
@@ -47,12 +48,10 @@ class Outcome(Record):
 
     def value_text(self, estimate: Estimate) -> str:
         """The value, or else the range that may be shown of it."""
-        if estimate.value is not None or estimate.low is None or estimate.high is None:
-            return self.text(estimate.value)
-        return f"≥{self.text(estimate.low)}" if estimate.high == 1 else f"≤{self.text(estimate.high)}"
+        return percent_range(*estimate.within) if estimate.within else self.text(estimate.value)
 
     def interval_text(self, estimate: Estimate) -> str:
-        if estimate.value is None or estimate.low is None:
+        if estimate.low is None:
             return ""
         return f"{self.text(estimate.low)} to {self.text(estimate.high)}"
 

@@ -8,8 +8,10 @@ from segmentry.clean.cleaning import Cleaning
 from segmentry.common.arrays import Array
 from segmentry.common.wording import counted, listed, number, percent
 from segmentry.fit.judgement import Fit
+from segmentry.profile.cautions import concentrated_money, protected_stand_ins
+from segmentry.profile.columns import Segmented
 from segmentry.profile.disclosed import disclosed_repair_log, misspelling_advice
-from segmentry.profile.disclosure import Gate
+from segmentry.profile.disclosure import Gate, shows_values
 from segmentry.profile.portraits import Profile
 from segmentry.sweep.agreement import purity
 from segmentry.track.changes import Tracking
@@ -22,8 +24,7 @@ MUCH_JUNK, MUCH_LEFT_OUT, LOW_AGREEMENT, MUCH_NOISE = 0.02, 0.1, 0.9, 0.2
 
 def find_warnings(
     profile: Profile,
-    values: pd.DataFrame,
-    segment: Array,
+    rows: Segmented,
     cleaning: Cleaning,
     fit: Fit,
     tracking: Tracking | None,
@@ -33,7 +34,10 @@ def find_warnings(
         *(_unit_changes(tracking) if tracking else ()),
         *(_lost_columns(tracking.removed_columns) if tracking else ()),
         *_about_withheld(profile, gate),
-        *_about_segments(profile, values, segment, fit),
+        *_about_segments(profile, rows.values, rows.segment, fit),
+        *protected_stand_ins(profile, rows, cleaning, gate),
+        *concentrated_money(profile, rows, gate),
+        *_blank_outcomes(profile, cleaning),
         *_about_data(profile, cleaning, gate),
         *(f"The persona '{name}' fits no segment, so it names none." for name in profile.unmatched_personas),
     ]
@@ -53,6 +57,13 @@ def _unit_changes(tracking: Tracking) -> Iterator[str]:
 def _lost_columns(names: list[str]) -> Iterator[str]:
     if names:
         yield f"This drop lacks {counted(len(names), 'column')} that the last one had: {listed(names)}."
+
+
+def _blank_outcomes(profile: Profile, cleaning: Cleaning) -> Iterator[str]:
+    shown = {outcome.column for outcome in profile.outcomes}
+    for name in (name for name in cleaning.outcomes if name not in shown):
+        if shows_values(cleaning.columns[name]):
+            yield f"The outcome '{name}' is not shown. Too few {profile.noun.many} of this drop have a value."
 
 
 def _about_withheld(profile: Profile, gate: Gate) -> Iterator[str]:

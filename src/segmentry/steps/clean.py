@@ -24,6 +24,6 @@ def clean_parts(
     study: Study,
 ) -> tuple[pd.DataFrame, Cleaning]:
     parts = PreparedRows(customers, prepared.reading) if prepared.reading else Parts(rows, hashes, reading)
-    lineage = lineage_of(previous, pinned)
+    lineage = lineage_of(study, previous, pinned)
     sample, cleaning = clean(parts, parts.reading, study, lineage.roles(study) if lineage else None)
     return sample, explained(cleaning, prepared.preparation) if prepared.preparation else cleaning

@@ -29,7 +29,7 @@ def fit_candidate(
     study: Study,
     threads: int,
 ) -> tuple[Model, Fit]:
-    lineage = lineage_of(previous, pinned)
+    lineage = lineage_of(study, previous, pinned)
     if lineage and (k := lineage.k(study)):  # `auto` chooses a method once, so that later drops compare
         fit = fit_model(space, sweep, study.with_method(lineage.in_force.method), threads, k)
     else:

@@ -26,7 +26,7 @@ def keep_or_refit(
     study: Study,
     threads: int,
 ) -> Tracked:
-    lineage = lineage_of(previous, pinned, parent, first_free)
+    lineage = lineage_of(study, previous, pinned, parent, first_free)
     assert lineage
     model, fit, tracking = track(
         sample, cleaning, fit.with_sweeps(sweep)[0], model, fit, lineage, study, threads

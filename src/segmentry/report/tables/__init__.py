@@ -3,6 +3,7 @@
 A withheld figure is NaN. The title and the looks travel in the frame's `attrs`, which `show` reads.
 """
 
+from segmentry.report.tables.by_outcome import outcomes
 from segmentry.report.tables.changes import drift, migration, previous_model, size_changes
 from segmentry.report.tables.data import repairs, repairs_by_column, roles, statistics
 from segmentry.report.tables.evidence import candidates, density_grids, indices, pairs, stability
@@ -22,6 +23,7 @@ __all__ = [
     "means",
     "medians",
     "migration",
+    "outcomes",
     "pairs",
     "paper_claims",
     "paper_figures",
