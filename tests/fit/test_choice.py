@@ -8,7 +8,7 @@ from benchmarks import generated
 from segmentry import SegmentryError, read_table, segment
 from segmentry.config.study import Study
 from segmentry.sweep.agreement import adjusted_rand
-from segmentry.sweep.indices import elbow, gap_statistic_choice
+from segmentry.sweep.indices import gap_statistic_choice
 from segmentry.sweep.sweeping import sweep_method
 
 ALONE = {"sweep": {"methods": []}}
@@ -19,7 +19,7 @@ FOUR = pd.DataFrame(blobs(400, 3, spread=0.5, seed=2)).add_prefix("x")
 def test_the_evidence_matches_scikit_learn():
     space = prepared(FOUR)[3]
     sweep = sweep_method(space, "kmeans", Study(), 2)
-    assert elbow(sweep.evidence) == gap_statistic_choice(sweep.evidence) == 4
+    assert gap_statistic_choice(sweep.evidence) == 4
     for found, row in list(zip(sweep.candidates.clusterings, sweep.evidence, strict=True))[1:]:
         assert row.silhouette == pytest.approx(metrics.silhouette_score(space.points, found.labels))
         assert row.calinski_harabasz == pytest.approx(

@@ -118,7 +118,7 @@ def test_similar_long_headers_keep_the_words_that_differ(tmp_path):
     write_files(FRAME[list(kinds)].rename(columns=headers), {"sweep": {"k_max": 4}}, tmp_path)
     report = read_report(tmp_path)
     assert all(re.search("loan|deposit|card", found.name) for found in report.profile.segments)
-    ticks = [tick.get_text() for tick in figures.magnitudes(report)[0].axes[0].get_yticklabels()]
+    ticks = [text.get_text() for text in figures.magnitudes(report)[0].axes[0].texts if "…" in text.get_text()]
     assert sorted(re.search("loan|deposit|card", tick)[0] for tick in ticks) == sorted(kinds.values())
 
 
@@ -143,7 +143,11 @@ def test_a_kept_model_is_reported_with_an_empty_and_a_small_segment(tmp_path):
     later = FRAME[(kind == 0) | (np.arange(300) < 6) & (kind == 1)]
     write_files(later, settings, tmp_path, previous=segment(FRAME, settings).model)
     page = notebook_page(run_notebook(tmp_path), "T")
-    for part in ("What changed", "no rows in this drop", "fewer than 5 rows, so nothing about them is shown"):
+    for part in (
+        "What changed",
+        "no customers in this drop",
+        "fewer than 5 customers, so nothing about them is shown",
+    ):
         assert part in page
     assert not re.search(r"\b(nan|None)\b", re.sub("<[^>]*>", " ", page))
 

@@ -6,6 +6,7 @@ import pytest
 from studyfolder import StudyFolder
 
 from benchmarks.drops import drop
+from segmentry.profile.portraits import Noun
 from segmentry.versions.front_page import write_front_page
 from segmentry.versions.timeline import Period, charts, movement, segments_of
 from segmentry.versions.upkeep import withdraw
@@ -42,7 +43,7 @@ def test_counts_and_values_are_those_of_the_assignments(shop):
         ):
             assert f" {size:,} {total:,.0f} " in page
     assert re.search(
-        r"Since 2025-02, segment \d \([^)]+\) grew by \d+% to \d+ rows.* segment 1 \([^)]+\) is gone", page
+        r"Since 2025-02, segment \d \([^)]+\) grew by \d+% to \d+ customers.* segment 1 \([^)]+\) is gone", page
     )
 
 
@@ -84,5 +85,5 @@ def test_a_retired_segment_has_one_name_and_an_axis_one_unit():
         )
 
     periods = [period("a", "first"), period("a", "last"), period("a")]
-    assert movement(periods) == "segment 1 (last) is gone"
-    assert [text for _, text in charts(periods)[0].levels] == ["0", "5k", "10k", "15k"]
+    assert movement(periods, Noun()) == "segment 1 (last) is gone"
+    assert [text for _, text in charts(periods, Noun())[0].levels] == ["0", "5k", "10k", "15k"]

@@ -19,10 +19,15 @@ def compress(values: Array, tail: float | None) -> Array:
     return values if tail is None else np.sign(values) * np.log1p(np.abs(values) / tail)
 
 
+def has_long_tail(values: Array) -> bool:
+    """Above, and not for a handful of extreme rows alone."""
+    return len(values) > 0 and _skew(np.clip(values, *_inner_range(values))) >= STRONG_SKEW
+
+
 def learn_tail(values: Array) -> float | None:
     """The amount past which a column is compressed, or None if it is not strongly skewed."""
     inner = np.clip(values, *_inner_range(values))
-    if _skew(inner) < STRONG_SKEW or np.mean(inner < 0) > MOST_NEGATIVE:
+    if not has_long_tail(values) or np.mean(inner < 0) > MOST_NEGATIVE:
         return None
     # The gentlest that evens the column out. The more zeros it has, the longer the linear stretch must be.
     floor = np.clip(2 * np.mean(inner <= 0), TAIL_QUANTILES[-1], 0.25)

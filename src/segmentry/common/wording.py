@@ -20,6 +20,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def capital(text: str) -> str:
+    """Unlike str.capitalize, it leaves "SMEs" as it is."""
+    return text[:1].upper() + text[1:]
+
+
 def percent(share: float) -> str:
     """With a decimal only where the share would otherwise read as none or all."""
     if 0 < share < 0.0005:

@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from segmentry.clean.tails import has_long_tail
 from segmentry.cluster.clustering import Candidates
 from segmentry.common.arrays import Array
 from segmentry.common.names import require_column
@@ -79,7 +80,7 @@ class FigureData:
             name: Feature(
                 before=before,
                 after=self._distribution(name, self.cleaned[name]) if changed else None,
-                skewed=bool(pd.Series(self.numbers[name]).skew() > 1),
+                skewed=has_long_tail(self.cleaned[name][~np.isnan(self.cleaned[name])]),
             )
             for name in self.values
             if name in self.numbers and (before := self._distribution(name, self.numbers[name]))

@@ -75,6 +75,7 @@ class Findings:
                 "fitted": profile.fitted,
                 "assigned": profile.assigned,
             },
+            "noun": profile.noun.model_dump(),
             "case_weight": profile.case_weight,
             "columns": {name: column.model_dump() for name, column in self.cleaning.columns.items()},
             "verdict": assessment.verdict,

@@ -15,7 +15,7 @@ from segmentry.profile.disclosure import Gate
 from segmentry.profile.outlines import pruned
 from segmentry.profile.rules_of_thumb import Rulebook
 from segmentry.sweep.evidence import Sweep
-from segmentry.sweep.indices import elbow, gap_statistic_choice
+from segmentry.sweep.indices import gap_statistic_choice
 from segmentry.sweep.tables import grid_table
 
 
@@ -125,7 +125,6 @@ def _swept(sweep: Sweep, gate: Gate) -> Swept:
         method=candidates.method,
         evidence=evidence,
         grid=[],
-        elbow=elbow(evidence),
         gap_statistic_k=gap_statistic_choice(evidence)
         if any(row.gap is not None for row in evidence)
         else None,

@@ -36,17 +36,17 @@ def methods_paragraph(findings: Findings) -> str:
     stability = assessment.stability
     return " ".join(
         [
-            "We segmented "
-            f"{counted(profile.assigned, 'row')}{' of simulated data' if findings.study.simulate else ''}",
+            f"We segmented {profile.noun.counted(profile.assigned)}"
+            f"{' of simulated data' if findings.study.simulate else ''}",
             f"on {counted(len(recipe.features), 'feature')} with Segmentry {__version__}.",
             *_roll_up(model),
-            *([f"Rows were weighted by {profile.case_weight}."] if profile.case_weight else []),
+            *([f"They were weighted by {profile.case_weight}."] if profile.case_weight else []),
             *_preparation(study, recipe),
             f"The model is {method} (seed {study.seed}),",
             f"fitted to the earlier drop {model.fitted_on} and evaluated "
-            f"on {profile.fitted:,} rows of this one."
+            f"on {profile.noun.counted(profile.fitted)} of this one."
             if kept
-            else f"fitted to {profile.fitted:,} rows.",
+            else f"fitted to {profile.noun.counted(profile.fitted)}.",
             *["The fit started from the previous version's segments."] * carried,
             f"The number of segments, {len(model.segments)}, "
             f"{'follows from its density settings' if model.params else how}.",
@@ -65,7 +65,7 @@ def methods_paragraph(findings: Findings) -> str:
 def _roll_up(model: Model) -> list[str]:
     if not (model.transactions and model.preparation and (span := model.preparation.span)):
         return []
-    return [f"Each row is a customer with a purchase among the order lines of {span.first} to {span.last}."]
+    return [f"Each has a purchase among the order lines of {span.first} to {span.last}."]
 
 
 def _preparation(study: Study, recipe: Recipe) -> list[str]:

@@ -85,7 +85,7 @@ class Distribution(Record):
 class Feature(Record):
     before: Distribution
     after: Distribution | None  # cleaning; None where it changed no feature
-    skewed: bool
+    skewed: bool  # after cleaning, by the test that decides whether a tail is compressed
 
 
 class Correlations(Record):
@@ -130,7 +130,6 @@ class Swept(Record):
     method: Method
     evidence: list[Evidence]  # per k
     grid: list[dict[str, int | Amount | str]]  # or per setting of a density method
-    elbow: int | None = None
     gap_statistic_k: int | None = None
     tree: Tree | None = None
     neighbour_distances: list[float] = []

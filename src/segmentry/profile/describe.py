@@ -9,7 +9,6 @@ from segmentry.common.names import require_column
 from segmentry.config.study import Study
 from segmentry.fit.judgement import Fit
 from segmentry.model.model import NOISE_NAME, Model, Segment
-from segmentry.prepare.defaults import FEWEST_SEGMENTS, MOST_SEGMENTS
 from segmentry.profile.assignment import model_values
 from segmentry.profile.columns import Segmented, profile_columns
 from segmentry.profile.disclosure import Gate
@@ -123,8 +122,9 @@ def profile(
             persona.name for persona in study.profile.personas if persona not in personas.values()
         ],
     )
-    if model.transactions and (study.sweep.k_min, study.sweep.k_max) == (FEWEST_SEGMENTS, MOST_SEGMENTS):
-        fit = fit.replace(choice=fit.choice.replace(at_edge=False))  # that range is what a campaign can use
+    # A limit that the user set, or that a ledger gets, is no oversight.
+    if "k_max" in study.sweep.model_fields_set:
+        fit = fit.replace(choice=fit.choice.replace(at_edge=False))
     found = found.replace(outcomes=find_outcomes(found, rows, cleaning, study, gate))
     warnings = find_warnings(found, rows, cleaning, fit, tracking, gate)
     return found.replace(warnings=warnings), model.replace(segments=[by_id[s.id] for s in model.segments])

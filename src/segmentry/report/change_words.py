@@ -35,28 +35,38 @@ def side_labels(report: ReportData) -> tuple[str, str]:
     )
 
 
-def size_finding(report: ReportData) -> str | None:
-    """The largest changes in the numbers of rows, among the segments that both versions have."""
-    before = report.profile.previous_sizes or {}
-    changes = {
-        number: segment.size / before[number] - 1
-        for number, segment in report.segments.items()
-        if number and before.get(number)
-    }
-    if not changes:
+def size_finding(report: ReportData, with_events: bool = False) -> str | None:
+    """The largest changes in size.
+
+    The notice lists the segments that came and went; a heading needs them too.
+    """
+    if not (before := report.profile.previous_sizes):
         return None
+    now = {number: segment.size for number, segment in report.segments.items() if number}
+    events = [
+        f"segment{'s' * (len(numbers) > 1)} {listed(numbers)} {'are' if len(numbers) > 1 else 'is'} {fate}"
+        for fate, numbers in [
+            ("new", sorted(now.keys() - before.keys())),
+            ("gone", sorted(before.keys() - now.keys() - {0})),
+        ]
+        if numbers
+    ]
+    refilled = [
+        f"segment {number} is no longer empty" for number in now if now[number] and before.get(number) == 0
+    ]
+    changes = {number: size / before[number] - 1 for number, size in now.items() if before.get(number)}
     ranked = sorted(changes, key=lambda number: -abs(changes[number]))
     notable = [number for number in ranked if round(abs(changes[number]), 2) >= NOTABLE_CHANGE]
-    if not notable:
-        same = len(changes) == report.k == sum(map(bool, before))
-        return f"No {'' if same else 'continuing '}segment grew or shrank by {percent(NOTABLE_CHANGE)} or more"
     said = [
         f"segment {number} {'grew' if changes[number] > 0 else 'shrank'} by {percent(abs(changes[number]))}"
         for number in notable[:NAMED_CHANGES]
     ]
     if others := notable[NAMED_CHANGES:]:
         said.append(f"{len(others)} more changed by up to {percent(abs(changes[others[0]]))}")
-    return listed(said).capitalize()
+    if changes and not notable:
+        which = "other " * bool(events or refilled)
+        said = [f"no {which}segment grew or shrank by {percent(NOTABLE_CHANGE)} or more"]
+    return "; ".join(filter(None, [listed(events * with_events + refilled), listed(said)])).capitalize() or None
 
 
 def staying_finding(found: Migration) -> str:

@@ -2,7 +2,6 @@
 
 import io
 import textwrap
-import unicodedata
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -16,7 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from segmentry.common.wording import number, shortened
-from segmentry.report.markup import NOTEBOOK_ONLY, OURS
+from segmentry.report.markup import NOTEBOOK_ONLY, OURS, text_width
 from segmentry.report.palette import INK, LINE, MUTED
 
 _STYLE: Any = {
@@ -37,6 +36,7 @@ _STYLE: Any = {
     "ytick.color": MUTED,
     "legend.frameon": False,
 }
+SMALL = 9  # points, the least in a figure, so that three small plots can be printed side by side
 TITLE_BAND = 0.5  # inches above a plot, which the page cuts off to write the title itself
 Layout = Literal["half", "wide", "three", "multiples", "doubled"]  # the stylesheet's names
 
@@ -76,14 +76,13 @@ class Chart(Figure):
     ) -> Axes:
         """A panel with Axes of its own. The margins are on its left and below it."""
         (width, height), (x, y), (left, bottom) = size, corner, margins
-        x0, top, across, down = self.box(
-            x + left, y + TITLE_BAND + 0.1, width - left - 0.2, height - bottom - 0.1
-        )
+        inner_width, inner_height = plot_size(size, margins)
+        x0, top, across, down = self.box(x + left, y + TITLE_BAND + 0.1, inner_width, inner_height)
         axes = self.add_axes((x0, 1 - top - down, across, down))
         # Fixed places for the labels spare matplotlib from measuring the ticks.
-        axes.xaxis.set_label_coords(0.5, -(bottom - 0.2) / (height - bottom - 0.1))
-        axes.yaxis.set_label_coords(-(left - 0.2) / (width - left - 0.2), 0.5)
-        self._title_places[axes] = -(left - 0.05) / (width - left - 0.2), round(12 * width)
+        axes.xaxis.set_label_coords(0.5, -(bottom - 0.2) / inner_height)
+        axes.yaxis.set_label_coords(-(left - 0.2) / inner_width, 0.5)
+        self._title_places[axes] = -(left - 0.05) / inner_width, round(11 * width)
         self.panels.append(
             Panel(self._entitle(axes, title), alt, self.box(x, y + TITLE_BAND, width, height), note)
         )
@@ -94,7 +93,7 @@ class Chart(Figure):
         wrapped = textwrap.fill(printable(title), letters, break_on_hyphens=False, break_long_words=False)
         for side in ("left", "right"):
             axes.set_title("", loc=side)
-        return axes.set_title(wrapped, size=9, weight="bold", ha="left", pad=13, x=start, y=1.0)
+        return axes.set_title(wrapped, size=10, weight="bold", ha="left", pad=13, x=start, y=1.0)
 
     def svg(self) -> str:
         buffer = io.StringIO()
@@ -124,6 +123,11 @@ class Chart(Figure):
             "key": str(self.key),
         }
         publish_display_data({"image/svg+xml": self.svg(), "text/plain": "<Figure>"}, {OURS: described})
+
+
+def plot_size(size: tuple[float, float], margins: tuple[float, float]) -> tuple[float, float]:
+    """Of a panel's Axes."""
+    return size[0] - margins[0] - 0.2, size[1] - margins[1] - 0.1
 
 
 @contextmanager
@@ -165,8 +169,3 @@ def axis_labels(labels: Mapping[str, str], most: int) -> dict[str, str]:
     """Short enough for `most` Latin letters, and distinct."""
     widest = max((text_width(label) / max(len(label), 1) for label in labels.values()), default=1)
     return {name: printable(label) for name, label in shortened(labels, int(most / max(widest, 1))).items()}
-
-
-def text_width(text: str) -> int:
-    """In Latin letters. A Chinese one takes two."""
-    return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text)

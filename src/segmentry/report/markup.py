@@ -1,5 +1,6 @@
 """Templates. Everything that goes into one is escaped, so text from the data stays text."""
 
+import unicodedata
 from functools import cache
 from pathlib import Path
 
@@ -36,6 +37,7 @@ def _environment() -> Environment:
         "fixed": lambda value, digits=2: (
             "–" if value is None or value != value else f"{value:,.{digits}f}".replace("-", "−")
         ),
+        "capital": wording.capital,
         "counted": wording.counted,
         "weighted_note": wording.weighted_note,
         "listed": wording.listed,
@@ -65,3 +67,8 @@ def compile_templates() -> None:
 def stylesheet(scoped: bool = False) -> Markup:
     css = (TEMPLATES / "style.css").read_text(encoding="utf-8")
     return Markup(f"<style>@scope (.segmentry) {{{css}}}</style>" if scoped else f"<style>{css}</style>")
+
+
+def text_width(text: str) -> int:
+    """In Latin letters. A Chinese one takes two."""
+    return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text)

@@ -13,6 +13,8 @@ from segmentry.report.markup import NOTEBOOK_ONLY, OURS, SCOPE, macro, render, s
 
 CONTENTS = "<!--contents-->"
 PIXELS = 110  # to an inch of a figure, at most
+LEAST_POINTS = 8.1  # of printed text: 8, and a little for rounding
+_FONT_SIZE = re.compile(r'<text style="[^"]*?font(?:-size)?:[^";]*?([\d.]+)px')
 _IMAGES = ["image/svg+xml", "image/png", "image/jpeg", "image/gif"]
 _ANSI = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 
@@ -20,14 +22,15 @@ _ANSI = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 class Piece(NamedTuple):
     html: str
     half: bool = False  # it may stand beside another of its cell
+    fold: str = ""  # the words that unfold it
 
 
 def notebook_page(notebook: Any, title: str) -> str:
+    blocks = [block for place, cell in enumerate(notebook.cells) for block in _blocks(cell, place)]
     body = ""
-    for place, cell in enumerate(notebook.cells):
-        for half, run in groupby(_pieces(cell, place), lambda piece: piece.half):
-            html = "\n".join(piece.html for piece in run)
-            body += f'<div class="pair">{html}</div>\n' if half else f"{html}\n"
+    for fold, run in groupby(blocks, lambda block: block.fold):
+        html = "".join(block.html for block in run)
+        body += str(macro("fold", fold, Markup(html))) if fold else html
     headings: dict[str, str] = {}
 
     def anchored(heading: re.Match[str]) -> str:
@@ -41,24 +44,33 @@ def notebook_page(notebook: Any, title: str) -> str:
     return render("page", title=title, body=stylesheet() + Markup(body))
 
 
+def _blocks(cell: Any, place: int) -> Iterator[Piece]:
+    for (half, fold), run in groupby(_pieces(cell, place), lambda piece: (piece.half, piece.fold)):
+        html = "\n".join(piece.html for piece in run)
+        yield Piece(f'<div class="pair">{html}</div>\n' if half else f"{html}\n", fold=fold)
+
+
 def _pieces(cell: Any, place: int) -> Iterator[Piece]:
     if cell.cell_type == "markdown":
         yield Piece(markdown_html(cell.source, cell.get("attachments", {})))
     outputs = cell.get("outputs", [])
     draws = any(kind in output.get("data", ()) for output in outputs for kind in _IMAGES)
+    fold = ""
     for number, output in enumerate(outputs):
         data, ours = output.get("data", {}), output.get("metadata", {}).get(OURS)
         if ours == NOTEBOOK_ONLY:
             continue
-        if ours and ours.get("panels"):
-            yield _chart(data["image/svg+xml"], ours, f"figure-{place}-{number}")
+        if ours and "fold" in ours:
+            fold = ours["fold"]
+        elif ours and ours.get("panels"):
+            yield _chart(data["image/svg+xml"], ours, f"figure-{place}-{number}")._replace(fold=fold)
         elif ours and "text/html" in data:
-            yield Piece(data["text/html"].removeprefix(SCOPE[0]).removesuffix(SCOPE[1]), ours["half"])
+            yield Piece(data["text/html"].removeprefix(SCOPE[0]).removesuffix(SCOPE[1]), ours["half"], fold)
         elif output.get("name") == "stdout":
             yield _text(output.text)
         # After a plot, the cell's value is only whatever matplotlib's last call returned.
         elif piece := _added(data, output.get("metadata", {}), not (draws and "execution_count" in output)):
-            yield piece
+            yield piece._replace(fold=fold)
 
 
 def _added(data: Mapping[str, str], metadata: Mapping[str, Any], with_text: bool) -> Piece | None:
@@ -68,7 +80,7 @@ def _added(data: Mapping[str, str], metadata: Mapping[str, Any], with_text: bool
         alt = hints.get("alt", "A figure that was added to the report's notebook.")
         return Piece(macro("added_image", _source(kind, data[kind]), alt, hints.get("width")))
     if "text/html" in data:
-        return Piece(f'<div class="scroll added">{cleaned_html(data["text/html"])}</div>')
+        return Piece(macro("scrolling", Markup(cleaned_html(data["text/html"])), "added"))
     if "text/markdown" in data:
         return Piece(markdown_html(data["text/markdown"], {}))
     return _text(data["text/plain"]) if with_text and "text/plain" in data else None
@@ -87,11 +99,14 @@ def _source(kind: str, image: str) -> str:
 def _chart(svg: str, chart: Mapping[str, Any], name: str) -> Piece:
     """Each panel is cut out of the figure, and gets its title as text that can wrap."""
     width, height = (72 * inches for inches in chart["inches"])  # matplotlib's SVG is in points
+    # In print, a figure shrinks only as far as its smallest text allows.
+    scale = LEAST_POINTS / min(map(float, _FONT_SIZE.findall(svg)), default=LEAST_POINTS)
     panels = []
     for panel in chart["panels"]:
         box = [round(share * size, 2) for share, size in zip(panel["box"], [width, height] * 2, strict=True)]
+        size = [round(PIXELS * side / 72) for side in box[2:]]
         panels.append(
-            {**panel, "view": " ".join(map(str, box)), "size": [round(PIXELS * side / 72) for side in box[2:]]}
+            {**panel, "view": " ".join(map(str, box)), "size": size, "printed": round(scale * box[2])}
         )
     if chart["arrangement"] in ("half", "wide"):
         [panel] = panels

@@ -4,7 +4,7 @@ from markupsafe import Markup
 
 from segmentry.export.report_data import ReportData
 from segmentry.report.change_words import size_finding
-from segmentry.report.markup import macro, render
+from segmentry.report.markup import render
 
 
 def overview(report: ReportData) -> Markup:
@@ -19,10 +19,6 @@ def changes(report: ReportData) -> Markup | None:
 def refit(report: ReportData) -> Markup | None:
     """What the candidate would have brought, where the model is kept."""
     return render("refit", report=report) if report.tracking and report.tracking.decision == "keep" else None
-
-
-def legend(report: ReportData) -> Markup:
-    return macro("table_legend", report.profile.segments)
 
 
 def recommendation(report: ReportData) -> Markup:

@@ -1,7 +1,7 @@
 """Opening a version in a notebook, and showing things there as the page will."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import pandas as pd
@@ -35,11 +35,28 @@ def use_report_style() -> None:
     publish_display_data({"text/html": str(stylesheet(scoped=True))}, {OURS: NOTEBOOK_ONLY})
 
 
-def show(*things: object) -> None:
-    """A DataFrame gets the report's looks, a dict of them gets tabs, and None is skipped."""
+def show(*things: object, fold: str = "") -> None:
+    """A DataFrame gets the report's looks, a dict of them gets tabs, and None is skipped.
+
+    With `fold`, the page hides them behind those words. Neighbours with the same words share a fold.
+    """
+    if not fold:
+        return _show(things)
+    _mark_fold(fold)
+    try:
+        _show(things)
+    finally:
+        _mark_fold("")
+
+
+def _mark_fold(words: str) -> None:
+    publish_display_data({"text/plain": ""}, {OURS: {"fold": words}})
+
+
+def _show(things: Iterable[object]) -> None:
     for thing in things:
         if isinstance(thing, list):
-            show(*thing)
+            _show(thing)
         elif isinstance(thing, Markup):
             _publish(thing)
         elif isinstance(thing, pd.DataFrame):

@@ -52,12 +52,6 @@ def separation_indices(points: Array, labels: Array) -> tuple[float | None, floa
     return calinski_harabasz_score(labelled, labels), davies_bouldin_score(labelled, labels)
 
 
-def elbow(evidence: Sequence[Evidence]) -> int:
-    """The k whose root sum of squares lies farthest below the line between the first and the last."""
-    ks, sse = np.array([row.k for row in evidence]), np.sqrt([row.sse for row in evidence])
-    return int(ks[np.argmax(np.interp(ks, ks[[0, -1]], sse[[0, -1]]) - sse)])
-
-
 def gap_statistic_choice(evidence: Sequence[Evidence]) -> int:
     """Tibshirani's choice: the first k whose gap is within one error of the next one's."""
     statistics = [(row.k, row.gap, row.gap_error or 0) for row in evidence if row.gap is not None]

@@ -10,6 +10,7 @@ from segmentry.common.digests import key_of
 from segmentry.common.disk import write_atomically
 from segmentry.common.errors import SegmentryError
 from segmentry.common.wording import listed
+from segmentry.profile.portraits import Noun
 from segmentry.versions import timeline
 from segmentry.versions.history import STANDING, WITHDRAWN, History, Setback, study_folders, version_folders
 from segmentry.versions.manifest import Manifest
@@ -34,6 +35,10 @@ class Told(NamedTuple):
     setbacks: list[Setback]
     current: list[Entry] = []  # oldest first
     entries: list[Entry] = []  # with the replaced ones, newest first
+
+    @property
+    def noun(self) -> Noun:
+        return Noun(**self.current[-1].summary.get("noun", {})) if self.current else Noun()
 
     @property
     def periods(self) -> list[timeline.Period]:

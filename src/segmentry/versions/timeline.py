@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from itertools import count
 from typing import Any, NamedTuple
 
-from segmentry.common.wording import counted, percent
+from segmentry.common.wording import capital, percent
+from segmentry.profile.portraits import Noun
 
 NOTABLE = 0.05  # a smaller change in a segment's size gets no mention
 WIDTH, HEIGHT = 480, 250
@@ -54,9 +55,9 @@ def amount_of(periods: Sequence[Period]) -> str | None:
     )
 
 
-def charts(periods: Sequence[Period]) -> list[Chart]:
-    rows = "Weighted rows" if any(map(_is_weighted, periods)) else "Rows"
-    found = [_chart(f"{rows} in each segment", periods, lambda segment: segment["size"])]
+def charts(periods: Sequence[Period], noun: Noun) -> list[Chart]:
+    rows = "weighted " * any(map(_is_weighted, periods)) + noun.many
+    found = [_chart(f"{capital(rows)} in each segment", periods, lambda segment: segment["size"])]
     if amount := amount_of(periods):
         found.append(
             _chart(f"Total {amount} of each segment", periods, lambda s: s.get("totals", {}).get(amount))
@@ -114,7 +115,7 @@ def _short(value: float, largest: float) -> str:
     return f"{value / size:,.10g}{letter}".replace("-", "−")
 
 
-def movement(periods: Sequence[Period]) -> str:
+def movement(periods: Sequence[Period], noun: Noun) -> str:
     """What grew and what shrank from the first to the last, as a clause."""
     before, after = periods[0], periods[-1]
     names = {segment["id"]: segment["name"] for segment in segments_of(periods)}
@@ -122,7 +123,8 @@ def movement(periods: Sequence[Period]) -> str:
     def named(key: int) -> str:
         return f"{key} ({names[key]})"
 
-    row = "weighted row" if _is_weighted(after) else "row"
+    if _is_weighted(after):
+        noun = Noun(one=f"weighted {noun.one}", many=f"weighted {noun.many}")
     sizes = {
         key: (before.segments[key]["size"], s["size"])
         for key, s in after.segments.items()
@@ -135,11 +137,11 @@ def movement(periods: Sequence[Period]) -> str:
     }
     said = [
         f"segment {named(key)} {'grew' if change > 0 else 'shrank'} by {percent(abs(change))} to "
-        f"{counted(sizes[key][1], row)}"
+        f"{noun.counted(sizes[key][1])}"
         for key, change in sorted(changes.items(), key=lambda pair: -pair[1])
     ]
     said += [
-        f"segment {named(key)} is new, with {counted(s['size'], row)}"
+        f"segment {named(key)} is new, with {noun.counted(s['size'])}"
         for key, s in after.segments.items()
         if key not in sizes
     ]

@@ -9,12 +9,23 @@ from matplotlib.ticker import MaxNLocator
 
 from segmentry.common.wording import listed, number, percent
 from segmentry.export.report_data import ReportData, Swept
-from segmentry.report.chart import TITLE_BAND, Chart, one_plot, short_number, styled
+from segmentry.report.chart import (
+    SMALL,
+    TITLE_BAND,
+    Chart,
+    one_plot,
+    plot_size,
+    printable,
+    short_number,
+    styled,
+)
 from segmentry.report.palette import INK, LINE, MUTED, colour
 
 _LINES = [(INK, "o", "-"), ("#8a94a3", "s", "--"), ("#8a94a3", "^", ":"), (MUTED, "D", "-."), (MUTED, "X", ":")]
 TIED = 0.002  # of the best value: closer than the eye can tell
+BEND = 12  # degrees: a curve that turns by less at every k has no elbow to point to
 WIDTH, HEIGHT, ACROSS = 3.7, 2.5, 3  # of the grid of indices
+MARGINS = 0.75, 0.5
 
 
 class Index(NamedTuple):
@@ -25,15 +36,18 @@ class Index(NamedTuple):
 
 
 INDICES = [
-    Index("sse", "sum of squares", "elbow", "It always falls; look for where it stops falling fast."),
+    Index("sse", "sum of squares", "elbow", "Look for where it stops falling fast."),
     Index(
-        "silhouette", "silhouette", "highest", "How much nearer rows are to their own segment than to the next."
+        "silhouette",
+        "silhouette",
+        "highest",
+        "How much nearer {rows} are to their own segment than to the next.",
     ),
     Index(
         "stability",
         "stability",
         "highest",
-        "Agreement with the same method run on resampled rows; 1 is perfect.",
+        "Agreement with the same method run on resampled {rows}; 1 is perfect.",
     ),
     Index(
         "calinski_harabasz",
@@ -48,7 +62,11 @@ INDICES = [
         "Segments' width over their distance; lower is better.",
     ),
     Index(
-        "gap", "gap statistic", "stall", "How much tighter the segments are than those of evenly spread points."
+        "gap",
+        "gap statistic",
+        "stall",
+        "How much tighter the segments are than those of evenly spread points. "
+        "It stalls where the next k adds less than a standard error.",
     ),
 ]
 
@@ -64,10 +82,11 @@ def index_curves(report: ReportData) -> Chart | None:
     chart.note = "The grey band marks the published number of segments."
     chart.note += f" The titles speak of {sweeps[0].method}, the dark line." if len(sweeps) > 1 else ""
     for place, index in enumerate(indices):
-        title = _finding(index, sweeps[0]).replace("k = ", "k\xa0=\xa0")
+        title = _finding(index, sweeps).replace("k = ", "k\xa0=\xa0")
         alt = f"A line chart of the {index.name} against the number of segments. {title}."
         corner = place % ACROSS * WIDTH, place // ACROSS * (HEIGHT + TITLE_BAND)
-        axes = chart.add_plot(title, alt, index.meaning, (WIDTH, HEIGHT), corner, (0.75, 0.5))
+        meaning = index.meaning.format(rows=report.profile.noun.many)
+        axes = chart.add_plot(title, alt, meaning, (WIDTH, HEIGHT), corner, MARGINS)
         axes.set(xlabel="number of segments, k", ylabel=index.name.removesuffix(" index"))
         # seaborn makes every tick that it finds, so there are none until it has drawn.
         axes.set(xticks=[], yticks=[])
@@ -90,11 +109,11 @@ def index_curves(report: ReportData) -> Chart | None:
                     markeredgewidth=0,
                     ax=axes,
                 )
-        axes.xaxis.set_major_locator(MaxNLocator(10, integer=True, prune="both"))
+        axes.xaxis.set_major_locator(MaxNLocator(10, steps=[1, 2, 5, 10], integer=True, prune="both"))
         axes.yaxis.set_major_locator(MaxNLocator(4))
         axes.yaxis.set_major_formatter(short_number)
         if len(sweeps) > 1 and not place:
-            axes.legend(loc="upper right", fontsize=9, labelspacing=0.2)
+            axes.legend(loc="upper right", fontsize=SMALL, labelspacing=0.2)
     return chart
 
 
@@ -102,10 +121,24 @@ def _series(sweep: Swept, index: Index) -> dict[int, float]:
     return {row.k: value for row in sweep.evidence if (value := getattr(row, index.field)) is not None}
 
 
-def _finding(index: Index, sweep: Swept) -> str:
-    values = _series(sweep, index)
+def _elbow(curves: list[dict[int, float]]) -> int | None:
+    """Where the first curve flattens by the greatest angle, as they are drawn together."""
+    ks, values = np.array(list(curves[0])), np.array(list(curves[0].values()))
+    spans = np.ptp([point for curve in curves for point in curve.items()], axis=0)
+    if len(ks) < 3 or not spans.all():
+        return None
+    across, down = plot_size((WIDTH, HEIGHT), MARGINS) / spans
+    turns = np.diff(np.degrees(np.arctan2(np.diff(values) * down, np.diff(ks) * across)))
+    return int(ks[1 + turns.argmax()]) if turns.max() >= BEND else None
+
+
+def _finding(index: Index, sweeps: list[Swept]) -> str:
+    sweep, values = sweeps[0], _series(sweeps[0], index)
     if index.best == "elbow":
-        return f"The sum of squares bends most at k = {sweep.elbow}"
+        elbow = _elbow([_series(drawn, index) for drawn in sweeps])
+        return f"The sum of squares {f'bends most at k = {elbow}' if elbow else 'shows no clear bend'}"
+    if len(values) == 1:
+        return f"The {index.name} is measured only at k = {min(values)}"
     if index.best == "stall":
         how = "is still rising" if sweep.gap_statistic_k == max(values) else "first stalls"
         return f"The gap statistic {how} at k = {sweep.gap_statistic_k}"
@@ -122,18 +155,20 @@ def silhouettes(report: ReportData) -> Chart | None:
         return None
     shares = {number: report.segments[number].fitted / report.profile.fitted for number in curves}
     misplaced = sum(shares[number] * np.mean(curve < 0) for number, curve in curves.items())
+    noun = report.profile.noun
     chart, axes = one_plot(
-        f"About {percent(misplaced)} of the rows are nearer to another segment's members than to their own"
+        f"About {percent(misplaced)} of the {noun.many} are nearer to another segment's members than "
+        f"to their own"
         if misplaced >= 0.005
-        else "Almost every row is nearest to the members of its own segment",
-        "The silhouettes of the rows, sorted within each segment.",
-        f"Near 0 a row lies on a border. The dashed line is the mean, {report.silhouette:.3f}.",
+        else f"Almost every {noun.one} is nearest to the members of its own segment",
+        f"The silhouettes of the {noun.many}, sorted within each segment.",
+        f"Those near 0 lie on a border. The dashed line is the mean, {report.silhouette:.3f}.",
         (4.8, max(3.1, 0.22 * len(curves) + 0.8)),
         left=0.6,
     )
     top, space, ticks = 0.0, 0.012, {}
     for segment, curve in curves.items():
-        height, shade = max(shares[segment], 0.06), colour(report.segments[segment].colour)  # room for its tick
+        height, shade = max(shares[segment], 0.08), colour(report.segments[segment].colour)  # room for its tick
         axes.fill_betweenx(np.linspace(top + height, top, len(curve)), curve, color=shade, linewidth=0)
         ticks[top + height / 2], top = str(segment), top + height + space
     axes.axvline(report.silhouette, color=INK, linestyle="--", linewidth=1)
@@ -149,12 +184,15 @@ def neighbour_distances(report: ReportData) -> Chart | None:
     distances = next((sweep.neighbour_distances for sweep in report.sweeps if sweep.neighbour_distances), None)
     if not distances:
         return None
+    noun = report.profile.noun
     chart, axes = one_plot(
-        f"Nine rows in ten have a neighbour within {number(float(np.quantile(distances, 0.9)))}",
-        "The distance from each row to its nearest neighbour, sorted.",
+        f"Nine {noun.many} in ten have a neighbour within {number(float(np.quantile(distances, 0.9)))}",
+        f"The distance from each {noun.one} to its nearest neighbour, sorted.",
         "A sharp bend suggests a radius for DBSCAN.",
     )
-    axes.set(xlabel="rows, from the most crowded (%)", ylabel="distance to the nearest neighbour")
+    axes.set(
+        xlabel=f"{printable(noun.many)}, from the most crowded (%)", ylabel="distance to the nearest neighbour"
+    )
     sns.lineplot(pd.Series(distances, np.linspace(0, 100, len(distances))), estimator=None, color=INK, ax=axes)
     axes.yaxis.set_major_formatter(short_number)
     axes.grid(axis="y")

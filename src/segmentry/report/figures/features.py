@@ -4,23 +4,27 @@ import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.colors import LinearSegmentedColormap
-from matplotlib.ticker import MaxNLocator
 
 from segmentry.common.arrays import Array
 from segmentry.export.report_data import ReportData
-from segmentry.report.chart import Chart, axis_labels, one_plot, short_number, styled, text_width
+from segmentry.report.chart import SMALL, Chart, axis_labels, one_plot, styled
 from segmentry.report.figures.boxes import draw_boxes
-from segmentry.report.palette import BEFORE, INK, heat
+from segmentry.report.figures.rulers import box_scale, scale_words, write_ticks
+from segmentry.report.markup import text_width
+from segmentry.report.palette import AXIS, BEFORE, INK, heat
 from segmentry.report.tables.look import fixed
 
 BOXED_FEATURES = 30
-LOG_FROM = 30  # times the narrowest box, past which a plain axis would draw that box as a stroke
+STROKE = 0.04  # of an axis: a narrower box hides behind its median
 HALF_PAGE = 6  # features, whose matrix still fits beside another figure
-LETTER, WIDE = 0.075, 9.9  # inches: a letter, and the page
+# In inches: a letter of a name, the widest figure that prints legibly, a box's line, and an axis' line.
+LETTER, WIDE, LINE_HEIGHT, FOOT = 0.075, 7.9, 0.2, 0.32
+DECIMALS_FROM = 0.43  # inches: a narrower cell has no room for "−0.85"
+Stages = dict[str, dict[str, list[float]]]  # before and after cleaning, each feature's five numbers
 
 
 def magnitudes(report: ReportData) -> list[Chart]:
-    """The features' box plots on one axis: before cleaning and, where that moved an end, after it."""
+    """The features' box plots, the largest first: before cleaning and, where that moved an end, after it."""
     reach = {name: np.abs(feature.before.box).max() for name, feature in report.features.items()}
     names = sorted(reach, key=lambda name: -reach[name])[:BOXED_FEATURES]
     if not names or not reach[names[0]]:
@@ -29,81 +33,96 @@ def magnitudes(report: ReportData) -> list[Chart]:
     after = {name: found.box for name in names if (found := report.features[name].after)}
     moved = any(box[::4] != before[name][::4] for name, box in after.items())
     stages = {"Before": before} | ({"After": after} if moved else {})
-    every = np.array([box for boxes in stages.values() for box in boxes.values()])
-    return [_magnitudes(report, stage, boxes, every) for stage, boxes in stages.items()]
+    # Features share an axis, which shows how their sizes differ, for as long as every box stays readable.
+    bands: list[list[str]] = []
+    for name in names:
+        if bands and box_scale(_stacked(stages, [*bands[-1], name])).narrowest >= STROKE:
+            bands[-1].append(name)
+        else:
+            bands.append([name])
+    return [_magnitudes(report, stage, stages, bands) for stage in stages]
+
+
+def _stacked(stages: Stages, names: list[str]) -> Array:
+    """Stage after stage, since they share an axis too."""
+    return np.array([boxes.get(name, [np.nan] * 5) for boxes in stages.values() for name in names])
 
 
 @styled()
-def _magnitudes(report: ReportData, stage: str, boxes: dict[str, list[float]], every: Array) -> Chart:
-    """`every` has the boxes of both stages, which share an axis."""
+def _magnitudes(report: ReportData, stage: str, stages: Stages, bands: list[list[str]]) -> Chart:
+    boxes, noun, labels = stages[stage], report.profile.noun, axis_labels(report.labels, 24)
     furthest = max(boxes, key=lambda name: np.abs(boxes[name]).max())
-    ends = "the extremes" if report.min_rows == 1 else f"{report.min_rows} rows in from the extremes"
-    labels, aside = axis_labels(report.labels, 26), ", its outer rows aside" * (report.min_rows > 1)
+    ends = "the extremes" if report.min_rows == 1 else f"{noun.counted(report.min_rows)} in from the extremes"
+    note = f"In the features' own units. Boxes hold the middle half of the {noun.many}, and lines reach {ends}."
+    note += " Each axis serves the features just above it." * (len(bands) > 1)
+    numbers = sum(bool(column.number) for column in report.profile.features)
+    note += f" {len(boxes)} of the {numbers} number features are drawn." * (len(boxes) < numbers)
+    height = LINE_HEIGHT * sum(map(len, bands)) + FOOT * len(bands)
     chart, axes = one_plot(
         f"{stage} cleaning, {report.labels[furthest]} reaches furthest, "
-        f"to {report.profile.column(furthest).text(max(boxes[furthest], key=abs))}{aside}",
+        f"to {report.profile.column(furthest).text(max(boxes[furthest], key=abs))}"
+        + f", its outer {noun.many} aside"
+        * (report.min_rows > 1),
         "Box plots of the number features, sorted by magnitude.",
-        f"Boxes hold the middle half of the rows, and lines reach {ends}.",
-        (4.8, 0.85 + 0.22 * len(boxes)),
-        left=0.25 + LETTER * max(text_width(labels[name]) for name in boxes),
+        note,
+        (4.8, height + 0.1),
+        left=0,
+        bottom=0,
     )
-    widths, low, high = every[:, 3] - every[:, 1], min(every.min(), 0), max(every.max(), 0)
-    narrowest = max(widths[widths > 0].min(initial=high - low), (high - low) / 1e8)
-    logarithmic = high - low > LOG_FROM * narrowest
-    frame = pd.DataFrame({"place": range(len(boxes)), "colour": BEFORE, "five": list(boxes.values())})
-    draw_boxes(axes, frame, 0.5, {"color": INK, "linewidth": 1.4})
-    if logarithmic:
-        linear = 10.0 ** np.floor(np.log10(narrowest))
-        axes.set_xscale("symlog", linthresh=linear)
-        axes.minorticks_off()
-        axes.set_xticks(_powers(linear, low, high))
-    else:
-        axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
-    axes.xaxis.set_major_formatter(short_number)
-    axes.set_yticks(frame["place"], [labels[name] for name in boxes], size=9, color=INK)
-    axes.grid(axis="x")
-    axes.set(xlim=(low, high), ylim=(len(boxes) - 0.4, -0.6), ylabel="")
-    axes.set_xlabel("own units, log scale" if logarithmic else "own units", visible=True)
+    left, right = 0.15 + LETTER * max(text_width(labels[name]) for band in bands for name in band), 4.58
+    drawn, floors, y = [], [], 0.0
+    for band in bands:
+        scale = box_scale(_stacked(stages, band))
+        for name, five in zip(
+            band, np.split(scale.places, len(stages))[list(stages).index(stage)], strict=True
+        ):
+            y += LINE_HEIGHT
+            axes.text(left - 0.1, y - LINE_HEIGHT / 2, labels[name], ha="right", va="center", size=SMALL)
+            if name in boxes:
+                drawn.append((y - LINE_HEIGHT / 2, BEFORE, left + (right - left) * five))
+        floors.append(y + 0.02)
+        write_ticks(axes, left, right, floors[-1], scale_words(scale))
+        y += FOOT
+    axes.set(xticks=[], yticks=[])
+    frame = pd.DataFrame(drawn, columns=["place", "colour", "five"])
+    draw_boxes(axes, frame, 0.11, {"color": INK, "linewidth": 1.4})
+    axes.hlines(floors, left, right, color=AXIS, linewidth=0.8)
+    axes.set(xlim=(0, 4.6), ylim=(height, 0))
+    axes.set_axis_off()
     return chart
-
-
-def _powers(linear: float, low: float, high: float) -> list[float]:
-    """Zero, and few enough powers of ten on each side of it that their labels stay apart."""
-    below, above = (int(np.log10(max(end / linear, 1))) + (end >= linear) for end in (-low, high))
-    step = -(-(below + above + 1) // 4)
-    sides = [(-1, below), (1, above)]
-    return [
-        0,
-        *(sign * linear * 10.0**power for sign, count in sides for power in range(step - 1, count, step)),
-    ]
 
 
 @styled()
 def correlations(report: ReportData) -> Chart | None:
+    """Each pair once, so the last feature needs no column."""
     if not (found := report.correlations):
         return None
-    count, matrix, labels = len(found.names), np.array(found.matrix), axis_labels(report.labels, 26)
-    pairs = np.where(np.tri(count, k=-1, dtype=bool), matrix, np.nan)
+    count, labels = len(found.names), axis_labels(report.labels, 22)
+    pairs = np.where(np.tri(count, k=-1, dtype=bool), found.matrix, np.nan)
     second, first = np.unravel_index(np.nanargmax(np.abs(pairs)), pairs.shape)
     names = [f"{place}. {labels[name]}" for place, name in enumerate(found.names, 1)]
-    left, large = 0.2 + LETTER * max(map(text_width, names)), count > HALF_PAGE
-    cell = min(0.5, (WIDE - left) / count) if large else (4.6 - left) / count
-    note = f"Pearson's correlations over {found.rows:,} cleaned rows"
-    note += f", for the {count} features that separate most" if len(report.features) > count >= 20 else ""
+    left, large = 0.15 + LETTER * max(map(text_width, names)), count > HALF_PAGE
+    cell = min(0.6, ((WIDE if large else 4.8) - 0.2 - left) / (count - 1))
+    note = f"Pearson's correlations{', in hundredths,' * (cell < DECIMALS_FROM)} "
+    note += f"over {report.profile.noun.counted(found.rows)} after cleaning"
+    numbers = sum(bool(column.number) for column in report.profile.features)
+    note += f", for {count} of the {numbers} number features" * (count < numbers)
     chart, axes = one_plot(
-        f"The strongest correlation, {fixed(pairs[second, first]).text}, is between "
-        f"{report.labels[found.names[first]]} and {report.labels[found.names[second]]}",
+        f"The strongest correlation{' drawn here' * (count < numbers)}, {fixed(pairs[second, first]).text}, "
+        f"is between {report.labels[found.names[first]]} and {report.labels[found.names[second]]}",
         "A heat map of the correlations between the number features.",
         f"{note}. Features that go together pull the segments the same way.",
-        (left + 0.2 + cell * count, 0.4 + min(cell, 0.27 if large else 0.4) * count),
+        (max(left + 0.2 + cell * (count - 1), 4.8), 0.4 + (0.25 if large else 0.32) * count),
         left,
         bottom=0.3,
     )
+    across = (chart.get_figwidth() - left - 0.2) / cell  # in cells
+    written = "{:z.2f}".format if cell >= DECIMALS_FROM else lambda value: f"{100 * value:z.0f}"
     sns.heatmap(
-        np.where(np.eye(count), np.nan, matrix),
-        annot=np.array([[f"{value + 0.0:.2f}".replace("-", "−") for value in line] for line in matrix]),
+        pairs[:, :-1],
+        annot=np.array([[written(value).replace("-", "−") for value in line] for line in pairs[:, :-1]]),
         fmt="",
-        annot_kws={"size": 8 if cell < 0.5 else 9, "color": INK},
+        annot_kws={"size": SMALL, "color": INK},
         vmin=-1,
         vmax=1,
         cmap=LinearSegmentedColormap.from_list("heat", [heat(-1), heat(0), heat(1)]),
@@ -113,9 +132,11 @@ def correlations(report: ReportData) -> Chart | None:
         yticklabels=False,
         ax=axes,
     )
+    axes.set_xlim(0, across)
     # Plain text, since seaborn would draw the whole figure to see whether ticks overlap.
     for place, name in enumerate(names):
-        axes.text((0.05 - left) / cell, place + 0.5, name, va="center", size=9)
-        axes.text(place + 0.5, count + 0.15, str(place + 1), ha="center", va="top", size=9)
+        axes.text((0.05 - left) / cell, place + 0.5, name, va="center", size=SMALL)
+    for place in range(count - 1):
+        axes.text(place + 0.5, count + 0.15, str(place + 1), ha="center", va="top", size=SMALL)
     chart.arrangement = "wide" if large else "half"
     return chart

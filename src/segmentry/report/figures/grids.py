@@ -10,16 +10,15 @@ from segmentry.common.arrays import Array
 from segmentry.common.wording import counted, listed
 from segmentry.export.report_data import ReportData
 from segmentry.profile.portraits import ColumnProfile
-from segmentry.report.chart import Chart, Layout, Panel, axis_labels, short_number, styled
+from segmentry.report.chart import SMALL, Chart, Layout, Panel, axis_labels, styled
 from segmentry.report.figures.boxes import draw_boxes
+from segmentry.report.figures.rulers import box_scale, scale_words, tick_words, write_ticks
 from segmentry.report.markup import macro
 from segmentry.report.palette import AFTER, AXIS, BEFORE, INK, MUTED, colour
 
 BOXES = 150  # in a grid, which keeps the features that separate most
 FEWEST_PANELS, MOST_PANELS = 8, 36
 BAND, FOOT, LINE_HEIGHT = 0.3, 0.22, 0.16  # inches: a panel's heading, its ticks, and a box
-STROKE = 0.04  # of the axis: a narrower box hides behind its median's dot
-WORTH_A_LOG = 1.5  # how much wider the boxes must become, since a log scale is harder to read
 
 
 class _Grid:
@@ -36,17 +35,12 @@ class _Grid:
         line, column = divmod(len(self.chart.panels), self.across)
         x, y = column * self.width, line * (self.height + BAND) + BAND
         self.chart.panels.append(Panel(title, alt, self.chart.box(x, y, self.width, self.height), "", subtitle))
-        self.axes.text(x + 0.02, y - 0.07, drawn_title, size=9, weight="bold")
+        self.axes.text(x + 0.02, y - 0.07, drawn_title, size=SMALL, weight="bold")
         return x, y
 
-    def add_axis(self, left: float, right: float, y: float, ticks: list[str]) -> None:
-        """Ticks at both ends and in the middle."""
+    def add_axis(self, left: float, right: float, y: float, words: tuple[str, list[str], str]) -> None:
         self.baselines.append((y, left, right))
-        for x, tick, side in zip(
-            [left, (left + right) / 2, right], ticks, ["left", "center", "right"], strict=True
-        ):
-            if tick:
-                self.axes.text(x, y + 0.15, tick, ha=side, size=8, color=MUTED)
+        write_ticks(self.axes, left, right, y, words)
 
     def finished(self, heading: str, note: str) -> Chart:
         width, height = self.chart.get_size_inches()
@@ -55,15 +49,6 @@ class _Grid:
         self.axes.set_axis_off()
         self.chart.heading, self.chart.note = heading, note
         return self.chart
-
-
-def _ticks(column: ColumnProfile, values: list[float]) -> list[str]:
-    """As in the tables, unless they would run into each other."""
-    plain = [column.text(value) for value in values]
-    digits = 3 if np.ptp(values) > 0.1 * np.abs(values).max() else 4
-    return (
-        plain if max(map(len, plain)) <= 7 else [short_number(float(f"{value:.{digits}g}")) for value in values]
-    )
 
 
 @styled()
@@ -80,45 +65,31 @@ def segment_boxes(report: ReportData) -> Chart | None:
     grid = _Grid(len(drawn), 4, 2.4, LINE_HEIGHT * len(segments) + FOOT + 0.06, "multiples")
     labels, boxes, length = axis_labels(report.labels, 26), [], 2.1
     for column, quantiles in drawn:
-        places, middle, logarithmic = _on_axis(quantiles)
+        scale = box_scale(quantiles)
         finding = _highest_median(column, quantiles[:, 2], report)
         x, y = grid.add(
             column.label, labels[column.name], f"Box plots of {column.label} by segment: {finding}.", finding
         )
-        for line, (segment, five) in enumerate(zip(segments, places, strict=True)):
+        for line, (segment, five) in enumerate(zip(segments, scale.places, strict=True)):
             centre = y + 0.02 + LINE_HEIGHT * (line + 0.5)
-            grid.axes.text(x + 0.17, centre + 0.04, str(segment.id or "–"), ha="right", size=8, color=MUTED)
+            grid.axes.text(x + 0.17, centre + 0.04, str(segment.id or "–"), ha="right", size=SMALL, color=MUTED)
             if not np.isnan(five).any():
                 # Panels side by side differ by a hair in height, or seaborn would pool their boxes.
                 boxes.append((centre + x * 1e-4, colour(segment.colour), x + 0.25 + length * five))
-        ticks = _ticks(column, [np.nanmin(quantiles), middle, np.nanmax(quantiles)])
-        ticks[1] = "" if ticks[1] in (ticks[0], ticks[2]) else ticks[1]
-        ticks[1] += " (log)" * logarithmic
-        grid.add_axis(x + 0.25, x + 0.25 + length, y + grid.height - FOOT, ticks)
+        grid.add_axis(x + 0.25, x + 0.25 + length, y + grid.height - FOOT, scale_words(scale, column))
     frame = pd.DataFrame(boxes, columns=["place", "colour", "five"])
     draw_boxes(grid.axes, frame, 0.09, {"visible": False})
     medians = [five[2] for five in frame["five"]]
     grid.axes.scatter(medians, frame["place"], s=17, color="white", edgecolors=INK, linewidths=0.7, zorder=3)
     grid.chart.key = macro("legend", segments)
-    note = "The dot is the median, the bar holds the middle half of the rows, and the line runs from 5% to 95%"
-    note += f", or to {report.min_rows} rows in from the ends." if report.min_rows > 1 else "."
+    noun = report.profile.noun
+    note = f"The dot is the median, the bar holds the middle half of the {noun.many}, "
+    note += "and the line runs from 5% to 95%"
+    note += f", or to {noun.counted(report.min_rows)} in from the ends." if report.min_rows > 1 else "."
+    if len(boxes) < len(drawn) * len(segments):
+        note += " A segment with too few values has no box."
+    note += _undrawn(report, len(drawn))
     return grid.finished("How the values spread within each segment", note)
-
-
-def _on_axis(quantiles: Array) -> tuple[Array, float, bool]:
-    """Places from 0 to 1, the value halfway, and whether a long tail called for a log scale."""
-    low, high = np.nanmin(quantiles), np.nanmax(quantiles)
-    plain = (quantiles - low) / (high - low or 1)
-    wide = quantiles[:, 3] > quantiles[:, 1]
-    widths = (plain[:, 3] - plain[:, 1])[wide]
-    if wide.any() and widths.min() < STROKE:
-        # The inverse hyperbolic sine is a logarithm that passes through zero.
-        linear = widths.min() * (high - low)
-        bent, ends = np.arcsinh(quantiles / linear), np.arcsinh(np.array([low, high]) / linear)
-        places = (bent - ends[0]) / np.ptp(ends)
-        if np.log((places[:, 3] - places[:, 1])[wide] / widths).mean() > np.log(WORTH_A_LOG):
-            return places, float(f"{linear * np.sinh(ends.mean()):.2g}"), True
-    return plain, (low + high) / 2, False
 
 
 def _highest_median(column: ColumnProfile, medians: Array, report: ReportData) -> str:
@@ -129,7 +100,8 @@ def _highest_median(column: ColumnProfile, medians: Array, report: ReportData) -
         for found, median in zip(report.profile.segments, medians, strict=True)
         if median == np.nanmax(medians)
     ]
-    where = f"segment {top[0]}" if len(top) == 1 and top != ["noise"] else listed(top, most=3)
+    where = "segment " * (top != ["noise"]) if len(top) == 1 else "segments "
+    where += listed(top, most=3)
     return f"highest median in {where} ({column.text(np.nanmax(medians))})"
 
 
@@ -149,15 +121,14 @@ def histograms(report: ReportData) -> Chart | None:
     for name, feature in report.features.items():
         column, ends = report.profile.column(name), feature.before.box[::4]
         alt = f"Histogram of {column.label}, from {column.text(ends[0])} to {column.text(ends[1])}."
-        x, y = grid.add(column.label, labels[name], alt)
+        x, y = grid.add(column.label, labels[name], alt, "long upper tail" * feature.skewed)
         for found, left, when in [
             (feature.before, x + 0.02, "before"),
             (feature.after, x + length + 0.17, "after"),
         ]:
             if found:
-                low, high = _ticks(column, found.box[::4])
-                fits = changed and len(low + high) <= 12
-                grid.add_axis(left, left + length, y + grid.height - FOOT, [low, when * fits, high])
+                low, high = tick_words(found.box[::4], column)
+                grid.add_axis(left, left + length, y + grid.height - FOOT, (low, [when] * changed, high))
                 shade = BEFORE if changed and when == "before" else AFTER
                 edges = np.linspace(left, left + length, len(found.bars) + 1)
                 # A bar that is not empty stays visible.
@@ -179,14 +150,21 @@ def histograms(report: ReportData) -> Chart | None:
             ax=axes,
         )
         axes.collections[-1].set_transform(upright)
-    skewed = sum(feature.skewed for feature in report.features.values())
-    subject = (
-        f"{skewed} of {counted(len(report.features), 'number feature')}" if skewed else "No number feature"
+    noun, skewed = report.profile.noun, sum(feature.skewed for feature in report.features.values())
+    note = f"Bars count {noun.many}, and each plot spans its own range. "
+    note += (
+        "Light is before cleaning, and dark is after." if changed else "Cleaning changed none of these values."
     )
-    note = "Bars count rows, and each plot spans its own range. "
-    note += "Light is before cleaning, and dark is after." if changed else "Cleaning changed no value."
     if report.min_rows > 1:
-        note += f" The outer {report.min_rows} rows count at the ends, and lone bars are levelled."
-    if undrawn := sum(bool(column.number) for column in report.profile.features) - len(report.features):
-        note += f" {counted(undrawn, 'more feature')} {'is' if undrawn == 1 else 'are'} not drawn."
-    return grid.finished(f"{subject} {'have' if skewed > 1 else 'has'} a long upper tail", note)
+        note += f" The outer {noun.counted(report.min_rows)} count at the ends, and lone bars are levelled."
+    undrawn = _undrawn(report, len(report.features))
+    kind = "number feature" + " drawn here" * bool(undrawn)
+    among = counted(len(report.features), "number feature") + " drawn here" * bool(undrawn)
+    subject = f"{skewed} of {among}" if skewed else f"No {kind}"
+    title = f"{subject} {'have' if skewed > 1 else 'has'} a long upper tail{' after cleaning' * changed}"
+    return grid.finished(title, note + undrawn)
+
+
+def _undrawn(report: ReportData, drawn: int) -> str:
+    rest = sum(bool(column.number) for column in report.profile.features) - drawn
+    return f" {counted(rest, 'more feature')} {'is' if rest == 1 else 'are'} not drawn." * bool(rest)

@@ -21,8 +21,8 @@ def geography(report: ReportData) -> Chart | None:
     """Where profile.longitude and profile.latitude are set."""
     if not (found := next((found for found in report.scatters if found.kind == "geography"), None)):
         return None
-    apart = np.mean([report.profile.column(name).separation for name in found.columns]) > 0.5
-    title = "The segments occupy different places" if apart else "Location explains little of the segments"
+    across, up = (percent(report.profile.column(name).separation) for name in found.columns)
+    title = f"The segments account for {across} of the variation in longitude, and {up} in latitude"
     chart, axes = one_plot(
         title, "A map by longitude and latitude, coloured by segment.", _note(report, found), SIZE
     )
@@ -47,7 +47,7 @@ def segment_scatter(report: ReportData) -> Chart | None:
         title += (
             ", so segments that overlap here may lie apart in the rest" if sum(found.variance) < 0.8 else ""
         )
-        alt = "The rows on their first two principal components, coloured by segment."
+        alt = f"The {report.profile.noun.many} on their first two principal components, coloured by segment."
         note += f" The axes are principal components, led by {first} (across) and {second} (up)."
         names = [
             f"component {place}: {share:.1%} of the variance" for place, share in enumerate(found.variance, 1)
@@ -58,12 +58,13 @@ def segment_scatter(report: ReportData) -> Chart | None:
 
 
 def _note(report: ReportData, found: Scatter) -> str:
+    noun = report.profile.noun
     sample = f" from a sample of {found.rows:,}" if found.rows < report.profile.fitted * 0.99 else ""
     if report.min_rows == 1:
-        return f"Each dot is a row{sample}, and each numbered circle is a segment's centre."
+        return f"Each dot is one {noun.one}{sample}, and each numbered circle is a segment's centre."
     return (
-        f"Each dot is the average of {report.min_rows} or more neighbouring rows{sample}, and rows that lie "
-        "alone are not drawn. Each numbered circle is a segment's centre."
+        f"Each dot is the average of {report.min_rows} or more neighbouring {noun.many}{sample}, "
+        "and those that lie alone are not drawn. Each numbered circle is a segment's centre."
     )
 
 

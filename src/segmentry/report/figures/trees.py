@@ -5,9 +5,9 @@ from matplotlib.collections import PolyCollection
 from matplotlib.ticker import MaxNLocator
 from scipy.cluster.hierarchy import dendrogram
 
-from segmentry.common.wording import counted
 from segmentry.export.report_data import ReportData, Tree
-from segmentry.report.chart import Chart, one_plot, short_number, styled
+from segmentry.profile.portraits import Noun
+from segmentry.report.chart import SMALL, Chart, one_plot, printable, short_number, styled
 from segmentry.report.figures.flows import band
 from segmentry.report.palette import INK, MUTED, colour
 
@@ -24,12 +24,13 @@ def splits(report: ReportData) -> Chart | None:
     if not (later := [flows for flows in later if flows.any()]):  # all are of too few rows to show
         return None
     nested = np.mean([flows.max(axis=0).sum() / flows.sum() for flows in later])
+    rows = report.profile.noun.many
     chart, axes = one_plot(
         "As k grows, segments mostly split cleanly"
         if nested > 0.9
-        else "As k grows, rows are regrouped and not only split",
-        "A flow diagram of the rows from each number of segments to the next.",
-        "Each bar is a cluster, coloured as the published segment that holds most of its rows.",
+        else f"As k grows, {rows} are regrouped and not only split",
+        f"A flow diagram of the {rows} from each number of segments to the next.",
+        f"Each bar is a cluster, coloured as the published segment that holds most of its {rows}.",
         left=0.4,
     )
     ease = (1 - np.cos(np.linspace(0, np.pi, 9))) / 2
@@ -56,35 +57,36 @@ def splits(report: ReportData) -> Chart | None:
             PolyCollection([s for s, _ in shapes], facecolors=[c for _, c in shapes], alpha=opacity)
         )
     axes.autoscale()
-    axes.xaxis.set_major_locator(MaxNLocator(10, integer=True))
-    axes.set(xlabel="number of segments, k", ylabel="share of the rows", yticks=[])
+    axes.xaxis.set_major_locator(MaxNLocator(10, steps=[1, 2, 5, 10], integer=True))
+    axes.set(xlabel="number of segments, k", ylabel=f"share of the {printable(rows)}", yticks=[])
     axes.spines["left"].set_visible(False)
     return chart
 
 
 def dendrograms(report: ReportData) -> list[Chart]:
     """One for each linkage that was swept."""
-    return [_dendrogram(sweep.method, sweep.tree) for sweep in report.sweeps if sweep.tree]
+    return [_dendrogram(sweep.method, sweep.tree, report.profile.noun) for sweep in report.sweeps if sweep.tree]
 
 
 @styled()
-def _dendrogram(method: str, tree: Tree) -> Chart:
+def _dendrogram(method: str, tree: Tree, noun: Noun) -> Chart:
     merges, leaves = np.array(tree.linkage), len(tree.leaf_sizes)
     heights = merges[:, 2]
     below = int(np.diff(heights).argmax())
     note = f"The last merges are at heights {', '.join(f'{height:,.5g}' for height in heights[-3:])}."
     if tree.left_out:
-        note += f" Branches too small to draw hold {counted(tree.left_out, 'row')}."
+        note += f" Branches too small to draw hold {noun.counted(tree.left_out)}."
     chart, axes = one_plot(
         f"The longest stretch without a merge in the {method} tree leaves {leaves - 1 - below} clusters",
         f"A dendrogram of the last {leaves - 1} merges, cut by a dashed line where they lie farthest apart.",
         note,
-        bottom=0.75,
+        left=0.65,
+        bottom=0.85,
     )
     drawn = dendrogram(merges, no_labels=True, link_color_func=lambda _: INK, ax=axes)
     axes.collections[0].set_linewidth(1)
     axes.axhline(heights[below : below + 2].mean(), color=MUTED, linestyle="--", linewidth=1)
-    axes.set(xlabel="rows in each branch", ylabel="merge height")
+    axes.set(xlabel=f"{printable(noun.many)} in each branch", ylabel="merge height")
     axes.yaxis.set_major_locator(MaxNLocator(5))
     axes.yaxis.set_major_formatter(short_number)
     # Plain text, which costs a fifth of a tick. SciPy puts a leaf at 5, 15, 25 and so on.
@@ -98,7 +100,7 @@ def _dendrogram(method: str, tree: Tree) -> Chart:
             rotation=90,
             ha="center",
             va="top",
-            size=7.5,
+            size=SMALL,
             color=MUTED,
             transform=under,
         )

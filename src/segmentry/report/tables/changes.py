@@ -9,41 +9,53 @@ from segmentry.export.report_data import ReportData
 from segmentry.profile.portraits import Migration
 from segmentry.report.change_words import mark, side_labels, size_finding
 from segmentry.report.markup import macro
-from segmentry.report.tables.look import Cell, Line, Look, count, fixed, share, table, words
+from segmentry.report.tables.look import Cell, Line, Look, count, judged, share, table, words
+from segmentry.track.changes import Shift
 
 SHOWN_SHIFTS = 25
+CHANCE = 0.05  # the usual p, from which a reader would put a shift down to chance
 
 
 def drift(report: ReportData) -> pd.DataFrame | None:
     if not report.tracking:
         return None
     shifts, drifted, lines = report.tracking.drift.features, report.tracking.drift.drifted, {}
-    for name, shift in sorted(shifts.items(), key=lambda pair: -pair[1].psi)[:SHOWN_SHIFTS]:
-        chance = Cell(shift.p_value, "<0.001") if shift.p_value < 0.001 else fixed(shift.p_value, 3)
-        change = words("real but small") if shift.significant else words("within chance", "quiet")
-        cells = [fixed(shift.psi, 3), chance, words("drifted", "bad") if shift.drifted else change]
+    ranked = sorted(shifts.items(), key=lambda pair: (pair[0] not in drifted, -pair[1].psi))
+    for name, shift in ranked[:SHOWN_SHIFTS]:
+        chance = Cell(shift.p_value, "<0.001") if shift.p_value < 0.001 else judged(shift.p_value, [CHANCE], 3)
+        change = words("new unit", "bad") if name in report.tracking.drift.units else _reading(shift)
+        cells = [judged(shift.psi, [0.1], 3), chance, change]
         lines[name] = Line(report.labels.get(name, name), cells)
     note = (
-        "The population stability index (PSI) compares this drop with the rows that the previous model was "
-        "fitted on. A feature has drifted when its PSI is at least 0.1 and p is under 0.001 divided by the "
-        "number of features."
+        f"The population stability index (PSI) compares this drop with the {report.profile.noun.many} that the "
+        "previous model was fitted on. A shift counts as real when p is under 0.001 divided by the number of "
+        f"features, and as drift when its PSI is also at least 0.1. Other shifts with p under {CHANCE} "
+        "may be real, but are too uncertain to act on."
     ) + f" The {SHOWN_SHIFTS} largest are shown." * (len(shifts) > SHOWN_SHIFTS)
     title = f"{counted(len(drifted), 'feature')} drifted" if drifted else "No feature drifted"
     return table(lines, ["PSI", "p", "Change"], Look(title, note, "Feature", half=True))
+
+
+def _reading(shift: Shift) -> Cell:
+    if shift.significant:
+        return words("drifted", "bad") if shift.drifted else words("real but small")
+    return words("may be real") if shift.p_value < CHANCE else words("within chance", "quiet")
 
 
 def size_changes(report: ReportData) -> pd.DataFrame | None:
     """The previous version's published sizes beside this one's."""
     if (before := report.profile.previous_sizes) is None:
         return None
-    now = _published(report)
+    now, noun = _published(report), report.profile.noun
     lines: dict[int | str, Line] = {}
     for segment in _noise_last({*before, *now}):
         cells = [*_size(before, segment), *_size(now, segment), _change(before.get(segment), now.get(segment))]
         lines[segment] = Line(macro("named", mark(report, segment)), cells)
     was, rows = sum(before.values()), sum(now.values())
     lines["all"] = Line(
-        "All rows", [count(was), Cell(None, ""), count(rows), Cell(None, ""), _change(was, rows)], "first"
+        f"All {noun.many}",
+        [count(was), Cell(None, ""), count(rows), Cell(None, ""), _change(was, rows)],
+        "first",
     )
     columns = {
         "rows_before": "Before",
@@ -54,9 +66,9 @@ def size_changes(report: ReportData) -> pd.DataFrame | None:
     }
     labels = side_labels(report)
     look = Look(
-        size_finding(report) or "No segment is in both versions",
-        f"Rows as published for {labels[0]} and for {labels[1]}. The change is in the number of rows."
-        + " Unlike the cards, this section counts rows without their weights."
+        size_finding(report, with_events=True) or "The sizes, before and now",
+        f"As published for {labels[0]} and for {labels[1]}. The change is in the number of {noun.many}."
+        + f" Unlike the cards, this section counts {noun.many} without their weights."
         * bool(report.profile.case_weight),
         "Segment",
         "sizes",
@@ -69,14 +81,15 @@ def previous_model(report: ReportData) -> pd.DataFrame | None:
     """The sizes that the replaced model would have given this drop."""
     if not (report.tracking and (would := report.profile.by_previous_model)):
         return None
-    now, moved = _published(report), report.profile.moved_by_refit
+    now, moved, noun = _published(report), report.profile.moved_by_refit, report.profile.noun
     lines = {
         segment: Line(macro("named", mark(report, segment)), [*_size(would, segment), *_size(now, segment)])
         for segment in _noise_last({*would, *now})
     }
     note = (
-        "The first two columns are not published anywhere: they are this drop's rows under the previous model. "
-        f"It would have put {counted(moved, 'row')} ({percent(moved / report.profile.assigned)}) in "
+        f"The first two columns are not published anywhere: they are this drop's {noun.many} "
+        "under the previous model. "
+        f"It would have put {noun.counted(moved)} ({percent(moved / report.profile.assigned)}) in "
         f"another segment"
     )
     if found := report.profile.migration:
@@ -105,7 +118,7 @@ def _size(sizes: dict[int, int], segment: int) -> list[Cell]:
 
 def _change(before: int | None, now: int | None) -> Cell:
     if not before:
-        return Cell(None, "new" if now else "–")
+        return Cell(None, "new" if before is None and now else "–")
     change = (now or 0) / before - 1
     return Cell(
         change, "gone" if now is None else f"{'+' * (change > 0)}{'−' * (change < 0)}{percent(abs(change))}"

@@ -7,7 +7,7 @@ import numpy as np
 from markupsafe import Markup
 
 from segmentry.common.wording import percent_range
-from segmentry.profile.portraits import ColumnProfile, Share
+from segmentry.profile.portraits import CategoryProfile, ColumnProfile, Share
 from segmentry.report.tables.look import Cell, Line
 
 FULL_SHADE = 1.5  # standard deviations
@@ -42,24 +42,25 @@ def share_line(column: ColumnProfile, level: str, shares: Sequence[Share], first
     return Line(heading, [*cells[:-1], cells[-1]._replace(shade=None, style="quiet")], "first" * first)
 
 
+def is_yes_or_no(category: CategoryProfile) -> bool:
+    """And never blank."""
+    return category.yes is not None and len(category.levels) == 2
+
+
 def level_lines(columns: list[ColumnProfile]) -> dict[str, Line]:
+    """Every level has a line, or is pooled in one that says so. In a yes/no column, no is the rest."""
     lines: dict[str, Line] = {}
-    stated: set[bytes] = set()
     for column in columns:
         if not (category := column.category):
             continue
-        shares, yes = np.array([*category.shares, category.overall]).swapaxes(0, 1), category.yes
-        places: Sequence[int] = range(min(len(category.levels), SHOWN_LEVELS)) if yes is None else [yes]
-        # A level that marks the same rows as an earlier one, such as "No internet service", is shown once.
-        places = [
-            p
-            for p in places
-            if len(places) < 3 or np.ptp(shares[p], axis=1).any() or shares[p].tobytes() not in stated
-        ]
-        stated.update(level.tobytes() for level in shares)
-        levels = {"yes" if place == yes else category.levels[place]: shares[place] for place in places}
-        if rest := len(shares[SHOWN_LEVELS:]):
-            levels[f"{rest} more"] = shares[SHOWN_LEVELS:].sum(axis=0).clip(max=1)
+        shares = np.array([*category.shares, category.overall]).swapaxes(0, 1)
+        if is_yes_or_no(category):
+            levels = {"yes": shares[category.yes]}
+        elif len(shares) > SHOWN_LEVELS + 1:
+            levels = dict(zip(category.levels[:SHOWN_LEVELS], shares, strict=False))
+            levels[f"{len(shares) - SHOWN_LEVELS} more levels"] = shares[SHOWN_LEVELS:].sum(axis=0).clip(max=1)
+        else:
+            levels = dict(zip(category.levels, shares, strict=True))
         for place, (level, own) in enumerate(levels.items()):
             lines[f"{column.name}={level}"] = share_line(column, level, own.tolist(), bool(lines) and not place)
     return lines

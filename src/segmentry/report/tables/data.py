@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from segmentry.common.wording import counted, listed, number
+from segmentry.common.wording import capital, counted, listed, number
 from segmentry.export.report_data import ReportData, Role
 from segmentry.report.tables.look import Cell, Line, Look, count, share, table, words
 
@@ -23,7 +23,8 @@ def roles(report: ReportData) -> pd.DataFrame:
         )
         for name, role in report.roles.items()
     }
-    title = f"{len(report.profile.features)} of the {len(lines)} columns shape the segments"
+    features = len(report.profile.features)
+    title = f"{features} of {counted(len(lines), 'column')} shape{'s' * (features == 1)} the segments"
     columns = {"role": "Role", "type": "Type", "why": "Why, and what was done"}
     return table(lines, columns, Look(title, corner="Column", style="roles"))
 
@@ -37,7 +38,7 @@ def _remarks(role: Role, dwarfed: bool) -> list[str]:
     if role.scale:
         remarks.append(f"Counted as {', '.join(f'{n} {answer}' for n, answer in enumerate(role.scale, 1))}.")
     if role.compressed:
-        remarks.append("Skewed, so its tail is compressed.")
+        remarks.append("Its long upper tail is compressed.")
     if role.misspellings:
         remarks.append(f"Possible misspellings: {listed(role.misspellings)}.")
     if role.unreadable:
@@ -54,21 +55,23 @@ def repairs(report: ReportData) -> pd.DataFrame:
     main = [name for name in amounts if name in report.profile.amount_columns] or amounts[:SHOWN_AMOUNTS]
     lines = {
         line.repair: Line(
-            line.repair,
+            f"All {report.profile.noun.many} left out" if line is total else line.repair,
             [words(line.action), count(line.rows), *(share(line.shares.get(name)) for name in main)],
             "first" * (line is total),
         )
         for line in report.repair_log
     }
     columns = {f"share of {name}": f"Their share of {report.labels[name]}" for name in main}
-    title = "Cleaning leaves no row out of the fit"
+    noun = report.profile.noun
+    title = f"Cleaning leaves no {noun.one} out of the fit"
     if total.rows:
-        title = f"Cleaning leaves {counted(total.rows, 'row')} out of the fit, but every row is assigned"
-    note = f"In the assignments, {counted(far, 'row')} {'is' if far == 1 else 'are'} flagged as unusually far "
-    note += f"from {'its' if far == 1 else 'their'} segment."
+        title = f"Cleaning leaves {noun.counted(total.rows)} out of the fit, but every one is assigned"
+    note = f"In the assignments, {noun.counted(far)} {'is' if far == 1 else 'are'} flagged as unusually far "
+    note += "from the segment's centre."
     if report.min_rows > 1 and any(name not in line.shares for line in report.repair_log for name in main):
-        note += f" A dash stands where a share would tell about fewer than {report.min_rows} rows."
-    return table(lines, {"action": "Action", "rows": "Rows", **columns}, Look(title, note, "Repair"))
+        note += f" A dash stands where a share would tell about fewer than {noun.counted(report.min_rows)}."
+    columns = {"action": "Action", "rows": capital(noun.many), **columns}
+    return table(lines, columns, Look(title, note, "Repair"))
 
 
 def repairs_by_column(report: ReportData) -> pd.DataFrame | None:
@@ -78,7 +81,7 @@ def repairs_by_column(report: ReportData) -> pd.DataFrame | None:
     columns: dict[str, list[Cell]] = {}
     for line in touching:
         if line.columns:
-            columns[f"{line.repair}: rows due to it"] = [count(line.columns.get(name, 0)) for name in names]
+            columns[f"{line.repair}: number due to it"] = [count(line.columns.get(name, 0)) for name in names]
         columns[f"{line.repair}: share of its total"] = [share(line.shares.get(name)) for name in names]
     lines = {
         name: Line(report.labels.get(name, name), cells)
@@ -98,7 +101,8 @@ def statistics(report: ReportData) -> pd.DataFrame | None:
     low, high, note = "Least", "Most", ""
     if report.min_rows > 1:
         low, high = "Low end", "High end"
-        note = f"All but the means are rounded, and the ends lie {report.min_rows} rows in from the extremes."
+        note = "All but the means are rounded, and the ends lie "
+        note += f"{report.profile.noun.counted(report.min_rows)} in from the extremes."
         note += " A standard deviation leaves out a few values that lie far beyond all others."
     headings = ["Blank", "Mean", "Std. dev.", low, "25%", "Median", "75%", high]
     return (

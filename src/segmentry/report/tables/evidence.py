@@ -10,7 +10,7 @@ from segmentry.config.methods import METHODS
 from segmentry.export.report_data import Candidate, ReportData, Swept
 from segmentry.report.markup import macro
 from segmentry.report.tables.comparison import number_line, share_line
-from segmentry.report.tables.look import Cell, Line, Look, fixed, share, table, words
+from segmentry.report.tables.look import Cell, Line, Look, fixed, judged, share, table, words
 
 STABLE, DISSOLVES = 0.8, 0.6  # the bootstrap Jaccard indices that the verdict goes by
 SMALL, LARGE = 0.05, 0.35  # the shares between which marketing's usual advice puts a segment
@@ -82,7 +82,7 @@ def _grid(sweep: Swept) -> pd.DataFrame:
         for eps, rows in grid.groupby("eps")
     }
     note = (
-        "Each cell gives the silhouette, then the number of clusters and of noise rows. "
+        "Each cell gives the silhouette, then the number of clusters and the size of the noise. "
         "The silhouette counts noise as one more cluster."
     )
     columns = {size: str(size) for size in grid["min_samples"]}
@@ -99,21 +99,25 @@ def stability(report: ReportData) -> pd.DataFrame:
                 "small" if segment.share < SMALL else "large"
             )
             size = size._replace(text=advice + size.text)
-        jaccard = fixed(segment.stability, style="bad" * ((segment.stability or 0) < DISSOLVES))
+        dissolves = segment.stability is not None and segment.stability < DISSOLVES
+        jaccard = judged(segment.stability, [DISSOLVES, STABLE], style="bad" * dissolves)
         lines[segment.id] = Line(macro("named", segment), [jaccard, size])
     steady = sum((segment.stability or 0) >= STABLE for segment in segments)
     title = (
         f"{steady} of {counted(report.k, 'segment')} {'is' if steady == 1 else 'are'} stable under resampling"
     )
+    if all(segment.stability is None for segment in segments):
+        title = "The segments' stability was not measured"
+    rows = report.profile.noun.many
     note = f"From {STABLE} a segment is stable, and under {DISSOLVES} it often dissolves. " + (
-        f"As advice only, segments of {SMALL:.0%} to {LARGE:.0%} of the rows are the easiest to act on."
+        f"As advice only, segments of {SMALL:.0%} to {LARGE:.0%} of the {rows} are the easiest to act on."
         if sizable
-        else f"The usual advice that a segment hold {SMALL:.0%} to {LARGE:.0%} of the rows "
+        else f"The usual advice that a segment hold {SMALL:.0%} to {LARGE:.0%} of the {rows} "
         f"cannot be met with {counted(report.k, 'segment')}."
     )
     return table(
         lines,
-        {"stability": "Bootstrap Jaccard", "share": "Share of rows"},
+        {"stability": "Bootstrap Jaccard", "share": f"Share of {rows}"},
         Look(title, note, "Segment", half=True),
     )
 
@@ -132,11 +136,16 @@ def pairs(report: ReportData) -> pd.DataFrame | None:
             chips, [column, distance, Cell(pair.gap, "yes" if pair.gap else "no")], "pairing"
         )
     apart = sum(pair.distance >= 1 for pair in report.pairs)
-    title = f"{apart} of {counted(len(report.pairs), 'pair')} differ "
+    title = f"{apart} of {counted(len(report.pairs), 'pair')} differ{'s' * (apart == 1)} "
     title += "by a standard deviation or more in some feature"
     note = f"These are the {SHOWN_PAIRS} closest pairs." * (len(report.pairs) > SHOWN_PAIRS)
+    note += " Pairs with a segment too small to describe are left out." * any(
+        segment.withheld and segment.id for segment in report.profile.segments
+    )
     return table(
-        lines, ["Differ most in", "Standard deviations", "Gap between"], Look(title, note, "Pair", half=True)
+        lines,
+        ["Differ most in", "Standard deviations", "Gap between"],
+        Look(title, note.strip(), "Pair", half=True),
     )
 
 

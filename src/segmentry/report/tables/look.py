@@ -8,6 +8,7 @@ import pandas as pd
 
 from segmentry.common import wording
 from segmentry.report.markup import render
+from segmentry.report.tables.widths import column_blocks, column_width, names_width
 
 LOOK = "look"  # the key in a frame's attrs
 
@@ -33,6 +34,7 @@ class Look(NamedTuple):
     half: bool = False  # it may stand beside another table or a figure
     folded: str = ""  # the words that unfold it
     unfolded: bool = False
+    key: str = ""  # between the title and the table
 
 
 def table(lines: Mapping[Any, Line], columns: Mapping[Any, str] | Sequence[str], look: Look) -> pd.DataFrame:
@@ -67,7 +69,17 @@ def table_html(frame: pd.DataFrame) -> str:
     ]
     stored = frame.attrs.get(LOOK, {}).get("columns", {})
     headings = [stored.get(str(name), _plain(name)) for name in frame.columns]
-    return render("table", look=look_of(frame), headings=headings, lines=lines)
+    widths = [
+        column_width(
+            heading,
+            [cell.text for cell in cells if "text" not in cell.style],
+            [cell.text for cell in cells if "text" in cell.style],
+        )
+        for heading, *cells in zip(headings, *(line.cells for line in lines), strict=True)
+    ]
+    names = names_width(line.heading for line in lines)
+    layout = {"names": names, "widths": widths, "blocks": column_blocks(widths, names)}
+    return render("table", look=look_of(frame), headings=headings, lines=lines, **layout)
 
 
 def _beside_stored(frame: pd.DataFrame) -> Iterator[tuple[str, str, list[tuple[Sequence[Any], Any]]]]:
@@ -106,6 +118,13 @@ def count(value: float | None, shade: float | None = None) -> Cell:
 def fixed(value: float | None, digits: int = 2, style: str = "") -> Cell:
     known = value is not None and math.isfinite(value)
     return Cell(value, f"{value:,.{digits}f}".replace("-", "−") if known else "–", style=style)
+
+
+def judged(value: float | None, limits: Sequence[float], digits: int = 2, style: str = "") -> Cell:
+    """With more digits where a figure just short of a limit would read as reaching it."""
+    while value is not None and digits < 6 and any(value < limit <= round(value, digits) for limit in limits):
+        digits += 1
+    return fixed(value, digits, style)
 
 
 def share(value: float | None, style: str = "") -> Cell:

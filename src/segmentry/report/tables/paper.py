@@ -42,7 +42,7 @@ def paper_figures(report: ReportData) -> pd.DataFrame | None:
     agreeing = sum(figure.agrees for figure in figures)
     look = Look(
         f"{agreeing} of its {len(figures)} figures are reproduced",
-        "Sizes and means here are over the fitted rows, as in the paper.",
+        f"Sizes and means here are over the fitted {report.profile.noun.many}, as in the paper.",
         "Figure",
         folded="The paper's figures and ours, side by side",
         unfolded=agreeing < len(figures) or len(figures) <= UNFOLDED_FIGURES,
