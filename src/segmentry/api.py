@@ -93,7 +93,7 @@ def segment(
             "table": frame,
             "joined": joined,
             "previous": previous,
-            **dict.fromkeys(["exports", "period", "rows_were"]),
+            **dict.fromkeys(["exports", "period", "rows_were", "editing"]),
             "notebook": Path(study.report.notebook or REPORT_NOTEBOOK).absolute(),
             "sha256": None,
             "drop": "",

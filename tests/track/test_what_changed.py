@@ -144,7 +144,7 @@ def test_the_old_model_is_labelled_as_that(shop):
     assert look_of(shown).title == "What the previous model would have said"
     assert shown["rows_if_kept"].dropna().to_dict() == pd.Series(kept).value_counts().to_dict()
     assert shown["rows"].dropna().to_dict() == now.value_counts().to_dict()
-    assert f"{(kept != now).sum()} rows ({(kept != now).mean():.0%})" in look_of(shown).note
+    assert f"{(kept != now).sum()} customers ({(kept != now).mean():.0%})" in look_of(shown).note
     assert prose.refit(report) is None
 
     report = read_report(shop.version("2025-02"))

@@ -47,6 +47,7 @@ rule fit:
         previous=JOBS.input("previous"),
         pinned=JOBS.input("pinned"),
         numbered_like=JOBS.input("numbered_like"),
+        seen=JOBS.input("seen"),
     output:
         model="_steps/fit/{key}/model.json",
         fit="_steps/fit/{key}/fit.npz",
@@ -73,6 +74,7 @@ rule track:
         previous=JOBS.input("previous"),
         pinned=JOBS.input("pinned"),
         numbered_like=JOBS.input("numbered_like"),
+        seen=JOBS.input("seen"),
     output:
         model="_steps/track/{key}/model.json",
         fit="_steps/track/{key}/fit.npz",

@@ -19,6 +19,11 @@ class Assigned(NamedTuple):
     runner_up: Array  # -1 if there is none; for a noise row, the nearest cluster
     margin: Array  # from 0, a tie, to 1
     remoteness: Array  # from the row's own cluster; for a noise row, from the nearest
+    piece: Array | None = None  # under edits, the fitted cluster, which the remoteness is from
+
+    @property
+    def fitted(self) -> Array:
+        return self.label if self.piece is None else self.piece
 
 
 class _Assigner(Record):
@@ -27,12 +32,12 @@ class _Assigner(Record):
     def assign(self, points: Array, ends: Array | None = None) -> Assigned:
         """`ends` says where each cluster would lead each row. The runner-up then leads somewhere else."""
         count = len(points)
-        whole = Assigned(np.empty(count, np.int32), np.empty(count, np.int32), np.empty(count), np.empty(count))
+        whole: list[Array] = [np.empty(count, kind) for kind in (np.int32, np.int32, float, float)]
         for rows in chunks(count, _BLOCK):
             found = self._assign(self.distance.prepare(points[rows]), None if ends is None else ends[:, rows])
-            for target, part in zip(whole, found, strict=True):
+            for target, part in zip(whole, found[:4], strict=True):
                 target[rows] = part
-        return whole
+        return Assigned(*whole)
 
     def _assign(self, prepared: Array, ends: Array | None) -> Assigned:
         raise NotImplementedError
@@ -179,13 +184,13 @@ def unedited(assigner: Assigner) -> Unedited:
 def _through(fork: Fork, points: Array, ends: dict[int, Array], onward: dict[int, Assigned]) -> Assigned:
     """Where the rows end from this fork. The runner-up lies over the nearest border on their way."""
     own = np.array([ends[lead] for lead in fork.leads])
-    piece, other, margin, remoteness = fork.assigner.assign(points, own)
+    piece, other, margin, remoteness, _ = fork.assigner.assign(points, own)
     label, runner_up = (np.where(at < 0, at, own[at, np.arange(len(points))]) for at in (piece, other))
     for place, lead in enumerate(fork.leads):
         if later := onward.get(lead):
             closer = (piece == place) & (later.runner_up >= 0) & ((later.margin < margin) | (runner_up < 0))
             runner_up[closer], margin[closer] = later.runner_up[closer], later.margin[closer]
-    return Assigned(label, runner_up, margin, remoteness)
+    return Assigned(label, runner_up, margin, remoteness, piece)
 
 
 def _two_lowest(costs: Array, ends: Array | None) -> tuple[Array, Array, Array, Array]:

@@ -14,8 +14,10 @@ from segmentry.cluster.kmeans import kmeans_sweep
 from segmentry.cluster.latent_classes import CLASS_ROWS, class_sweep
 from segmentry.cluster.mixture import MIXTURE_ROWS, mixture_sweep
 from segmentry.cluster.questions import Question
+from segmentry.cluster.size_limits import most_clusters, with_moved_centres, with_offsets
 from segmentry.cluster.tied import TIED_ROWS, tied_sweep
 from segmentry.common.arrays import Array
+from segmentry.common.threads import map_threads
 from segmentry.config.methods import METHODS, Method
 from segmentry.config.study import Study
 
@@ -33,8 +35,41 @@ def find_candidates(
 ) -> Candidates:
     """A clustering for each k that the rows allow, or for each cell of a density method's grid.
 
-    Without `questions`, every axis is a number.
+    Without `questions`, every axis is a number. A k that cannot meet `fit.min_share` is left out.
     """
+    if not (share := study.fit.min_share) or not METHODS[method].nearest_centre:
+        return _unlimited(points, distance, method, study, ks, threads, questions)
+    if not (ks := [k for k in ks if k <= most_clusters(share)]):
+        return Candidates(method=method, clusterings=[])
+
+    def limit(free: Clustering) -> Clustering | None:
+        own = make_assigner(points, distance, free)
+        assigner = within_limit(method, own, points, share)
+        if assigner is own and np.bincount(free.labels).min() >= share * len(free.labels):
+            return free
+        return free.replace(labels=assigner.assign(points).label, assigner=assigner) if assigner else None
+
+    found = _unlimited(points, distance, method, study, ks, threads, questions)
+    return found.replace(clusterings=list(filter(None, map_threads(limit, found.clusterings, threads))))
+
+
+def within_limit(method: Method, assigner: Assigner, points: Array, share: float | None) -> Assigner | None:
+    """Only the centres of k-means follow their new rows. Those of a mixture or a tree say what it found."""
+    if not share or not isinstance(assigner, CentreAssigner):
+        return assigner
+    limit = with_moved_centres if METHODS[method].family == "centres" else with_offsets
+    return limit(assigner, points, share)
+
+
+def _unlimited(
+    points: Array,
+    distance: Distance,
+    method: Method,
+    study: Study,
+    ks: Sequence[int],
+    threads: int,
+    questions: Sequence[Question],
+) -> Candidates:
     prepared, fit, family = distance.prepare(points), study.fit, METHODS[method].family
     if family == "density":
         return density_candidates(prepared, method, distance, study, threads)

@@ -81,7 +81,9 @@ class Findings:
             "verdict": assessment.verdict,
             "verdict_reason": assessment.verdict_reason,
             "segments": [
-                segment.model_dump(include={"id", "name", "size", "stability", "colour", "traits", "action"})
+                segment.model_dump(
+                    include={"id", "name", "size", "stability", "colour", "traits", "action", "edit"}
+                )
                 | {"totals": self._totals(place)}
                 | self._weighted(segment)
                 for place, segment in enumerate(profile.segments)

@@ -6,6 +6,7 @@ from segmentry.common.wording import counted, listed
 from segmentry.config.methods import METHODS
 from segmentry.config.study import Study
 from segmentry.export.findings import Findings
+from segmentry.model.edits import account_of
 from segmentry.model.model import Model
 from segmentry.profile.disclosed import AVERAGED_CENTRES
 from segmentry.scale.recipe import Recipe
@@ -33,7 +34,8 @@ def methods_paragraph(findings: Findings) -> str:
     )
     kept = findings.tracking is not None and findings.tracking.decision == "keep"
     carried = findings.tracking is not None and not kept and findings.tracking.refit.carried
-    stability = assessment.stability
+    stability, fitted_k = assessment.stability, len(model.without_edits().segments)
+    edited = account_of(model.edits, fitted_k)
     return " ".join(
         [
             f"We segmented {profile.noun.counted(profile.assigned)}"
@@ -48,8 +50,11 @@ def methods_paragraph(findings: Findings) -> str:
             if kept
             else f"fitted to {profile.noun.counted(profile.fitted)}.",
             *["The fit started from the previous version's segments."] * carried,
-            f"The number of segments, {len(model.segments)}, "
+            f"The number of segments, {fitted_k}, "
             f"{'follows from its density settings' if model.params else how}.",
+            *_size_limit(study, profile.noun.many),
+            *[f"{edited} The figures that follow are those of the {len(model.segments)} edited segments."]
+            * bool(edited),
             *(
                 [f"The mean silhouette is {assessment.silhouette:.3f}."]
                 if assessment.silhouette is not None
@@ -60,6 +65,14 @@ def methods_paragraph(findings: Findings) -> str:
             assessment.verdict_reason,
         ]
     )
+
+
+def _size_limit(study: Study, rows: str) -> list[str]:
+    if not (share := study.fit.min_share):
+        return []
+    return [
+        f"Each segment was fitted to hold at least {share * 100:g}% of the {rows}, by an offset per centre."
+    ]
 
 
 def _roll_up(model: Model) -> list[str]:

@@ -33,7 +33,7 @@ def assess(
     labels = assigner.assign(points).label
     [silhouette] = measure_silhouettes(points, [labels], distance, threads)
     own = [silhouette.rows[labels[: len(silhouette.rows)] == cluster] for cluster in range(k)]
-    like = Clustering(method=method, k=k, labels=labels, params=params)
+    like = Clustering(method=method, k=k, labels=labels, params=params, assigner=assigner)
     stability = groups.jaccards(like)
     scatter = measure_scatter(np.asfortranarray(distance.prepare(points)), labels)
     shuffled, by_chance = explained_when_shuffled(space, like, study, threads)

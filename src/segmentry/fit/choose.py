@@ -28,7 +28,16 @@ def choose(
     space: Space, sweep: Sweep, groups: Groups, study: Study, incumbent_k: int | None
 ) -> tuple[Clustering, Choice]:
     """The clustering is for `fit.k`, if that is set and was tried."""
-    tried = {found.k: found for found in sweep.candidates.clusterings if found.k >= study.sweep.k_min}
+    share, fewest = study.fit.min_share, study.sweep.k_min
+    if share and study.fit.k != "auto":
+        fewest = min(fewest, study.fit.k)
+    tried = {found.k: found for found in sweep.candidates.clusterings if found.k >= fewest}
+    if not tried and share:
+        why = "sweep.k_min asks for that many" if fewest * share > 1 else "equal rows share a segment"
+        raise SegmentryError(
+            f"No {fewest} or more segments can each hold {share * 100:g}% of the rows, and {why}. "
+            f"Lower fit.min_share."
+        )
     if not tried:
         raise SegmentryError(f"Too few different rows for {study.sweep.k_min} segments.")
     min_rows, silhouettes = study.report.min_rows, {row.k: row.silhouette or 0 for row in sweep.evidence}
@@ -61,6 +70,8 @@ def choose(
         reason = f"The evidence for {k} is close to that for {plausible[0]}, so the number in force stands."
     if small := [n for n in tried if n not in own and n > k and groups.gaps.weakest(tried[n].labels) >= GAP]:
         reason += f" With {small[0]}, a segment would have fewer than {min_rows} rows (report.min_rows)."
+    if share:
+        reason += f" Every option gives each segment at least {share * 100:g}% (fit.min_share)."
 
     wanted = k if study.fit.k == "auto" else study.fit.k
     chosen = tried.get(wanted, tried[k])

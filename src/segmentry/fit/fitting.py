@@ -12,6 +12,7 @@ from segmentry.fit.cells import choose_cell
 from segmentry.fit.choose import choose
 from segmentry.fit.groups import Groups
 from segmentry.fit.judgement import Fit
+from segmentry.fit.sizes import Counted
 from segmentry.scale.distance import learn_distance
 from segmentry.scale.space import Space
 from segmentry.sweep.evidence import Sweep
@@ -19,8 +20,14 @@ from segmentry.sweep.sweeping import sweep_method
 
 
 def fit_model(
-    space: Space, sweeps: list[Sweep], study: Study, threads: int, incumbent_k: int | None = None
+    space: Space,
+    sweeps: list[Sweep],
+    study: Study,
+    threads: int,
+    incumbent_k: int | None = None,
+    counted: Counted | None = None,
 ) -> Fit:
+    """`counted` has the rows on which `fit.min_share` must hold."""
     points, distance, groups = space.points, learn_distance(space, study.fit), Groups(space, study, threads)
     swept = {sweep.candidates.method: sweep for sweep in sweeps}
 
@@ -43,6 +50,10 @@ def fit_model(
         ).clusterings:
             points, clustering = copies, found[0]
     assigner, own_sweep = make_assigner(points, distance, clustering), sweep_of(clustering.method)
+    if counted:
+        if not (limited := counted.limited(assigner, study.fit.min_share)):
+            raise _too_lumpy(clustering.k, study)
+        assigner = limited
     assessment = assess(space, clustering.method, assigner, clustering.params, groups, study, threads)
     return Fit(
         method=clustering.method,
@@ -64,9 +75,19 @@ def _with_set_k(space: Space, sweep: Sweep, study: Study, threads: int) -> Clust
         found = find_candidates(
             points, distance, sweep.candidates.method, study, [k], threads, space.questions
         ).clusterings
+    if not found and study.fit.min_share and k <= len(np.unique(points, axis=0)):
+        raise _too_lumpy(k, study)
     if not found:
         raise SegmentryError(
             f"Too few rows for {k} segments: there are {len(np.unique(points, axis=0)):,} different ones. "
             "Lower fit.k."
         )
     return found[0]
+
+
+def _too_lumpy(k: int, study: Study) -> SegmentryError:
+    return SegmentryError(
+        f"No {k} segments were found that each hold {(study.fit.min_share or 0) * 100:g}% of the "
+        f"rows: equal rows "
+        "share a segment, and too many are equal or weigh too much. Lower fit.min_share or fit.k."
+    )

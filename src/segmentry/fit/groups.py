@@ -63,7 +63,8 @@ class Groups:
         return self._jaccards[key]
 
     def measured(self, labels: Array, model: Clustering | None = None) -> Grouping:
-        sized = is_well_sized(labels, SMALLEST, HANDFUL)
+        least = (self._study.fit.min_share or 0) - 1 / len(labels)
+        sized = is_well_sized(labels, max(SMALLEST, least), HANDFUL)
         return Grouping(labels, self.gaps.weakest(labels) if sized else -np.inf, model)
 
     @cached_property

@@ -30,7 +30,7 @@ class Lineage:
 
     def k(self, study: Study) -> int | None:
         """The number of segments to stand by where the evidence is close."""
-        return None if study.changed_since(self.in_force.shaping) else self.in_force.assigner.k
+        return None if study.changed_since(self.in_force.shaping) else self.in_force.without_edits().assigner.k
 
     def roles(self, study: Study) -> Inherited | None:
         """The columns' roles, and what was learned about them, carry over until their settings change."""

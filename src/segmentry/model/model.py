@@ -13,7 +13,7 @@ from pydantic import Field, ValidationError
 
 from segmentry.clean.column import Column
 from segmentry.clean.repairs import Flag
-from segmentry.cluster.assigner import NOISE, Assigned, Assigner
+from segmentry.cluster.assigner import NOISE, Assigned, Assigner, unedited
 from segmentry.common.arrays import Array
 from segmentry.common.errors import SegmentryError
 from segmentry.common.format_number import FORMAT, check_format
@@ -23,6 +23,7 @@ from segmentry.config.methods import Method
 from segmentry.ingest.layout import unique_names
 from segmentry.ingest.restate import in_code_page, restate
 from segmentry.ingest.typed_sources import with_index
+from segmentry.model.edits import Edit
 from segmentry.model.guards import Guards
 from segmentry.model.migrate import migrated
 from segmentry.model.reference import Reference
@@ -72,8 +73,10 @@ class Model(Record):
     shaping: dict[str, Any]  # the settings that it depends on
     recipe: Recipe
     assigner: Assigner
-    far: list[float]  # per cluster, the remoteness past which a row is flagged
+    far: list[float]  # per fitted cluster, the remoteness past which a row is flagged
     reference: Reference
+    edits: list[Edit] = []  # in the order in which they were made
+    fitted_segments: list[Segment] = []  # the numbers and colours before any edits
     preparation: Preparation | None = None
     joined: dict[str, Path] = Field({}, exclude=True)  # where the preparation's joined tables are now
 
@@ -106,6 +109,14 @@ class Model(Record):
     def ids(self) -> Array:
         """Each cluster's segment number. Noise, at -1, finds the 0 at the end."""
         return np.array([segment.id for segment in self.segments] + [0], np.int32)
+
+    def without_edits(self) -> "Model":
+        if not self.fitted_segments:
+            return self
+        edited = {number for edit in self.edits for number in edit.made}
+        untouched = {segment.id: segment for segment in self.segments if segment.id not in edited}
+        segments = [untouched.get(segment.id, segment) for segment in self.fitted_segments]
+        return self.replace(assigner=unedited(self.assigner), segments=segments, edits=[], fitted_segments=[])
 
     def predict(
         self,
@@ -172,7 +183,7 @@ class Model(Record):
         return Placed(self.ids[assigned.label], self.ids[assigned.runner_up], assigned.margin, flags)
 
     def is_far(self, assigned: Assigned) -> Array:
-        far: Array = (assigned.label == NOISE) | (assigned.remoteness > np.array(self.far)[assigned.label])
+        far: Array = (assigned.label == NOISE) | (assigned.remoteness > np.array(self.far)[assigned.fitted])
         return far
 
     def table(self, placed: Placed, identifiers: tuple[str, pa.Array] | None, first_row: int) -> pa.Table:

@@ -20,10 +20,10 @@ class Bins(Record):
 
 class Reference(Record):
     features: dict[str, Bins]
-    sizes: list[int]  # per cluster
+    sizes: list[int]  # per fitted cluster
     far: int  # rows
     rows: int
-    means: Listed  # per cluster, where the distances are measured
+    means: Listed  # per fitted cluster, where the distances are measured
 
 
 def count_in_bins(recipe: Recipe, name: str, values: pd.Series, edges: list[float]) -> Array:

@@ -8,10 +8,12 @@ from segmentry.common.errors import SegmentryError
 from segmentry.common.names import require_column
 from segmentry.config.study import Study
 from segmentry.fit.judgement import Fit
+from segmentry.model.edits import mark_of
 from segmentry.model.model import NOISE_NAME, Model, Segment
 from segmentry.profile.assignment import model_values
 from segmentry.profile.columns import Segmented, profile_columns
 from segmentry.profile.disclosure import Gate
+from segmentry.profile.edit_warnings import edit_warnings
 from segmentry.profile.labels import column_labels, row_noun
 from segmentry.profile.naming import name_segments
 from segmentry.profile.outcome_finding import find_outcomes
@@ -105,6 +107,7 @@ def profile(
             amounts={c.label: c.number.shares[place] for c in amounts if c.number and number not in withheld},
             action=personas[number].action if number in personas else action_for(trade.get(number, "")),
             note=personas[number].note if number in personas else "",
+            edit=mark_of(model.edits, number),
         )
         for place, number in enumerate(ids)
     ]
@@ -126,7 +129,7 @@ def profile(
     if "k_max" in study.sweep.model_fields_set:
         fit = fit.replace(choice=fit.choice.replace(at_edge=False))
     found = found.replace(outcomes=find_outcomes(found, rows, cleaning, study, gate))
-    warnings = find_warnings(found, rows, cleaning, fit, tracking, gate)
+    warnings = edit_warnings(model, found, study) + find_warnings(found, rows, cleaning, fit, tracking, gate)
     return found.replace(warnings=warnings), model.replace(segments=[by_id[s.id] for s in model.segments])
 
 

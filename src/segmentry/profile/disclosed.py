@@ -67,7 +67,7 @@ def disclosed_migration(gate: Gate, migration: Migration | None) -> Migration | 
 
 def rows_in_model(model: Model, gate: Gate) -> str | None:
     """A sentence, where the model's file holds single rows or what belongs to a few."""
-    held = list(_held(model, gate))
+    held = list(_held(model.without_edits(), gate))
     return f"model.json holds {listed(held)}. Share it only as you would the data." if held else None
 
 

@@ -12,6 +12,7 @@ from segmentry.common.home import REPORT_NOTEBOOK
 from segmentry.config.load import load_study
 from segmentry.config.study import Study
 from segmentry.runner.build import Build, Job, Outside, plan_build, source_of
+from segmentry.runner.edits import editing_facts
 from segmentry.runner.keys import HashCache, chain_code, library_versions
 from segmentry.runner.ledgers import Remembered, Survey, is_ledger
 from segmentry.runner.slots import Slot, Slots
@@ -152,7 +153,9 @@ class _Planner:
         manifest = manifest.replace(version=key_of(keyed, paper and paper.identity))
         if published := history.find(manifest.reference):
             return Wanted(published)
-        build = self._build(slot, manifest, study, {"notebook": notebook, "paper": paper})
+        build = self._build(
+            slot, manifest, study, {"notebook": notebook, "paper": paper}, is_newest=not following
+        )
         return Wanted(build.manifest, build, shown)
 
     def _settings(self, slot: Slot) -> Study:
@@ -181,7 +184,9 @@ class _Planner:
         known = self.history.find(parent)
         return like.reference if like else None, 0 if known and known.next_id >= highest else highest
 
-    def _build(self, slot: Slot, manifest: Manifest, study: Study, files: dict[str, Outside | None]) -> Build:
+    def _build(
+        self, slot: Slot, manifest: Manifest, study: Study, files: dict[str, Outside | None], is_newest: bool
+    ) -> Build:
         parent, pinned = self._folder(manifest.parent), self._folder(manifest.pinned)
         if manifest.parent and not parent:
             raise SegmentryError(
@@ -200,6 +205,7 @@ class _Planner:
             "previous_version": parent,
             "baseline": None if seen or slot.is_among(self.plan.study.track.accept) else parent,
             "numbered_like": like,
+            "seen": self._folder(slot.shown.reference) if study.edit and slot.shown else None,
             **files,
         }
         facts = {
@@ -210,6 +216,7 @@ class _Planner:
             "rows_were": None if source else self._rows_were(slot),
             "parent": source and source.model_dump(),
             "first_free": manifest.first_free,
+            "editing": editing_facts(self.history, slot.shown, manifest, is_newest) if study.edit else None,
             "title": study.title or self.plan.name,
             "identity": {
                 **manifest.model_dump(include={"study", "drop", "version"}),

@@ -35,7 +35,7 @@ def assign_part(
 ) -> Totals:
     identifier, first_row = cleaning.identifier, sum(cleaning.reading.part_rows[:part])
     # The previous model's segments tell a customer who changed from one whom a new model moved.
-    replaced = previous if tracking and (pinned or tracking.decision == "refit") else None
+    replaced = previous if tracking and (pinned or tracking.moves_rows) else None
     totals: dict[int, Totals] = {}
     if prepared.reading:
         # A prepared table is one part, so the other parts' jobs have nothing to do.

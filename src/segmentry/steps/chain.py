@@ -44,7 +44,10 @@ class Step:
 
 _EARLIER_MODELS = ("previous", "pinned")
 _SHAPING = ("seed", "prepare", "columns", "clean", "scale", "sweep", "fit")
-_SEARCH = tuple(f"fit.{name}" for name in ("distance", "p", "init", "starts", "max_iter", "eps", "min_samples"))
+_SEARCH = tuple(
+    f"fit.{name}" for name in ("min_share", "distance", "p", "init", "starts", "max_iter", "eps", "min_samples")
+)
+_NUMBERING = ("numbered_like", "seen")
 _SOURCE = ("rows", "reading", "reduced", "joined", "previous")
 # With those of `ingest`, which a ledger that its database has reduced does not pass through.
 _PREPARING = ("prepare", "read", "columns.id", "columns.ignore", "columns.types", "report.min_rows")
@@ -129,19 +132,19 @@ CHAIN = {
     ),
     "fit": Step(
         "steps.fit:fit_candidate",
-        takes=("prepared", "sample", "cleaning", "recipe", "space", "sweep", *_EARLIER_MODELS, "numbered_like"),
+        takes=("prepared", "sample", "cleaning", "recipe", "space", "sweep", *_EARLIER_MODELS, *_NUMBERING),
         makes=("model", "fit"),
-        given=("drop", "first_free"),
-        settings=(*_SHAPING, "report.min_rows"),
+        given=("drop", "first_free", "editing"),
+        settings=(*_SHAPING, "edit", "report.min_rows"),
         threaded=True,
         memory_mb=_KERNELS_MB,
     ),
     "track": Step(
         "steps.track:keep_or_refit",
-        takes=("prepared", "sample", "cleaning", "sweep", "model", "fit", *_EARLIER_MODELS, "numbered_like"),
+        takes=("prepared", "sample", "cleaning", "sweep", "model", "fit", *_EARLIER_MODELS, *_NUMBERING),
         makes=("model", "fit", "tracking"),
-        given=("parent", "first_free"),
-        settings=(*_SHAPING, "track.refit", "track.pin", "report.min_rows"),
+        given=("parent", "first_free", "editing"),
+        settings=(*_SHAPING, "edit", "track.refit", "track.pin", "report.min_rows"),
         only_with="previous",
         threaded=True,
         memory_mb=_KERNELS_MB,
@@ -184,7 +187,7 @@ CHAIN = {
         given=("identity",),
         settings=(
             *_SHAPING,
-            *("title", "source", "download", "simulate", "read", "profile"),
+            *("title", "source", "download", "simulate", "read", "profile", "edit"),
             "track.refit",
             "track.pin",
             "report.min_rows",

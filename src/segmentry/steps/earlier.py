@@ -22,11 +22,11 @@ def lineage_of(
     parent = parent or Parent()
     if not previous:
         return None
-    previous, pinned = _with_outcomes(previous, study), pinned and _with_outcomes(pinned, study)
+    previous, pinned = with_outcomes(previous, study), pinned and with_outcomes(pinned, study)
     return Lineage(parent.version, parent.drop, previous, pinned, first_free)
 
 
-def _with_outcomes(model: Model, study: Study) -> Model:
+def with_outcomes(model: Model, study: Study) -> Model:
     """A model would be the same under any list of outcomes that leaves it its features, so it takes that on."""
     columns, outcomes = dict(model.shaping["columns"]), study.columns.outcomes
     if changes_features(model.columns, columns.pop("outcomes", []), outcomes):

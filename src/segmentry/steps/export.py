@@ -78,6 +78,8 @@ def findings_of(
     prepared: Prepared,
 ) -> Findings:
     sweep = fit.with_sweeps(sweep)
+    labels = {column.name: column.label for column in profile.columns}
+    tracking = tracking and tracking.worded(labels, profile.noun.many)
     figures = read_paper(read_yaml(paper)) if paper else None
     comparison = compare(figures, Measures(cleaning, sweep, fit, model, sample, figures)) if figures else None
     return Findings(

@@ -10,9 +10,10 @@ from segmentry.model.build import build_model
 from segmentry.model.model import Model
 from segmentry.scale.recipe import Recipe
 from segmentry.scale.space import Space
-from segmentry.steps.earlier import lineage_of
+from segmentry.steps.earlier import lineage_of, with_outcomes
 from segmentry.sweep.evidence import Sweep
-from segmentry.track.numbering import numbers_like, renumbered
+from segmentry.track.published import Editing, Publisher
+from segmentry.track.rows import Rows
 
 
 def fit_candidate(
@@ -24,17 +25,22 @@ def fit_candidate(
     previous: Model | None,
     pinned: Model | None,
     numbered_like: Model | None,
+    seen: Model | None,
     drop: str,
     first_free: int,
+    editing: Editing | None,
     study: Study,
     threads: int,
 ) -> tuple[Model, Fit]:
     lineage = lineage_of(study, previous, pinned)
+    counted = Rows(recipe, sample, cleaning).counted if study.fit.min_share else None
     if lineage and (k := lineage.k(study)):  # `auto` chooses a method once, so that later drops compare
-        fit = fit_model(space, sweep, study.with_method(lineage.in_force.method), threads, k)
+        fit = fit_model(space, sweep, study.with_method(lineage.in_force.method), threads, k, counted)
     else:
-        fit = fit_model(space, sweep, study, threads)
+        fit = fit_model(space, sweep, study, threads, counted=counted)
     model = build_model(sample, cleaning, recipe, fit, study, drop)
-    if numbered_like and not previous:  # with a parent, the track step gives the numbers
-        model = renumbered(model, numbers_like(model, numbered_like, sample, 1, first_free), numbered_like, 1)
-    return model, fit
+    if previous:  # the track step gives the numbers, and makes the edits
+        return model, fit
+    publisher = Publisher(sample, cleaning, study, editing, seen and with_outcomes(seen, study), None)
+    model = publisher.as_seen() or publisher.numbered(model, numbered_like, 1, first_free)[0]
+    return publisher.finished(model, fit, threads)

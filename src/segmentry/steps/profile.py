@@ -48,7 +48,7 @@ def describe_segments(
         found = found.replace(backtest=backtest(then, prepared, named, study, threads))
     if previous_version:
         found = _beside_previous(found, previous_version, placed, cleaning.identifier is not None)
-    if tracking and tracking.decision == "refit":
+    if tracking and tracking.moves_rows:
         found = _with_previous_model(found, placed)
     return found, named.replace(notice=rows_in_model(named, Gate(study.report.min_rows)))
 

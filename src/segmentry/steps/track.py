@@ -6,10 +6,12 @@ from segmentry.clean.cleaning import Cleaning
 from segmentry.config.study import Study
 from segmentry.fit.judgement import Fit
 from segmentry.model.model import Model
-from segmentry.steps.earlier import Parent, lineage_of
+from segmentry.steps.earlier import Parent, lineage_of, with_outcomes
 from segmentry.sweep.evidence import Sweep
-from segmentry.track.numbering import numbers_like, renumbered
-from segmentry.track.tracking import Tracked, track
+from segmentry.track.changes import Tracking
+from segmentry.track.parts import is_same_fit
+from segmentry.track.published import Editing, Publisher
+from segmentry.track.tracking import track
 
 
 def keep_or_refit(
@@ -21,21 +23,30 @@ def keep_or_refit(
     previous: Model,
     pinned: Model | None,
     numbered_like: Model | None,
+    seen: Model | None,
     parent: Parent,
     first_free: int,
+    editing: Editing | None,
     study: Study,
     threads: int,
-) -> Tracked:
+) -> tuple[Model, Fit, Tracking]:
     lineage = lineage_of(study, previous, pinned, parent, first_free)
     assert lineage
-    model, fit, tracking = track(
-        sample, cleaning, fit.with_sweeps(sweep)[0], model, fit, lineage, study, threads
+    publisher = Publisher(
+        sample, cleaning, study, editing, seen and with_outcomes(seen, study), lineage.in_force
     )
-    if numbered_like and tracking.decision == "refit":
-        numbers = numbers_like(model, numbered_like, sample, lineage.unused_from, first_free)
-        model = renumbered(model, numbers, numbered_like, lineage.unused_from)
-        events = [
-            e.replace(targets=sorted(numbers.get(n, n) for n in e.targets)) for e in tracking.refit.events
-        ]
-        tracking = tracking.replace(refit=tracking.refit.replace(events=events))
-    return Tracked(model, fit, tracking)
+    model, tracking, replaced, events = track(
+        sample, cleaning, fit.with_sweeps(sweep)[0], model, fit, lineage, study, publisher
+    )
+    if as_seen := publisher.as_seen():
+        if not is_same_fit(as_seen, model):
+            decision = "keep" if is_same_fit(as_seen, replaced) else "refit"
+            tracking = tracking.replace(
+                decision=decision, reason="The edits are made on the version that was published."
+            )
+        model = as_seen
+    elif tracking.decision == "refit":
+        model, numbers = publisher.numbered(model, numbered_like, lineage.unused_from, first_free)
+        events = [event.replace(targets=sorted(numbers.get(n, n) for n in event.targets)) for event in events]
+    model, fit = publisher.finished(model, fit, threads, is_kept=tracking.decision == "keep")
+    return model, fit, publisher.told(tracking, replaced, model, events)

@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from segmentry.cluster.assigner import EditedAssigner
 from segmentry.cluster.clustering import Clustering
 from segmentry.cluster.distances import Distance
 from segmentry.cluster.methods import repeat_quickly
+from segmentry.cluster.reshape import edited_alike
 from segmentry.common.arrays import Array
 from segmentry.common.threads import map_threads
 from segmentry.config.methods import METHODS
@@ -27,12 +29,17 @@ def is_stable(jaccards: Array) -> bool:
 
 
 def pooled_jaccards(space: Space, like: Clustering, study: Study, threads: int) -> Array:
-    """Per cluster, the mean Jaccard index with its best match in bootstrap samples."""
+    """Per cluster, the mean Jaccard index with its best match in bootstrap samples, which get the same edits.
+    """
     points, distance = space.points, learn_distance(space, study.fit)
+    edited = like.assigner if isinstance(like.assigner, EditedAssigner) else None
+    fitted = like.replace(k=edited.fitted.assigner.k) if edited else like
 
     def repeat(number: int) -> Array:
         rows = np.random.default_rng([study.seed, number]).integers(len(like.labels), size=_rows(points, like))
-        again = _again(points[rows], space, distance, like, study)
+        again = _again(points[rows], space, distance, fitted, study)
+        if again is not None and edited:
+            again = edited_alike(edited, points[rows], again, study)
         return np.full(like.k, np.nan) if again is None else best_jaccards(like.labels[rows], like.k, again)
 
     found: list[Array] = []

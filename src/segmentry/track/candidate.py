@@ -7,9 +7,10 @@ import numpy as np
 from segmentry.cluster.assigner import Assigner
 from segmentry.cluster.methods import make_assigner
 from segmentry.cluster.questions import Question
+from segmentry.cluster.size_limits import most_clusters
 from segmentry.common.arrays import Array
 from segmentry.config.methods import METHODS, Method
-from segmentry.config.study import Study
+from segmentry.config.study import MAX_K, Study
 from segmentry.fit.judgement import Fit
 from segmentry.model.model import Model
 from segmentry.scale.space import Cases
@@ -40,12 +41,19 @@ def choose_candidate(
     own = Candidate(fresh.assigner, fresh.params)
     k = old.assigner.k + len(real.gained) - len(real.lost)
     allowed = study.sweep.k_min <= k <= study.sweep.k_max if study.fit.k == "auto" else k == study.fit.k
-    if real and not allowed:
+    if real and not (allowed and k <= most_clusters(study.fit.min_share or 1 / MAX_K)):
         return own
     start = real.applied(before, fresh.assigner.assign(points).label)
     rival = own if own.assigner.k == k else _swept(sweep, own, k, points, start)
     carried = carry(
-        old.method, old.assigner, fresh.assigner.distance, points, start, study.fit.max_iter, questions
+        old.method,
+        old.assigner,
+        fresh.assigner.distance,
+        points,
+        start,
+        study.fit.max_iter,
+        questions,
+        study.fit.min_share,
     )
     if not carried:
         return own if real else rival or own
@@ -66,7 +74,14 @@ def weighed(
     """The candidate, settled on every row by its weight."""
     rough, copies = candidate.assigner, cases.copies()
     settled = carry(
-        method, rough, rough.distance, copies, rough.assign(copies).label, study.fit.max_iter, questions
+        method,
+        rough,
+        rough.distance,
+        copies,
+        rough.assign(copies).label,
+        study.fit.max_iter,
+        questions,
+        study.fit.min_share,
     )
     return candidate._replace(assigner=settled) if settled and settled.k == rough.k else candidate
 

@@ -12,8 +12,10 @@ from segmentry.cluster.centres import CENTRE_ROWS, centre_of
 from segmentry.cluster.distances import Distance
 from segmentry.cluster.kmeans_kernels import converge
 from segmentry.cluster.latent_classes import settle_classes
+from segmentry.cluster.methods import within_limit
 from segmentry.cluster.mixture import settle_mixture
 from segmentry.cluster.questions import Question
+from segmentry.cluster.size_limits import settled_within
 from segmentry.cluster.tied import settle_tied
 from segmentry.common.arrays import Array
 from segmentry.config.methods import METHODS, Method
@@ -27,11 +29,31 @@ def carry(
     start: Array,
     max_iter: int,
     questions: Sequence[Question] = (),
+    share: float | None = None,
 ) -> Assigner | None:
     """An assigner of the same kind, iterated from the clusters in `start`, where -1 marks a row in none.
 
-    None for a model made of exemplars: a tree or a density has no starting point.
+    None for a model made of exemplars: a tree or a density has no starting point. None too where the clusters
+    cannot each hold `share` of the rows.
     """
+    if share and METHODS[method].family in ("centres", "linkage"):
+        # The limit holds while the centres move, or they would first run off to a group that is too small.
+        prepared, clusters = distance.prepare(points), np.unique(start[start >= 0])
+        means = np.array([prepared[start == cluster].mean(axis=0) for cluster in clusters])
+        return settled_within(CentreAssigner(distance=distance, centres=means), points, share)
+    settled = _settled(method, like, distance, points, start, max_iter, questions)
+    return settled and within_limit(method, settled, points, share)
+
+
+def _settled(
+    method: Method,
+    like: Assigner,
+    distance: Distance,
+    points: Array,
+    start: Array,
+    max_iter: int,
+    questions: Sequence[Question],
+) -> Assigner | None:
     prepared = distance.prepare(points)
     groups = [prepared[start == cluster] for cluster in np.unique(start[start >= 0])]
     if isinstance(like, MixtureAssigner):

@@ -1,5 +1,6 @@
 """What tracking finds. Segments go by their published numbers."""
 
+from collections.abc import Mapping
 from typing import Literal
 
 from pydantic import Field
@@ -58,12 +59,22 @@ class Tracking(Record):
     previous_names: dict[int, str]
     previous_colours: dict[int, int]
     decision: Literal["keep", "refit"]
-    reason: str
+    reason: str  # until it is `worded`, with {0} for the first feature in `drift`, and {rows}
     added_columns: list[str]
     removed_columns: list[str]
     drift: Drift
     refit: Refit
+    edited: list[Event] | None = None  # where a kept model has other edits than it had
 
     @property
     def events(self) -> list[Event]:
-        return self.refit.events if self.decision == "refit" else []
+        return self.refit.events if self.decision == "refit" else self.edited or []
+
+    @property
+    def moves_rows(self) -> bool:
+        """Whether the model in force would give some rows another segment than the published one does."""
+        return self.decision == "refit" or self.edited is not None
+
+    def worded(self, labels: Mapping[str, str], rows: str) -> "Tracking":
+        features = [labels.get(name, name) for name in self.drift.features]
+        return self.replace(reason=self.reason.format(*features, rows=rows))

@@ -1,4 +1,6 @@
-"""Keep the model in force, or take the candidate; and the reason, in a sentence."""
+"""Keep the model in force, or take the candidate; and the reason, a short sentence to each finding."""
+
+from collections.abc import Iterable, Sequence
 
 from segmentry.common.wording import listed, percent
 from segmentry.config.study import TrackSettings
@@ -6,6 +8,8 @@ from segmentry.track.changes import Drift, Refit
 
 LEAST_GAIN = 0.05  # new centres gain a few percent on any rows that they are fitted to
 GAIN_PER_MOVED = 0.5  # every row that moves upsets somebody's list, so moving 40% takes a gain of 20%
+NAMED_FEATURES = 3  # the report's table of drift has the rest
+_MIX = "the segments' shares have changed"
 
 
 def is_worthwhile(gain: float, moved: float) -> bool:
@@ -19,13 +23,21 @@ def decide(
     drift: Drift,
     refit: Refit,
     natural: bool,
+    undersized: Sequence[int] = (),
 ) -> tuple[bool, str]:
-    """Whether to refit."""
+    """Whether to refit. The reason has places for the features' labels, which `Tracking.worded` fills."""
     if personal and not settings.pin:
-        return True, f"The model was built on personal data ({listed(personal)}), which is now left out."
+        return (
+            True,
+            f"The model was built on personal data ({listed(_places(drift, personal))}), "
+            f"which is now left out.",
+        )
     if changed_settings and not settings.pin:
         return True, f"The settings that shape the model have changed ({listed(changed_settings)})."
     advised, finding = _advise(drift, refit, natural)
+    if undersized:
+        subject = "Segments {} have" if len(undersized) > 1 else "Segment {} has"
+        advised, finding = True, f"{subject.format(listed(undersized))} fallen clearly below fit.min_share."
     if settings.pin:
         return False, f"The model of version {settings.pin} is pinned. {finding}"
     if settings.refit != "auto":
@@ -35,7 +47,8 @@ def decide(
 
 def _advise(drift: Drift, refit: Refit, natural: bool) -> tuple[bool, str]:
     if drift.units:
-        return True, f"The unit of {listed(drift.units, most=4)} is not the one that the model was fitted on."
+        names = listed(_places(drift, drift.units), most=4)
+        return True, f"The unit of {names} is not the one that the model was fitted on."
     slight = sorted(
         (name for name, shift in drift.features.items() if shift.significant),
         key=lambda name: -drift.features[name].psi,
@@ -43,24 +56,42 @@ def _advise(drift: Drift, refit: Refit, natural: bool) -> tuple[bool, str]:
     signs = _signs(drift, slight)
     # Without some change in the data, a difference between two fits is the luck of the draw.
     if refit.real and (signs or (natural and (slight or drift.segments.significant))):
-        cause = listed(signs or [f"{listed(slight or ['the mix of rows'], most=4)} changed"])
-        return True, f"Since the model was fitted, {cause}, and the rows now form different groups."
+        faint = _features(drift, slight, "changed slightly") if slight else _MIX
+        return True, f"{_since(signs or [faint])} The {{rows}} now form different groups."
     if not signs:
         return False, "No feature has drifted since the model was fitted."
-    since, gain = f"Since the model was fitted, {listed(signs)}", percent(refit.gain)
+    since, gain = _since(signs), percent(refit.gain)
     if is_worthwhile(refit.gain, refit.moved):
-        return True, f"{since}; updated segments fit {gain} closer."
+        return True, f"{since} Updated segments fit {gain} closer."
     closer = f"only {gain} closer" if refit.gain else "no closer"
-    return False, f"{since}, but a refit would fit {closer} and move {percent(refit.moved)} of the rows."
+    return False, f"{since} But a refit would fit {closer}, and move {percent(refit.moved)} of the {{rows}}."
 
 
 def _signs(drift: Drift, slight: list[str]) -> list[str]:
-    signs = [f"{listed(drift.drifted, most=4)} drifted"] if drift.drifted else []
+    signs = [_features(drift, drift.drifted, "drifted")] if drift.drifted else []
     if drift.segments.drifted:
-        signs.append("the mix of rows changed")
+        signs.append(_MIX)
     if drift.far_rose:
         before, now = map(percent, drift.far)
-        signs.append(f"the rows far from all its segments rose from {before} to {now}")
+        signs.append(f"the share of {{rows}} far from every segment has risen from {before} to {now}")
     if signs and slight and not drift.drifted:
-        signs[-1] += f" (the change is largest in {listed(slight[:3])})"
+        signs.append(f"the change is largest in {listed(_places(drift, slight[:NAMED_FEATURES]))}")
     return signs
+
+
+def _since(signs: list[str]) -> str:
+    first, *others = signs
+    return " ".join(
+        [f"Since the model was fitted, {first}.", *(f"{sign[0].upper()}{sign[1:]}." for sign in others)]
+    )
+
+
+def _features(drift: Drift, names: list[str], done: str) -> str:
+    named = listed(_places(drift, names[:NAMED_FEATURES]))
+    if len(names) > NAMED_FEATURES:
+        return f"{len(names)} features have {done}, above all {named}"
+    return f"{named} {'have' if len(names) > 1 else 'has'} {done}"
+
+
+def _places(drift: Drift, names: Iterable[str]) -> list[str]:
+    return [f"{{{list(drift.features).index(name)}}}" for name in names]

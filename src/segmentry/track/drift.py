@@ -59,3 +59,8 @@ def measure_drift(model: Model, values: pd.DataFrame) -> Drift:
         far=(reference.far / reference.rows, far / rows),
         far_rose=far_shift.significant and far / rows - reference.far / reference.rows >= FAR_RISE,
     )
+
+
+def in_old_units(values: pd.DataFrame, drift: Drift) -> pd.DataFrame:
+    """In its old unit, a rescaled column still tells which segment is which."""
+    return values.assign(**{name: values[name] / factor for name, factor in drift.units.items()})

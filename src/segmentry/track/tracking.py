@@ -1,21 +1,17 @@
 """The track step: compare the candidate with the model in force, and publish one of them."""
 
-from datetime import date
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from segmentry.clean.cleaning import Cleaning
-from segmentry.clean.parse import Parser
 from segmentry.cluster.assigner import Assigned, Assigner
 from segmentry.common.arrays import Array
-from segmentry.common.errors import SegmentryError
 from segmentry.common.names import match_column
 from segmentry.common.weighing import drawn
 from segmentry.config.study import Study
-from segmentry.fit.assess import assess
-from segmentry.fit.groups import Groups
 from segmentry.fit.judgement import Fit
 from segmentry.model.build import build_model
 from segmentry.model.lineage import Lineage
@@ -24,17 +20,21 @@ from segmentry.scale.space import Cases
 from segmentry.sweep.evidence import Sweep
 from segmentry.sweep.indices import measure_scatter
 from segmentry.track.candidate import Candidate, choose_candidate, weighed
-from segmentry.track.changes import NAME_WITHHELD, Refit, Tracking
+from segmentry.track.changes import NAME_WITHHELD, Drift, Event, Refit, Tracking
 from segmentry.track.decide import decide
-from segmentry.track.drift import measure_drift
+from segmentry.track.drift import in_old_units, measure_drift
+from segmentry.track.inherited import in_force, personal_features, without_private_names
 from segmentry.track.match import Matching, match_segments, recognised
+from segmentry.track.published import Publisher, published_events
+from segmentry.track.rows import Rows
 from segmentry.track.structure import real_changes
 
 
 class Tracked(NamedTuple):
     model: Model
-    fit: Fit
     tracking: Tracking
+    replaced: Model  # the one that was in force, with its edits
+    events: list[Event]  # among the fitted segments
 
 
 def track(
@@ -45,14 +45,14 @@ def track(
     fit: Fit,
     lineage: Lineage,
     study: Study,
-    threads: int,
+    publisher: Publisher,
 ) -> Tracked:
-    """`fresh` and `fit` are what this drop gives on its own."""
-    old, unique = _in_force(lineage, cleaning), sample[~cleaning.uncounted]
+    """`fresh` and `fit` are what this drop gives on its own. The model that results has no edits yet."""
+    published, unique = in_force(lineage, cleaning), sample[~cleaning.uncounted]
+    old, old_rows, new_rows = published.without_edits(), publisher.rows(published), publisher.rows(fresh)
     values, new_values = old.recipe.parser.parse_what_is_there(unique), fresh.recipe.parser.parse(unique)
     drift = measure_drift(old, values)
-    # In its old unit, a rescaled column still tells which segment is which.
-    restored = values.assign(**{name: values[name] / factor for name, factor in drift.units.items()})
+    restored = in_old_units(values, drift)
     before, _ = measure_rows(old.recipe, old.assigner, restored)
     points, fitted = fresh.recipe.points(new_values), _fitted(fresh, new_values)
     weights, swept = cleaning.weights[~cleaning.uncounted], fitted.copy()
@@ -67,7 +67,7 @@ def track(
         numbers = fresh.replace(segments=matching.segments).ids
         return matching, float(np.mean(old.ids[before.label] != numbers[after]))
 
-    changed, personal = study.changed_since(old.shaping), _personal_features(old, cleaning)
+    changed, personal = study.changed_since(old.shaping), personal_features(old, cleaning)
     real = real_changes(old, prepared, kin.label, follow(fit.assigner)[0], fit.assessment)
     candidate = Candidate(fit.assigner, fit.params)
     if not (changed or personal):
@@ -77,6 +77,9 @@ def track(
             candidate = weighed(
                 fit.method, candidate, Cases(points=points[fitted], weights=weights[fitted]), study, questions
             )
+        if study.fit.min_share:
+            limited = new_rows.counted.limited(candidate.assigner, study.fit.min_share)
+            candidate = candidate._replace(assigner=limited) if limited else Candidate(fit.assigner, fit.params)
     matching, moved = follow(candidate.assigner)
     after, only_recut = candidate.assigner.assign(points), candidate.assigner.k > old.assigner.k and not real
     refit = Refit(
@@ -87,8 +90,27 @@ def track(
         real=bool(real) and any(event.kind != "survived" for event in matching.events),
         carried=candidate.carried,
     )
-    replace, reason = decide(study.track, changed, personal, drift, refit, fit.assessment.verdict == "natural")
-    earlier = [*old.segments, *_without_private_names(lineage.previous, cleaning).segments]
+
+    @cache
+    def refitted() -> Model:
+        model = fresh
+        if candidate.assigner is not fit.assigner:
+            own = fit.replace(assigner=candidate.assigner, params=candidate.params)
+            model = build_model(sample, cleaning, fresh.recipe, own, study, fresh.fitted_on)
+        next_id = max(lineage.unused_from, *(segment.id + 1 for segment in matching.segments))
+        return model.replace(segments=matching.segments, next_id=next_id)
+
+    kept = old.replace(next_id=lineage.unused_from, columns=cleaning.columns)
+    if_kept = publisher.edited(kept, old_rows)
+    if study.edit:  # what a refit would bring is told, and weighed, in the segments that the user has
+        if_refitted = publisher.edited(refitted(), new_rows)
+        was = if_kept.place_in_batches(restored).segment
+        now = if_refitted.ids[if_refitted.assigner.assign(points).label]
+        events = published_events(if_kept, was, if_refitted, now, matching.events)
+        refit = refit.replace(k=if_refitted.assigner.k, moved=float(np.mean(was != now)), events=events)
+    natural, undersized = fit.assessment.verdict == "natural", _undersized(if_kept, old_rows, drift, study)
+    replace, reason = decide(study.track, changed, personal, drift, refit, natural, undersized)
+    earlier = [*published.segments, *without_private_names(lineage.previous, cleaning).segments]
     tracking = Tracking(
         previous=lineage.version,
         previous_drop=lineage.drop,
@@ -101,75 +123,23 @@ def track(
         drift=drift,
         refit=refit,
     )
-    if not replace:
-        kept = old.replace(next_id=lineage.unused_from, columns=cleaning.columns)
-        return Tracked(kept, _judged(kept, values, weights, fit, threads), tracking)
-    model = fresh
-    if candidate.assigner is not fit.assigner:
-        fit = fit.replace(assigner=candidate.assigner, params=candidate.params)
-        model = build_model(sample, cleaning, fresh.recipe, fit, study, fresh.fitted_on)
-        fit = _judged(model, new_values, weights, fit, threads)
-    next_id = max(lineage.unused_from, *(segment.id + 1 for segment in matching.segments))
-    return Tracked(model.replace(segments=matching.segments, next_id=next_id), fit, tracking)
+    return Tracked(refitted() if replace else kept, tracking, published, matching.events if replace else [])
 
 
-def _in_force(lineage: Lineage, cleaning: Cleaning) -> Model:
-    model = _without_private_names(lineage.in_force.dated(cleaning.parser.as_of), cleaning)
-    if not lineage.pinned:
-        return _with_new_placeholders(model, cleaning.parser)
-    if unused := [name for name in model.recipe.features if name not in cleaning.parser.types]:
-        raise SegmentryError(
-            f"The pinned model needs '{unused[0]}', which this drop or its settings leave out."
-        )
-    return model
+def _undersized(model: Model, rows: Rows, drift: Drift, study: Study) -> list[int]:
+    """Segments below `fit.min_share` by more than chance.
 
-
-def _personal_features(old: Model, cleaning: Cleaning) -> list[str]:
-    left_out = [
-        name for name, column in cleaning.columns.items() if column.personal and column.role != "feature"
-    ]
-    return [name for name in old.recipe.features if match_column(name, left_out)]
+    One that was fitted at the limit often dips under it.
+    """
+    if not (share := study.fit.min_share) or drift.units:
+        return []
+    # Chance had a part in the rows that set the border, as it has in these.
+    doubt = rows.counted.doubt(share) * np.sqrt(1 + len(rows.sample) / model.reference.rows)
+    return sorted(model.ids[:-1][rows.counted.shares(model.assigner) < share - doubt].tolist())
 
 
 def _fitted(model: Model, values: pd.DataFrame) -> Array:
     return model.recipe.fitted(values, np.zeros(len(values), bool))
-
-
-def _judged(model: Model, values: pd.DataFrame, weights: Array, fit: Fit, threads: int) -> Fit:
-    """The fit, describing this model in place of the fresh one."""
-    fitted = _fitted(model, values)
-    space, study = model.recipe.space(values[fitted], weights[fitted]), Study.model_validate(model.shaping)
-    groups = Groups(space, study, threads)
-    assessment = assess(space, model.method, model.assigner, model.params, groups, study, threads)
-    return fit.replace(assigner=model.assigner, params=model.params, assessment=assessment, agreement=None)
-
-
-def _without_private_names(model: Model, cleaning: Cleaning) -> Model:
-    """An earlier release may have named a segment after a value that is no longer shown."""
-    private = [name for name, column in cleaning.columns.items() if column.personal or column.levels_hidden]
-    segments = [
-        segment.replace(name=segment.persona or "", named_for=[])
-        if any(match_column(part.column, private) for part in segment.named_for)
-        else segment
-        for segment in model.segments
-    ]
-    return model.replace(segments=segments)
-
-
-def _with_new_placeholders(model: Model, drop: Parser) -> Model:
-    """A code that first appears in this drop is a blank for the model too, if beyond its bounds."""
-    recipe = model.recipe
-    parser, placeholders = recipe.parser, dict(recipe.parser.placeholders)
-    for name in (name for name in drop.placeholders if name in recipe.numbers and name not in parser.scales):
-        codes, today = drop.placeholders[name], parser.as_of or date.min
-        values = np.array([(today - code).days if isinstance(code, date) else code for code in codes])
-        known = [code in placeholders.get(name, []) for code in codes]
-        if (
-            parser.types[name] == drop.types[name]
-            and (recipe.repairs.numbers[name].outside(values) | known).all()
-        ):
-            placeholders[name] = codes
-    return model.replace(recipe=recipe.replace(parser=parser.replace(placeholders=placeholders)))
 
 
 def _gain(
