@@ -178,7 +178,7 @@ def test_the_files_and_the_first_screen_have_them(result, tmp_path):
     assert json.loads((tmp_path / "summary.json").read_text())["outcomes"] == result.summary["outcomes"]
     report = ReportData.load(tmp_path / "report.json")
     assert "No segment differs from the rest in luck" in prose.overview(report)
-    assert tables.outcomes(report)["later"].value.tolist() == figures(result, "later", "value")
+    assert tables.outcomes(report)[0].value.tolist() == figures(result, "later", "value")
 
 
 def test_case_weights_give_an_effective_number_of_rows():

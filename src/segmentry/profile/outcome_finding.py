@@ -71,7 +71,7 @@ def _drafts(
     column: ColumnProfile, amount: ColumnProfile | None, rows: Segmented, cleaning: Cleaning, gate: Gate
 ) -> Iterator[_Draft]:
     name = column.name
-    label = f"“{column.label}”" if len(column.label) == 1 else column.label
+    label = f"outcome {column.label}" if len(column.label) == 1 else column.label
     outcome = Outcome(
         name=name, column=name, label=label, is_rate=not column.number, overall=None, estimates=[]
     )

@@ -49,7 +49,8 @@ def measure_level(
 
 def measure_number(rows: Segmented, name: str, shown: NumberProfile, gate: Gate) -> Measured:
     totals, column, members = rows.totals, rows.values[name].to_numpy(), _members(rows)
-    sums = totals.numbers[name][rows.ids] - marked_sums(rows, name, gate.dwarfing(column, members))
+    dwarfing = gate.dwarfing(column, members)
+    sums = totals.numbers[name][rows.ids] - marked_sums(rows, name, dwarfing)
     measured = Measured({})
     for number, own, mean, line in zip(rows.ids, members, shown.means, sums, strict=True):
         if np.isnan(mean):
@@ -57,7 +58,7 @@ def measure_number(rows: Segmented, name: str, shown: NumberProfile, gate: Gate)
         effective = totals.effective[number] * line[WEIGHT] / totals.weights[number]
         variance = max(line[SQUARES] / line[WEIGHT] - (line[SUM] / line[WEIGHT]) ** 2, 0)
         measured.groups[number] = Group(effective, line[WEIGHT], mean, mean, variance)
-        if gate.lone(column[own]).any():  # the interval's width would tell that value
+        if gate.lone(column[own[~dwarfing[own]]]).any():  # the interval's width would tell that value
             measured.without_interval.add(number)
     return measured
 

@@ -1,6 +1,6 @@
 """What an outcome shows, in words."""
 
-from segmentry.common.wording import listed, number, percent
+from segmentry.common.wording import capital, listed, number, percent
 from segmentry.profile.outcomes import Estimate, Outcome
 from segmentry.profile.portraits import Noun
 
@@ -19,7 +19,7 @@ def worded(outcome: Outcome, noun: Noun, is_feature: bool, is_compared: bool) ->
     )
     span = f"from {outcome.value_text(shown[0])} to {outcome.value_text(shown[-1])}" if shown else ""
     overall = "" if outcome.overall is None else f"Over all {noun.many} it is {outcome.text(outcome.overall)}."
-    headline = f"{subject[0].upper()}{subject[1:]} runs {span} across the segments"
+    headline = f"{capital(subject)} runs {span} across the segments"
     if not is_compared:
         headline, sentences = f"Too few {noun.many} to compare the segments on {outcome.label}", [overall]
     elif is_feature:
@@ -47,7 +47,7 @@ def _standing(outcome: Outcome, shown: list[Estimate]) -> list[str]:
     sides = [f"{side} in {segments_text(those(side))}" for side in ("higher", "lower") if those(side)]
     sentences = [f"It is {', and '.join(sides)}, by more than chance."]
     if others := sorted(estimate.segment for estimate in shown if not estimate.stands):
-        sentences.append(f"{segments_text(others).capitalize()} cannot be told from the rest.")
+        sentences.append(f"{capital(segments_text(others))} cannot be told from the rest.")
     return sentences
 
 

@@ -50,10 +50,16 @@ class Outcome(Record):
         """The value, or else the range that may be shown of it."""
         return percent_range(*estimate.within) if estimate.within else self.text(estimate.value)
 
+    def end_texts(self, estimate: Estimate) -> list[str]:
+        """Of the interval. Ends that would read alike get more digits."""
+        ends = [estimate.low, estimate.high]
+        texts = [self.text(end) for end in ends]
+        if texts[0] != texts[1] or ends[0] == ends[1]:
+            return texts
+        return [f"{end:.2%}" if self.is_rate else number(end, 5) for end in ends]
+
     def interval_text(self, estimate: Estimate) -> str:
-        if estimate.low is None:
-            return ""
-        return f"{self.text(estimate.low)} to {self.text(estimate.high)}"
+        return "" if estimate.low is None else " to ".join(self.end_texts(estimate))
 
     def lift_text(self, estimate: Estimate) -> str:
         return "" if (lift := estimate.lift) is None else f"{lift:.{1 if lift >= 0.95 else 2}f}×"

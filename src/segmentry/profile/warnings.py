@@ -73,7 +73,8 @@ def _about_withheld(profile: Profile, gate: Gate) -> Iterator[str]:
             f"{subject} fewer than {gate.min_rows} rows (report.min_rows). Those rows are assigned, "
             "but not described, and they count in no average or total."
         )
-    main = [column for column in profile.dwarfed if column.is_feature or column.name in profile.amount_columns]
+    on_cards = [*profile.amount_columns, *(outcome.column for outcome in profile.outcomes)]
+    main = [column for column in profile.dwarfed if column.is_feature or column.name in on_cards]
     if labels := [column.label for column in main]:
         yield (
             f"In {listed(labels, most=4)}, fewer than {gate.min_rows} values dwarf the rest. "
@@ -82,6 +83,7 @@ def _about_withheld(profile: Profile, gate: Gate) -> Iterator[str]:
 
 
 def _about_segments(profile: Profile, values: pd.DataFrame, segment: Array, fit: Fit) -> Iterator[str]:
+    many = profile.noun.many
     if fit.better_method:
         yield fit.better_method
     first, *others = profile.features
@@ -97,7 +99,7 @@ def _about_segments(profile: Profile, values: pd.DataFrame, segment: Array, fit:
         if told >= DECIDES and 1 - told < (1 - guessed) / 4:
             yield (
                 f"A single column decides the segments: {first.label} alone gives "
-                f"the segment of {percent(told)} of the rows."
+                f"the segment of {percent(told)} of the {many}."
             )
     if fit.choice.at_edge:
         yield (
@@ -112,13 +114,14 @@ def _about_segments(profile: Profile, values: pd.DataFrame, segment: Array, fit:
         )
     for found in profile.segments:
         if not found.size:
-            yield f"Segment {found.id} has no rows in this drop."
+            yield f"Segment {found.id} has no {many} in this drop."
         if found.id and found.share > DOMINANT:
             yield (
-                f"Segment {found.id} holds {percent(found.share)} of the rows, so these segments divide little."
+                f"Segment {found.id} holds {percent(found.share)} of the {many}, "
+                "so these segments divide little."
             )
         if not found.id and found.share > MUCH_NOISE:
-            yield f"{percent(found.share)} of the rows are noise, and belong to no segment."
+            yield f"{percent(found.share)} of the {many} are noise, and belong to no segment."
 
 
 def _about_data(profile: Profile, cleaning: Cleaning, gate: Gate) -> Iterator[str]:

@@ -9,9 +9,9 @@ from segmentry.report.markup import macro
 from segmentry.report.tables.look import Cell, Line, Look, count, table, words
 
 
-def outcomes(report: ReportData) -> dict[str, pd.DataFrame]:
-    """A frame per outcome, with a line per segment."""
-    return {outcome.label: _table(report, outcome) for outcome in report.profile.outcomes}
+def outcomes(report: ReportData) -> list[pd.DataFrame]:
+    """A frame per outcome, with a line per segment. Those that are not on the cards are folded."""
+    return [_table(report, outcome) for outcome in report.profile.outcomes]
 
 
 def _table(report: ReportData, outcome: Outcome) -> pd.DataFrame:
@@ -19,8 +19,7 @@ def _table(report: ReportData, outcome: Outcome) -> pd.DataFrame:
     for found in outcome.estimates:
         cells = [
             Cell(found.value, outcome.value_text(found)),
-            Cell(found.low, outcome.text(found.low)),
-            Cell(found.high, outcome.text(found.high)),
+            *map(Cell, (found.low, found.high), outcome.end_texts(found)),
             Cell(found.lift, outcome.lift_text(found) or "–"),
             *[count(found.at_stake)] * bool(outcome.amount),
             words(found.stands or "–"),
@@ -43,4 +42,5 @@ def _table(report: ReportData, outcome: Outcome) -> pd.DataFrame:
     )
     if outcome.amount:
         note += f" At stake is the sum of {outcome.amount} over the {many} with “{outcome.level}”."
-    return table(lines, columns, Look(outcome.headline, note + " Blanks are not counted.", "Segment"))
+    look = Look(outcome.headline, note + " Blanks are not counted.", "Segment")
+    return table(lines, columns, look if outcome.leads else look._replace(folded=outcome.headline, title=""))
