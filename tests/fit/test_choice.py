@@ -83,6 +83,10 @@ def test_more_groups_than_the_range_allows_are_reported():
     summary = segment(pd.DataFrame(points).add_prefix("x"), ALONE).summary
     assert "separate at least" in str(summary)
     assert any("edge" in warning for warning in summary["warnings"])
+    limited = segment(
+        pd.DataFrame(points[:500]).add_prefix("x"), {"sweep": {"k_max": 10, "methods": []}}
+    ).summary
+    assert limited["k"] == 10 and not any("edge" in warning for warning in limited["warnings"])
 
 
 @pytest.mark.parametrize("shape", [generated.parallel_bars, generated.rings])

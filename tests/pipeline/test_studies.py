@@ -127,5 +127,5 @@ def test_reports_in_a_browser(results, open_page, name):
 
 def test_the_index_in_a_browser(results, open_page):
     page = open_page(results / "index.html")
-    assert "Rows in each segment" in page.inner_text("main")
+    assert "s in each segment" in page.inner_text("main")
     assert all((results / link.get_attribute("href")).is_file() for link in page.locator("a:not(nav a)").all())

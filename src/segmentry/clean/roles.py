@@ -108,7 +108,8 @@ def _typed(column: Column, kind: ColumnType, cells: pd.Series) -> Column:
     role = "ignored" if kind == "text" else column.role
     if kind != "text" and not column.used and not column.personal and cells.nunique() > 1:
         role = "feature"
-    why = column.why if column.personal else "Its type is set in columns.types."
+    stays_out = kind != "text" and role == "ignored"
+    why = column.why if column.personal or stays_out else "Its type is set in columns.types."
     form = "tick" if (column.form, kind) == ("tick", "category") else "plain"
     return column.replace(role=role, type=kind, form=form, why=why)
 

@@ -39,7 +39,7 @@ def backtest(report: ReportData) -> pd.DataFrame | None:
         n: Line(macro("chip", report.segments[n]) + " " + report.segments[n].name, _later(later))
         for n, later in ranked
     }
-    title = f"Back-test: the segments explain {percent(found.explained)} of later spend"
+    title = f"Back-test: the segments explain {percent(found.explained)} of the differences in later spend"
     note = (
         f"Fitted again on the lines up to {found.as_of}, and followed for the next {found.days} days. "
         f"Each group has "
