@@ -16,6 +16,7 @@ from segmentry.report.palette import AXIS, INK
 from segmentry.slides.deck import NO_TIME
 from segmentry.slides.text import SMALLEST, Box, Paragraph, add_text, height_of, plain, rgb
 
+_TICKS = 4  # at most, since names leave an axis little room
 MOST_BARS = 12  # categories on one chart
 _CAPTION_SIZE, _LABEL_SIZE = 16, 14
 _PER_CATEGORY = 72  # points, at most: a few bars should not grow to fill the slide
@@ -87,6 +88,9 @@ def add_intervals(chart: Any, lows: Sequence[float], highs: Sequence[float]) -> 
     series = chart.plots[0].series[0]
     series.data_labels.show_value = False
     chart.value_axis.visible = True
+    if reach := max((abs(end) for end in [*lows, *highs] if math.isfinite(end)), default=0):
+        power = 10 ** math.floor(math.log10(reach / _TICKS))
+        chart.value_axis.major_unit = next(n * power for n in (1, 2, 5, 10) if n * power * _TICKS >= reach)
 
     def side(name: str, ends: Sequence[float]) -> str:
         points = "".join(

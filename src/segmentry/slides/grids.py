@@ -11,13 +11,14 @@ from segmentry.report.tables.look import Line
 from segmentry.slides.text import LINE, SMALLEST, Box, Paragraph, capitalised, lines_of, rgb, write
 
 _PLAIN_STYLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"  # Office's "No Style, No Grid"
-_PADDING, _LARGEST = 4, 16
+_PADDING = 4
 _MOST_AIR = 16  # added to each row of a short table
 
 
 class Heading(NamedTuple):
     text: str
     colour: str = "#eef0f3"
+    wide: bool = False
 
 
 class Grid(NamedTuple):
@@ -26,8 +27,9 @@ class Grid(NamedTuple):
     first_share: float  # of the width
 
     def _widths(self, box: Box) -> list[float]:
-        others = len(self.headings) - 1
-        return [box.width * self.first_share, *[box.width * (1 - self.first_share) / others] * others]
+        parts = [1.7 if heading.wide else 1 for heading in self.headings[1:]]
+        rest = box.width * (1 - self.first_share)
+        return [box.width * self.first_share, *(rest * part / sum(parts) for part in parts)]
 
     def _texts(self) -> Iterator[list[str]]:
         yield [heading.text for heading in self.headings]
@@ -48,9 +50,9 @@ class Grid(NamedTuple):
         kept = sum(sum(heights[: count + 2]) <= box.height for count in range(len(self.lines)))
         return self._replace(lines=self.lines[: max(kept, 1)])
 
-    def add_to(self, slide: Any, box: Box) -> None:
+    def add_to(self, slide: Any, box: Box, largest: int = 16) -> None:
         size = next(
-            (s for s in range(_LARGEST, SMALLEST, -1) if sum(self._heights(box, s)) <= box.height), SMALLEST
+            (s for s in range(largest, SMALLEST, -1) if sum(self._heights(box, s)) <= box.height), SMALLEST
         )
         table = slide.shapes.add_table(len(self.lines) + 1, len(self.headings), *box.lengths).table
         table.horz_banding = False

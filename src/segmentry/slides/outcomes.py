@@ -1,24 +1,27 @@
 """The slides of what the segments go on to do: their outcomes, and a ledger's back-test."""
 
 import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
 
 from segmentry.common.wording import number, percent
 from segmentry.export.report_data import ReportData
-from segmentry.profile.outcomes import CONFIDENCE, Outcome
+from segmentry.profile.outcomes import CONFIDENCE, Estimate, Outcome
 from segmentry.profile.portraits import SegmentProfile
 from segmentry.report.palette import MUTED, colour
 from segmentry.report.tables.look import Cell, Line, words
 from segmentry.slides.charts import MOST_BARS, Series, add_bars, add_intervals
 from segmentry.slides.deck import BODY, Deck
 from segmentry.slides.grids import Grid, Heading
-from segmentry.slides.text import Paragraph, add_text, capitalised, short_title
+from segmentry.slides.text import Box, Paragraph, add_text, capitalised, short_title
 
-MOST_OUTCOMES = 4
 FINDING_HEIGHT = 62
 
 
 def shown_outcomes(report: ReportData) -> list[Outcome]:
-    return [outcome for outcome in report.profile.outcomes if outcome.leads][:MOST_OUTCOMES]
+    return [outcome for outcome in report.profile.outcomes if outcome.leads]
 
 
 def outcome_line(outcome: Outcome) -> Line:
@@ -32,7 +35,7 @@ def outcome_sentences(report: ReportData, segment: SegmentProfile) -> list[str]:
     sentences = []
     for outcome in shown_outcomes(report)[:2]:
         [found] = [estimate for estimate in outcome.estimates if estimate.segment == segment.id]
-        if found.value is not None or found.low is not None:
+        if _is_shown(found):
             interval = outcome.interval_text(found)
             sentences.append(
                 f"{capitalised(outcome.label)}: {outcome.value_text(found)}"
@@ -45,50 +48,50 @@ def outcome_sentences(report: ReportData, segment: SegmentProfile) -> list[str]:
 
 def outcomes(deck: Deck, report: ReportData) -> None:
     for outcome in shown_outcomes(report):
-        known = [
-            estimate for estimate in outcome.estimates if estimate.value is not None or estimate.low is not None
-        ]
+        known = [estimate for estimate in outcome.estimates if _is_shown(estimate)]
+        known.sort(key=lambda estimate: -(estimate.within[0] if estimate.within else estimate.value or 0))
         if not known:
             continue
-        known = sorted(known, key=lambda e: -(e.low or 0 if e.value is None else e.value))
-        found = known if len(known) <= MOST_BARS else known[: MOST_BARS // 2] + known[-MOST_BARS // 2 :]
-        segments = [report.segments[estimate.segment] for estimate in found]
+        ends = MOST_BARS // 2
+        found = known if len(known) <= MOST_BARS else known[:ends] + known[-ends:]
         slide = deck.slide(outcome.headline)
         above, below = BODY.stacked(FINDING_HEIGHT)
-        extremes = f"The {MOST_BARS // 2} highest and the {MOST_BARS // 2} lowest are shown." * (found != known)
+        extremes = f"The {ends} highest and the {ends} lowest are shown." * (found != known)
         add_text(slide, above, [Paragraph(f"{outcome.finding} {extremes}")], largest=16)
-        left, right = below.beside(0.55)
-        values, lows, highs = zip(
-            *([math.nan if figure is None else figure for figure in (e.value, e.low, e.high)] for e in found),
-            strict=True,
-        )
-        chart = add_bars(
-            slide,
-            left,
-            f"{'Share' if outcome.is_rate else 'Mean'}, with its {CONFIDENCE:.0%} interval",
-            [short_title(segment) for segment in segments],
-            [Series(outcome.label, values, [colour(segment.colour) for segment in segments])],
-            ("0%" if any(value >= 0.1 for value in values) else "0.0%") if outcome.is_rate else "General",
-        )
-        add_intervals(chart, lows, highs)
-        headings = ["Segment", "Share" if outcome.is_rate else "Mean", "Interval", "Lift"]
-        headings += [f"At stake: {outcome.amount}"] * bool(outcome.amount)
-        lines = [
-            Line(
-                str(e.segment or "None"),
-                [
-                    words(text)
-                    for text in [
-                        outcome.value_text(e),
-                        outcome.interval_text(e),
-                        outcome.lift_text(e),
-                        number(e.at_stake),
-                    ]
-                ][: len(headings) - 1],
-            )
-            for e in found
-        ]
-        Grid([Heading(text) for text in headings], lines, first_share=0.19).add_to(slide, right)
+        left, right = below.beside(0.54)
+        _add_chart(slide, left, outcome, found, [report.segments[estimate.segment] for estimate in found])
+        _figures(outcome, found).add_to(slide, right, largest=14)
+
+
+def _is_shown(estimate: Estimate) -> bool:
+    return estimate.value is not None or estimate.within is not None
+
+
+def _add_chart(
+    slide: Any, box: Box, outcome: Outcome, found: list[Estimate], segments: list[SegmentProfile]
+) -> None:
+    values, lows, highs = np.array([(e.value, e.low, e.high) for e in found], float).T.tolist()
+    chart = add_bars(
+        slide,
+        box,
+        f"{'Share' if outcome.is_rate else 'Mean'}, with its {CONFIDENCE:.0%} interval",
+        [short_title(segment) for segment in segments],
+        [Series(outcome.label, values, [colour(segment.colour) for segment in segments])],
+        ("0%" if any(high >= 0.03 for high in highs) else "0.0%") if outcome.is_rate else "General",
+    )
+    add_intervals(chart, lows, highs)
+
+
+def _figures(outcome: Outcome, found: list[Estimate]) -> Grid:
+    columns: dict[str, Callable[[Estimate], str]] = {
+        "Share" if outcome.is_rate else "Mean": outcome.value_text,
+        "Interval": outcome.interval_text,
+        "Lift": outcome.lift_text,
+        **({"At stake": lambda estimate: number(estimate.at_stake)} if outcome.amount else {}),
+    }
+    lines = [Line(str(e.segment or "None"), [words(text(e)) for text in columns.values()]) for e in found]
+    headings = [Heading(text, wide=text == "Interval") for text in ["Segment", *columns]]
+    return Grid(headings, lines, first_share=0.19)
 
 
 def backtest(deck: Deck, report: ReportData) -> None:

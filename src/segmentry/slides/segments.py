@@ -102,7 +102,8 @@ def _card(report: ReportData, segment: SegmentProfile) -> list[Paragraph]:
     shares = [f"{percent(part)} of {label}" for label, part in segment.amounts.items() if not math.isnan(part)]
     card = [
         Paragraph(f"{percent(segment.share)} of {profile.noun.many} ({count})", 1.3, bold=True),
-        Paragraph(", ".join(shares), colour=MUTED),
+        Paragraph(", ".join(shares), 0.85, colour=MUTED),
+        Paragraph(segment.edit, 0.85, colour=MUTED),
         *(Paragraph(capitalised(trait), bullet=True) for trait in segment.traits),
         *(Paragraph(sentence, bold=True) for sentence in outcome_sentences(report, segment)),
     ]
