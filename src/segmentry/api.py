@@ -47,11 +47,12 @@ class Result:
     def rules(self) -> pd.DataFrame:
         """A rule of thumb per segment. They are found when first asked for."""
         labels = {column.name: column.label for column in self._chain.takes("export", "profile").columns}
+        figures = ["precision", "coverage", "precision_range", "coverage_range"]
         rows = [
-            (rule.segment, " and ".join(c.text(labels) for c in rule.conditions), rule.precision, rule.coverage)
+            {**dict(rule), "rule": " and ".join(condition.text(labels) for condition in rule.conditions)}
             for rule in self._chain.takes("export", "rulebook").rules
         ]
-        return pd.DataFrame(rows, columns=["segment", "rule", "precision", "coverage"])
+        return pd.DataFrame(rows, columns=["segment", "rule", *figures])
 
     def write(self, folder: str | Path) -> Path:
         """The files of a version, in a new or empty folder but outside any history.

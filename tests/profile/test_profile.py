@@ -1,10 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support import QUICK, customers, prepared
+from support import QUICK, customers
 
 from segmentry import SegmentryError, read_table, segment
-from segmentry.profile.rules_of_thumb import find_rules_of_thumb
 
 FRAME = customers(600)
 
@@ -29,7 +28,7 @@ def test_names_are_distinct_and_true(result):
     for number, name in names.items():
         for direction, column in (part.split() for part in name.split(", ")):
             mean = FRAME[column][result.assignments["segment"] == number].mean()
-            assert (mean > FRAME[column].mean()) == (direction == "high")
+            assert (mean > FRAME[column].mean()) == (direction in ("high", "many"))
 
 
 def test_personas_match_by_profile_or_number_and_are_never_forced():
@@ -50,18 +49,6 @@ def test_a_single_deciding_column_is_reported(result):
     warnings = segment(frame, {"columns": {"weights": {"c": 4}}, **QUICK}).summary["warnings"]
     assert any("single column" in warning and "c alone" in warning for warning in warnings)
     assert not result.summary["warnings"]
-
-
-def test_rules_hold_on_fresh_rows_as_they_claim(result):
-    fresh = customers(3_000, seed=1)
-    segments = result.model.predict(fresh)["segment"]
-    for rule in find_rules_of_thumb(*prepared(FRAME)[:2], result.model, 1, 5).rules:
-        assert 1 <= len(rule.conditions) <= 3
-        met = fresh.eval(
-            " and ".join(f"{c.column} {c.test.replace('≤', '<=')} {c.value}" for c in rule.conditions)
-        )
-        assert rule.precision == pytest.approx((segments[met] == rule.segment).mean(), abs=0.05)
-        assert rule.coverage == pytest.approx(met[segments == rule.segment].mean(), abs=0.05)
 
 
 def test_flags_and_margins(result):

@@ -2,11 +2,15 @@
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from itertools import pairwise
+
+from segmentry.common.vocabulary.grammar import is_a
 
 # A script without spaces is taken a letter at a time, and an endless word in pieces.
 _WORD = re.compile(r"[^\s\u2e80-\ud7ff]{1,18}(?:\s+|$)|[^\s\u2e80-\ud7ff]{1,6}|\S\s*")
+SMALL_SHARE = 0.1  # below it, whole percentages have a single digit, and 1.5% would read like 2.4%
 
 
 def listed(items: Iterable[object], most: int = 8, last: str = "and") -> str:
@@ -26,10 +30,12 @@ def capital(text: str) -> str:
 
 
 def percent(share: float) -> str:
-    """With a decimal only where the share would otherwise read as none or all."""
+    """With a decimal where the share is small, or would otherwise read as all."""
     if 0 < share < 0.0005:
         return "<0.1%"
-    return f"{share:.1%}" if 0 < share < 0.0095 or 0.995 <= share < 1 else f"{share:.0%}"
+    if 0 < share < SMALL_SHARE:
+        return f"{share:.1%}".replace(".0%", "%")
+    return f"{share:.1%}" if 0.995 <= share < 1 else f"{share:.0%}"
 
 
 def percent_range(least: float, most: float) -> str:
@@ -42,7 +48,9 @@ def percent_range(least: float, most: float) -> str:
         return f"≤{math.ceil(100 * most - 1e-9)}%"
     if most >= 1:
         return f"≥{math.floor(100 * least + 1e-9)}%"
-    return percent((least + most) / 2) if most - least < 0.01 else f"{100 * least:.0f}–{most:.0%}"
+    if most - least < (0.001 if most < SMALL_SHARE else 0.01):
+        return percent((least + most) / 2)
+    return f"{percent(least).removesuffix('%')}–{percent(most)}"
 
 
 def number(value: float | None, digits: int = 3) -> str:
@@ -58,6 +66,11 @@ def number(value: float | None, digits: int = 3) -> str:
     return text.replace("-", "−", 1) if value < 0 else text
 
 
+def uncapitalised(text: str) -> str:
+    """For the middle of a sentence. Other capitals show a name or an abbreviation, which stays."""
+    return text[0].lower() + text[1:] if text[1:].islower() else text
+
+
 def ellipsised(text: str, most: int) -> str:
     """Cut in the middle, since long names often differ only at the end."""
     return (
@@ -68,10 +81,19 @@ def ellipsised(text: str, most: int) -> str:
 
 
 def shortened(labels: Mapping[str, str], most: int) -> dict[str, str]:
-    """Each label in about `most` letters. Labels that are much alike keep the words that differ."""
-    words = {key: _WORD.findall(text) for key, text in labels.items()}
-    uses = Counter(word for own in words.values() for word in {word.strip() for word in own})
-    short = {key: _rarest(words[key], uses, most) if len(text) > most else text for key, text in labels.items()}
+    """Each label in `most` letters of whole words. Labels that start alike keep the words that differ."""
+    words = {
+        key: [word for word in _WORD.findall(text) if not (word.islower() and is_a(word, "articles"))] or [text]
+        for key, text in labels.items()
+    }
+    starts = {key: "".join(own[:2]) for key, own in words.items()}
+    uses: dict[str, Counter[str]] = defaultdict(Counter)
+    for key, own in words.items():
+        uses[starts[key]].update({word.strip() for word in own})
+    short = {
+        key: _essentials(words[key], uses[starts[key]], most) if len(text) > most else text
+        for key, text in labels.items()
+    }
     repeats, seen = Counter(short.values()), Counter[str]()
     for key, text in short.items():
         if repeats[text] > 1:
@@ -80,20 +102,38 @@ def shortened(labels: Mapping[str, str], most: int) -> dict[str, str]:
     return short
 
 
-def _rarest(words: list[str], uses: Counter[str], most: int) -> str:
-    """As many of the words as fit, the rarest and then the longest first, in their own order."""
+def _essentials(words: list[str], uses: Counter[str], most: int) -> str:
+    """Leaves out whole phrases from the end, and then the words furthest from those that tell it apart."""
 
-    def spelled(kept: set[int]) -> str:
-        text = "".join(word if place in kept else "\0" for place, word in enumerate(words))
-        return re.sub(r"\s*\0+", "…", text.lstrip("\0")).strip()
+    def spelled(kept: Iterable[int]) -> str:
+        return "".join(words[place] for place in sorted(kept)).strip(" ,;:-–")
 
-    kept: set[int] = set()
-    for place in sorted(range(len(words)), key=lambda at: (uses[words[at].strip()], -len(words[at].strip()))):
-        if len(spelled(kept | {place})) <= most:
-            kept.add(place)
-        elif kept and uses[words[place].strip()] > 1:
-            break  # what is left tells nothing apart
-    return spelled(kept)
+    places, alike = range(len(words)), max(uses.values())
+    telling = [at for at in places if uses[words[at].strip()] < alike and not is_a(words[at], "links", "ties")]
+    needed = {*telling, *(at for at in places if is_a(words[at], "negations"))}
+    breaks = [at for at in places[2:] if is_a(words[at], "links") or words[at - 1].strip()[-1:] in ",;"]
+    kept = set(places)
+    for start, end in reversed(list(pairwise([*breaks, len(words)]))):
+        if len(spelled(kept)) > most and needed.isdisjoint(range(start, end)):
+            kept -= set(range(start, end))
+    if len(spelled(kept)) <= most:
+        return spelled(kept)
+
+    def rank(at: int) -> tuple[float, ...]:
+        # What follows a word, as in "loan balance", says more than what precedes it.
+        distance = min((abs(at - other - 0.25) for other in needed), default=at)
+        return not is_a(words[at], "negations"), uses[words[at].strip()] if at in needed else math.inf, distance
+
+    chosen: list[int] = []
+    for at in sorted(kept, key=rank):
+        if chosen and len(spelled([*chosen, at])) > most:
+            break
+        chosen.append(at)
+    chosen.sort()
+    for end in (0, -1):
+        while len(chosen) > 1 and chosen[end] not in needed and is_a(words[chosen[end]], "links", "ties"):
+            chosen.pop(end)
+    return spelled(chosen)
 
 
 def weighted_note(column: str) -> str:

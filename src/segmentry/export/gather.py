@@ -47,7 +47,6 @@ def gather_report(findings: Findings, rulebook: Rulebook) -> ReportData:
             ShownRule(**{**rule.model_dump(), "conditions": [test.text(labels) for test in rule.conditions]})
             for rule in rulebook.rules
         ],
-        held_out=rulebook.held_out,
         scatters=figures.scatters(),
         tracking=findings.tracking,
         comparison=findings.comparison,

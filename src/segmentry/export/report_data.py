@@ -75,6 +75,8 @@ class ShownRule(Record):
     conditions: list[str]
     precision: float | None
     coverage: float | None
+    precision_range: tuple[float, float] | None = None
+    coverage_range: tuple[float, float] | None = None
 
 
 class Distribution(Record):
@@ -150,7 +152,6 @@ class ReportData(Record):
 
     profile: Profile
     rules_of_thumb: list[ShownRule]
-    held_out: int
     scatters: list[Scatter]
     tracking: Tracking | None
     comparison: Comparison | None

@@ -40,8 +40,10 @@ _FLAG_TEXTS = pa.array(
 
 class NamePart(Record):
     column: str
-    level: str | None = None  # of a category
+    level: str | None = None  # of a category, or the typical answer on a scale
     high: bool = True
+    middling: bool = False  # a number that is neither high nor low
+    most: bool = False  # most of the segment had the level
 
 
 class Segment(Record):

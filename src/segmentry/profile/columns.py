@@ -8,10 +8,10 @@ import pandas as pd
 from segmentry.clean.cleaning import Cleaning
 from segmentry.clean.tails import compress
 from segmentry.common.arrays import Array
+from segmentry.common.vocabulary import NO, YES, is_term
 from segmentry.profile.disclosure import Gate, shows_values
 from segmentry.profile.portraits import CategoryProfile, ColumnProfile, NumberProfile
 from segmentry.profile.totals import COUNT, NOT_ZERO, NOT_ZERO_WEIGHT, SQUARES, SUM, WEIGHT, Totals
-from segmentry.scale.categories import YES_NO
 from segmentry.scale.recipe import Recipe
 
 QUANTILES = [0.05, 0.25, 0.5, 0.75, 0.95]
@@ -202,9 +202,10 @@ def _category_separation(counts: Array) -> float:
 
 
 def _yes_level(levels: list[str]) -> int | None:
-    keys = [level.casefold() for level in levels]
-    pair = next((pair for pair in YES_NO if set(pair) == set(keys) - {BLANK}), None)
-    return keys.index(pair[1]) if pair else None
+    answers = [level for level in levels if level != BLANK]
+    yes = [level for level in answers if level == "1" or is_term(level, YES)]
+    no = [level for level in answers if level == "0" or is_term(level, NO)]
+    return levels.index(yes[0]) if (len(yes), len(no), len(answers)) == (1, 1, 2) else None
 
 
 def _yes_standing(category: CategoryProfile | None, segments: int) -> list[float]:

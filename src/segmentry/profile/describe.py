@@ -17,11 +17,12 @@ from segmentry.profile.edit_warnings import edit_warnings
 from segmentry.profile.labels import column_labels, row_noun
 from segmentry.profile.naming import name_segments
 from segmentry.profile.outcome_finding import find_outcomes
+from segmentry.profile.overlap import Overlap
 from segmentry.profile.portraits import ColumnProfile, Profile, SegmentProfile
-from segmentry.profile.renaming import find_renames, is_still_true
+from segmentry.profile.renaming import find_renames, is_still_true, kept_names
 from segmentry.profile.totals import Totals
-from segmentry.profile.trade_names import action_for, card_lines, trade_names
-from segmentry.profile.traits import traits_of
+from segmentry.profile.trade_names import card_lines, is_trade_name, trade_names
+from segmentry.profile.traits import traits_of, varied
 from segmentry.profile.warnings import find_warnings
 from segmentry.track.changes import Tracking
 
@@ -64,27 +65,36 @@ def profile(
     fitted = fitted.taking(totals, as_all)
     rows = Segmented(values, placed.segment, weights, ids, totals, fitted, used | as_all[placed.segment])
     columns = profile_columns(rows, cleaning, model.recipe, column_labels(study, cleaning, tracking), gate)
+    scales, noun = cleaning.parser.scales, row_noun(study, cleaning, model)
     secret = {segment.id for segment in ordered if _names_a_secret(segment, columns, cleaning)}
     # A segment with too few rows to describe cannot show that its name is wrong.
     untrue = {
         segment.id
         for place, segment in enumerate(ordered)
-        if totals.counted[segment.id] >= gate.min_rows and not is_still_true(segment, place, columns)
+        if totals.counted[segment.id] >= gate.min_rows and not is_still_true(segment, place, columns, scales)
     }
     nameable = [s.replace(named_for=[]) if s.id in secret | untrue else s for s in ordered]
 
     features = [column for column in columns if column.is_feature]
-    traits = [traits_of(place, features) for place in range(len(ids))]
-    trade = trade_names(ids, columns, model.preparation) if model.preparation and model.transactions else {}
+    traits = [traits_of(place, features, scales) for place in range(len(ids))]
+    trade = (
+        trade_names(ids, columns, model.preparation, noun.many)
+        if model.preparation and model.transactions
+        else {}
+    )
     if tracking and tracking.decision == "keep":  # campaigns go by the names, so they last as long as the model
         trade |= {
             s.id: s.name
             for s in nameable
-            if s.id in trade and s.named_for and not s.persona and action_for(s.name)
+            if s.id in trade and s.named_for and not s.persona and is_trade_name(s.name)
         }
+    overlap = Overlap(values, weights, columns, cleaning.labels)
+    given = kept_names(nameable, study.profile.labels, bool(model.transactions)) | trade
     named, personas = name_segments(
-        nameable, traits[: len(ordered)], columns, study.profile.personas, withheld, trade
+        nameable, traits[: len(ordered)], columns, overlap, scales, study.profile.personas, withheld, given
     )
+    for place, segment in enumerate(named):
+        traits[place] = varied(traits[place], segment.named_for, overlap, SHOWN_TRAITS)
     former = tracking.previous_names if tracking else {}
     former = {number: name for number, name in former.items() if number not in secret}
     by_id = {segment.id: segment for segment in named}
@@ -105,7 +115,7 @@ def profile(
                 card_lines(place, features, traits[place]) if trade else [trait.text for trait in traits[place]]
             )[:SHOWN_TRAITS],
             amounts={c.label: c.number.shares[place] for c in amounts if c.number and number not in withheld},
-            action=personas[number].action if number in personas else action_for(trade.get(number, "")),
+            action=personas[number].action if number in personas else "",
             note=personas[number].note if number in personas else "",
             edit=mark_of(model.edits, number),
         )
@@ -115,7 +125,7 @@ def profile(
         segments=segments,
         renamed=find_renames(ordered, named, former, untrue, study.profile.personas),
         columns=columns,
-        noun=row_noun(study, cleaning, model),
+        noun=noun,
         assigned=totals.sizes.sum(),
         fitted=used.sum(),
         case_weight=cleaning.case_weight,

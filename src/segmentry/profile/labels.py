@@ -1,10 +1,12 @@
 """What the columns and the rows are called in running text."""
 
+import re
 from collections import Counter
 
 from segmentry.clean.cleaning import Cleaning
 from segmentry.common import vocabulary
 from segmentry.common.names import require_column
+from segmentry.common.vocabulary.grammar import spelled_out
 from segmentry.common.vocabulary.nouns import both_forms, noun_of_key
 from segmentry.config.study import Study
 from segmentry.model.model import Model
@@ -28,12 +30,23 @@ def column_labels(study: Study, cleaning: Cleaning, tracking: Tracking | None) -
             require_column(name, numbers, f"profile.{setting}")
     uses = Counter(cleaning.reading.labels.values())
     wordings = {name: wording for name, wording in cleaning.reading.labels.items() if uses[wording] == 1}
-    labels = {}
-    for name, kind in cleaning.parser.types.items():
-        label = wordings.get(name) or vocabulary.readable(name)
-        labels[name] = f"days since {label}" if kind == "date" else label
+    types = cleaning.parser.types
+    labels = {name: _label(name, wordings.get(name), kind == "date") for name, kind in types.items()}
+    uses = Counter(labels.values())  # `amt` and `amount` must stay apart
+    labels |= {name: "days since " * (types[name] == "date") + name for name in types if uses[labels[name]] > 1}
     return labels | {
         require_column(name, known, "profile.labels"): label
         for name, label in study.profile.labels.items()
         if label
     }
+
+
+def _label(name: str, wording: str | None, is_date: bool) -> str:
+    label = wording or vocabulary.readable(name)
+    if not (wording or "?" in name):
+        label = spelled_out(label)
+    if not is_date:
+        return label
+    event = re.sub(r"^date (of )?| (date|at|on|timestamp)$", "", label)
+    # A lone word, such as "join", is seldom an event.
+    return f"days since {event}{' date' * (event != label and ' ' not in event and not event.endswith('ed'))}"

@@ -1,21 +1,32 @@
 """Names for segments: a configured persona where one fits, and otherwise their own traits."""
 
-import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 
 from segmentry.common.names import require_column
-from segmentry.common.wording import ellipsised, shortened
 from segmentry.config.study import Persona
 from segmentry.model.model import NamePart, Segment
+from segmentry.profile.phrases import Phrasebook
 from segmentry.profile.portraits import ColumnProfile
-from segmentry.profile.traits import Trait
+from segmentry.profile.traits import NOTABLE, Overlaps, Scales, Trait, middling_traits
 
 CLEARLY = 0.1  # standard deviations above or below the average
-SHORT_NAME, SHORT_LABEL = 56, 36  # letters: two lines on a card, and one
+SHORT_NAME = 56  # letters: two lines on a card
+CANDIDATES, MIDDLING = 10, 3  # traits to choose from: the strongest, and those of the most separating columns
+# In standard deviations: a second trait is plain enough at the first, and a neighbour far enough at the second.
+PLAIN, APART = 1.5, 1.0
+COSTS = {
+    1: 0,
+    2: 0.15,
+    3: 1.2,
+}  # of a name's parts, likewise. A third must set a neighbour apart to earn its place
+LEADING = 2  # the first trait counts double, so that a name starts with what defines the segment
+ALIKE = 0.7  # the correlation at which one trait accounts for half of another
+KIN = 0.65  # two columns of one family read as the same thing, even where they are not quite `ALIKE`
 UNDESCRIBED = "Too few to describe"
 ONLY_DESCRIBED = "The largest segment"  # the average is then its own, so being near that says nothing
 
@@ -24,6 +35,8 @@ def name_segments(
     segments: list[Segment],
     traits: list[list[Trait]],
     columns: list[ColumnProfile],
+    overlap: Overlaps,
+    scales: Scales,
     personas: list[Persona],
     withheld: set[int],
     given: Mapping[int, str],
@@ -32,16 +45,18 @@ def name_segments(
 
     Also returns the persona of each segment number.
     """
-    matched = _match_personas(segments, columns, personas)
-    labels = _short_labels(columns)
-    taken = [segment.named_for for segment in segments if segment.named_for]
+    matched, book = _match_personas(segments, columns, personas), Phrasebook(columns, scales)
+    described = [place for place, segment in enumerate(segments) if segment.id not in withheld]
+    features = [column for column in columns if column.is_feature and column.name not in scales]
+    taken = [_gist(segment.named_for) for segment in segments]
     named = []
-    for segment, own in zip(segments, traits, strict=True):
-        parts = segment.named_for or _distinct_parts([trait.part for trait in own], taken, labels)
-        taken.append(parts)
+    for place, (segment, own) in enumerate(zip(segments, traits, strict=True)):
+        naming = _Naming(place, [other for other in described if other != place], book, overlap)
+        parts = segment.named_for or naming.best_parts(own, middling_traits(place, features), taken)
+        taken.append(_gist(parts))
         persona = matched[segment.id].name if segment.id in matched else None
-        own_name = UNDESCRIBED if segment.id in withheld and not parts else _spell(parts, labels)
-        if not parts and withheld and {other.id for other in segments} - withheld == {segment.id}:
+        own_name = UNDESCRIBED if segment.id in withheld and not parts else naming.spell(parts, own)
+        if not parts and withheld and described == [place]:
             own_name = ONLY_DESCRIBED
         named.append(
             segment.replace(name=persona or given.get(segment.id, own_name), named_for=parts, persona=persona)
@@ -50,38 +65,64 @@ def name_segments(
     return [s.replace(name=f"{s.name} ({s.id})") if uses[s.name] > 1 else s for s in named], matched
 
 
-def _short_labels(columns: list[ColumnProfile]) -> dict[str, str]:
-    """A name needs no unit, unless that is all that tells two columns apart."""
-    bare = {column.name: re.sub(r"(?<=\w) ?\([^()]*\)$", "", column.label) for column in columns}
-    uses = Counter(bare.values())
-    return shortened(
-        {c.name: c.label if uses[bare[c.name]] > 1 else bare[c.name] for c in columns}, SHORT_LABEL
-    )
+def _gist(parts: list[NamePart]) -> set[tuple[str, str | None, bool, bool]]:
+    return {(part.column, part.level, part.high, part.middling) for part in parts}
 
 
-def _distinct_parts(
-    parts: list[NamePart], taken: list[list[NamePart]], labels: dict[str, str]
-) -> list[NamePart]:
-    options = [list(chosen) for size in (2, 3) for chosen in combinations(parts[:5], size)]
-    if parts and len(_spell(parts[:2], labels)) > SHORT_NAME:
-        options.insert(0, parts[:1])
-    used = [set(other) for other in taken]
-    return next((option for option in options if not any(set(option) <= other for other in used)), parts[:2])
+@dataclass(frozen=True)
+class _Naming:
+    """Of the segment at one place."""
 
+    place: int
+    others: list[int]
+    book: Phrasebook
+    overlap: Overlaps
 
-def _spell(parts: list[NamePart], labels: dict[str, str]) -> str:
-    def words(part: NamePart) -> str:
-        label = labels.get(part.column, part.column)
-        if part.level is None:
-            many, few = ("many", "few") if label.startswith("days since") else ("high", "low")
-            return f"{many if part.high else few} {label}"
-        if not part.level:
-            return f"{'with' if part.high else 'no'} {label}"
-        speaks_alone = len(part.level) > 7 and " " in part.level and not part.level[0].isdigit()
-        return ellipsised(part.level, 36) if speaks_alone else f"{label}: {ellipsised(part.level, 24)}"
+    def best_parts(
+        self, traits: list[Trait], middling: list[Trait], taken: Collection[object]
+    ) -> list[NamePart]:
+        traits = ([trait for trait in traits if trait.names_well] or traits)[:CANDIDATES]
+        traits += middling[:MIDDLING]
+        phrases = {trait.part: self.book.phrase(trait.part, self.place) for trait in traits}
 
-    name = ", ".join(map(words, parts)) or "near the average"
-    return name[0].upper() + name[1:]
+        def merit(option: tuple[Trait, ...]) -> tuple[bool, bool, float]:
+            parts = [trait.part for trait in option]
+            shared = [
+                max((self._shared(part, before) for before in parts[:at]), default=0)
+                for at, part in enumerate(parts)
+            ]
+            told = LEADING * option[0].strength
+            if len(option) > 1:
+                told += min(option[1].strength, PLAIN) * max(1 - (shared[1] / ALIKE) ** 2, 0)
+            said = [phrases[part] for part in parts]
+            too_long = max(len(", ".join(said)) / SHORT_NAME - 1, 0)
+            score = told + 2 * np.clip(self._lead(option), 0, APART) - COSTS[len(parts)] - 3 * too_long
+            return _gist(parts) not in taken, max(shared) < ALIKE and len(set(said)) == len(said), score
+
+        options = [option for size in COSTS for option in combinations(traits, size) if option[0].strength]
+        return [trait.part for trait in max(options, key=merit, default=())]
+
+    def spell(self, parts: list[NamePart], traits: list[Trait]) -> str:
+        own = [trait for trait in traits if trait.part in parts]
+        # "High" would be read as "highest", and so as another segment, where that one fits the whole name
+        # better.
+        outdone = len(own) == len(parts) > 0 and self._lead(own) < 0
+        mild = {trait.part for trait in own if outdone and self._lead([trait]) < -NOTABLE}
+        name = (
+            ", ".join(self.book.phrase(part, self.place, part in mild) for part in parts) or "near the average"
+        )
+        first = name.split()[0]
+        return name[0].upper() + name[1:] if first[1:] == first[1:].lower() else name  # "eCommerce" stays
+
+    def _shared(self, one: NamePart, other: NamePart) -> float:
+        if one.middling or other.middling:
+            return 0
+        return max(self.overlap(one, other), KIN * self.book.are_kin(one, other))
+
+    def _lead(self, traits: Collection[Trait]) -> float:
+        """Over the segment that these traits fit next best, in the trait that parts the two most."""
+        leads = (max(t.standing[self.place] - t.standing[other] for t in traits) for other in self.others)
+        return min(leads, default=APART)
 
 
 def _match_personas(

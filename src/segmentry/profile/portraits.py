@@ -59,14 +59,22 @@ class ColumnProfile(Record):
     category: CategoryProfile | None = None
 
     def text(self, value: float) -> str:
-        """A value in the column's units, with the decimals that its spread calls for."""
+        """A value in the column's units, with the decimals that its spread and its smallest mean call for."""
         spread = self.number.spread if self.number else 0
         if not (math.isfinite(value) and 1e-5 < spread < 1e8):
             return number(value)
         if is_year(self.name, value):
             return f"{value:.0f}"
-        decimals = max(0, 1 - math.floor(math.log10(spread)))
+        decimals = max(0, _decimals(spread, 2))
+        if self.number and value % 1:
+            # A long tail widens the spread, but a rate of 0.015 must still differ from one of 0.021.
+            least = min((abs(mean) for mean in self.number.means if abs(mean) > 1e-5 * spread), default=spread)
+            decimals = max(decimals, min(_decimals(least, 2), _decimals(abs(value), 3)))
         return f"{round(value, decimals) + 0.0:,.{decimals}f}".replace("-", "−")
+
+
+def _decimals(size: float, digits: int) -> int:
+    return digits - 1 - math.floor(math.log10(size))
 
 
 class SegmentProfile(Record):

@@ -1,8 +1,8 @@
-"""For each segment, a rule of thumb of at most three conditions that a person can apply by hand."""
+"""For each segment, a rule of thumb of at most three conditions that a person can apply to the file."""
 
 from collections.abc import Iterator
 from functools import cache
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,40 +11,34 @@ from segmentry.clean.cleaning import Cleaning
 from segmentry.common.arrays import Array
 from segmentry.common.records import Record
 from segmentry.common.threads import map_threads
-from segmentry.common.vocabulary import is_year
 from segmentry.common.weighing import drawn
 from segmentry.model.model import Model
-from segmentry.profile.disclosure import Gate, shows_values
+from segmentry.profile.conditions import Condition, as_written, condition, quotables
+from segmentry.profile.disclosure import Gate
 
 CONDITIONS = 3
-RULE_ROWS, RULE_CELLS = 10_000, 400_000
-HELD_OUT = 0.3
-LEVELS = 12
+RULE_ROWS, RULE_CELLS = 10_000, 400_000  # to learn from
 SIMPLER_WITHIN = 0.01  # of the best F1 score
+WIDE = 0.1  # a figure whose range is narrower stands alone
+Z = 1.96  # for 95%
 
-
-class Condition(Record):
-    column: str
-    test: Literal["≤", ">", "is", "is not"]
-    value: float | str
-
-    def text(self, labels: dict[str, str]) -> str:
-        value = self.value
-        if not isinstance(value, str):
-            value = f"{value:{'' if is_year(self.column, value) else ','}.15g}".replace("-", "−")
-        return f"{labels[self.column]} {self.test} {value}"
+Range = tuple[float, float]
+Path = list[tuple[int, bool, float]]  # each test's input, whether it is "above", and its cut
 
 
 class RuleOfThumb(Record):
+    """The figures are over all rows of the sample, by weight. They have a range where it is wide."""
+
     segment: int
     conditions: list[Condition] = []
-    precision: float | None = None  # of the held-out rows that meet it, the share in the segment
-    coverage: float | None = None  # of the segment's held-out rows, the share that meets it
+    precision: float | None = None  # of the rows that meet it, the share in the segment
+    coverage: float | None = None  # of the segment's rows, the share that meets it
+    precision_range: Range | None = None
+    coverage_range: Range | None = None
 
 
 class Rulebook(Record):
     rules: list[RuleOfThumb]
-    held_out: int
 
 
 def find_rules_of_thumb(
@@ -52,88 +46,96 @@ def find_rules_of_thumb(
 ) -> Rulebook:
     from sklearn.tree import DecisionTreeClassifier
 
-    recipe, gate = model.recipe, Gate(min_rows)
-    rows = min(RULE_ROWS, max(RULE_CELLS // len(recipe.features), 2_000))
-    counts = ~cleaning.uncounted
-    values = recipe.parser.parse(sample[counts][drawn(cleaning.weights[counts])][:rows])
-    segment, trained = model.place(values).segment, len(values) - int(HELD_OUT * len(values))
-    numbers, inputs = sorted(model.ids[:-1].tolist()), _quotable(values, segment, cleaning, model, gate)
+    parser, gate, counts = model.recipe.parser, Gate(min_rows), cleaning.weights > 0
+    sample, weights = sample[counts], cleaning.weights[counts]
+    values = parser.parse(sample)
+    segment = model.place_in_batches(values).segment
+    if as_written(parser) != parser:
+        values = as_written(parser).parse(sample)
+    numbers, inputs = sorted(model.ids[:-1].tolist()), quotables(values, segment, cleaning, model, gate)
     if not inputs:
-        return Rulebook(rules=[RuleOfThumb(segment=number) for number in numbers], held_out=0)
-    names, table = list(inputs), np.column_stack(list(inputs.values()))
+        return Rulebook(rules=[RuleOfThumb(segment=number) for number in numbers])
+    distinct = np.flatnonzero(~cleaning.sampled_duplicates[counts])
+    most = min(RULE_ROWS, max(RULE_CELLS // len(model.recipe.features), 2_000))
+    learned = distinct[drawn(weights[distinct])][:most]
+    table = np.column_stack([found.values[learned] for found in inputs]).astype(np.float64)
     # Ranks spare the tree its float32 and its fixed tolerance, so the unit of a column cannot matter.
-    ranks = pd.DataFrame(table[:trained]).rank(method="dense").fillna(0).to_numpy(np.float32)
+    ranks = pd.DataFrame(table).rank(method="dense").fillna(0).to_numpy(np.float32)
 
-    def meets(path: list[tuple[int, bool, float]]) -> Array:
-        tests = [table[:, c] > cut if above else table[:, c] <= cut for c, above, cut in path]
+    def meets(path: Path, rows: Array | slice) -> Array:
+        tests = [(np.greater if up else np.less_equal)(inputs[c].values[rows], cut) for c, up, cut in path]
         met: Array = np.all(tests, axis=0)
         return met
 
     @cache
     def cut_at(column: int, rank: float) -> float:
-        cut = _cut(table[:trained, column], ranks[:, column] > rank)
-        if names[column][1] is not None or gate.is_open:
+        cut = _cut(table[:, column], ranks[:, column] > rank)
+        if inputs[column].level is not None or gate.is_open:
             return cut
         rounder = gate.rounder(table[:, column])
         low, high = gate.quantiles(table[:, column], [0, 1], rounder)
         return rounder(min(max(cut, low), high))
 
     def rule_for(number: int) -> RuleOfThumb:
-        member = segment == number
+        member = segment[learned] == number
         # The balanced tree goes for coverage, which the plain one neglects for a small segment.
         trees = [
             DecisionTreeClassifier(
-                max_depth=CONDITIONS, min_samples_leaf=min_rows, class_weight=weights, random_state=0
-            ).fit(ranks, member[:trained])
-            for weights in (None, "balanced")
+                max_depth=CONDITIONS, min_samples_leaf=min_rows, class_weight=balance, random_state=0
+            ).fit(ranks, member)
+            for balance in (None, "balanced")
         ]
         paths = [
             [(column, above, cut_at(column, at)) for column, above, at in path]
             for tree in trees
             for path in _paths(tree.tree_)
         ]
-        paths = [path for path in paths if np.sum(meets(path) & member) >= min_rows]
-        met = [meets(path)[:trained] for path in paths]
-        scores = [2 * np.sum(rows & member[:trained]) / (rows.sum() + member[:trained].sum()) for rows in met]
-        good = [
-            path for path, score in zip(paths, scores, strict=True) if score >= max(scores) - SIMPLER_WITHIN
+        scored = [
+            (2 * hits / (met.sum() + member.sum()), path)
+            for path in paths
+            if (hits := np.sum((met := meets(path, learned)) & member)) >= min_rows
         ]
-        if not good:
+        if not scored:
             return RuleOfThumb(segment=number)
-        best = min(good, key=len)
-        chosen, member = meets(best)[trained:], member[trained:]
-        hits = np.sum(chosen & member)
-        return RuleOfThumb(
-            segment=number,
-            conditions=[_condition(*names[c], above, cut) for c, above, cut in best],
-            precision=hits / chosen.sum() if chosen.sum() >= min_rows else None,
-            coverage=hits / member.sum() if member.sum() >= min_rows else None,
-        )
+        enough = max(score for score, _ in scored) - SIMPLER_WITHIN
+        best = min((path for score, path in scored if score >= enough), key=len)
+        conditions = [condition(inputs[c], above, cut, parser) for c, above, cut in best]
+        rule = RuleOfThumb(segment=number, conditions=conditions)
+        return _measured(rule, meets(best, slice(None)), segment == number, weights, gate)
 
-    return Rulebook(rules=map_threads(rule_for, numbers, threads), held_out=len(values) - trained)
+    return Rulebook(rules=map_threads(rule_for, numbers, threads))
 
 
-def _quotable(
-    values: pd.DataFrame, segment: Array, cleaning: Cleaning, model: Model, gate: Gate
-) -> dict[tuple[str, str | None], Array]:
-    """The numbers, and the levels as 0 and 1, that a condition may speak of."""
-    shown = {name for name in values if shows_values(cleaning.columns.get(name, model.columns[name]))}
-    described = ~gate.too_few(np.bincount(segment))[segment]
-    inputs: dict[tuple[str, str | None], Array] = {
-        (name, None): values[name].to_numpy()
-        for name in model.recipe.numbers
-        if name in shown and values[name].count() > 2 * gate.depth
-    }
-    for name in model.recipe.categories:
-        for key, label in list(cleaning.labels.get(name, {}).items())[: LEVELS * (name in shown)]:
-            if (holds := (values[name] == key).to_numpy(np.float64))[described].sum() >= gate.min_rows:
-                inputs[name, label] = holds
-    return inputs
+def _measured(rule: RuleOfThumb, met: Array, member: Array, weights: Array, gate: Gate) -> RuleOfThumb:
+    """A few exceptions count as the middle of what they might be, since their number tells what they hold."""
+
+    def exceptions(rows: Array) -> tuple[float, float]:
+        """Their weight, and how far off that may be."""
+        if gate.too_few(rows.sum()):
+            unit = weights[member].mean()
+            return unit * gate.min_rows / 2, unit * (gate.min_rows / 2 - 1)
+        return weights[rows].sum(), 0
+
+    (missed, missed_blur), (strays, strays_blur) = exceptions(member & ~met), exceptions(met & ~member)
+    whole, unit = weights[member].sum(), (weights[member] ** 2).sum() / weights[member].sum()
+    hits = whole - missed
+    return rule.replace(
+        precision=float(hits / (hits + strays)),
+        coverage=float(hits / whole),
+        precision_range=_range(hits, hits + strays, max(missed_blur, strays_blur), unit),
+        coverage_range=_range(hits, whole, missed_blur, unit),
+    )
 
 
-def _paths(
-    tree: Any, node: int = 0, path: tuple[tuple[int, bool, float], ...] = ()
-) -> Iterator[list[tuple[int, bool, float]]]:
+def _range(part: float, whole: float, blur: float, unit: float) -> Range | None:
+    """Wilson's interval, around whatever the part may be. `unit` is the weight of an effective row."""
+    shares, rows = np.clip([(part - blur) / whole, (part + blur) / whole], 0, 1), whole / unit
+    margins = Z * np.sqrt(shares * (1 - shares) / rows + (Z / rows) ** 2 / 4)
+    low, high = np.clip((shares + Z**2 / rows / 2 + margins * [-1, 1]) / (1 + Z**2 / rows), 0, 1).tolist()
+    return (low, high) if high - low > WIDE else None
+
+
+def _paths(tree: Any, node: int = 0, path: tuple[tuple[int, bool, float], ...] = ()) -> Iterator[Path]:
     """The tests that lead to each node. A later test on the same side of a column replaces an earlier one."""
     if path:
         yield list({(column, above): (column, above, at) for column, above, at in path}.values())
@@ -149,9 +151,3 @@ def _cut(values: Array, above: Array) -> float:
     middle = (exact + values[above].min()) / 2
     rounded = (float(f"{start:.{digits}g}") for digits in range(1, 16) for start in (exact, middle))
     return next(cut for cut in (*rounded, exact) if np.mean((values > cut) != above) <= 0.003)
-
-
-def _condition(column: str, level: str | None, above: bool, cut: float) -> Condition:
-    if level is None:
-        return Condition(column=column, test=">" if above else "≤", value=cut)
-    return Condition(column=column, test="is" if above else "is not", value=level)

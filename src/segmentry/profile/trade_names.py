@@ -18,16 +18,7 @@ BEST, BIG_ORDERS = 1.5, 2  # times the average spend, and the average order
 MOSTLY = 0.5  # of purchases
 
 _CARD = {RECENCY: "last bought {} days ago", ORDERS: "{} orders", SPEND: "spent {}"}
-ACTIONS = {
-    "Best": "Keep them: thank them, and give them early access and personal service.",
-    "Loyal": "Reward the habit, and suggest related products.",
-    "Big spenders": "Follow up each order in person, and invite the next.",
-    "New": "Welcome them, and give them a reason for a second order.",
-    "Active": "Encourage the next order, or a larger one.",
-    "At risk": "Win them back now, with a personal reminder or offer.",
-    "Drifting": "Send a low-cost reminder.",
-    "Lapsed": "Try one win-back offer, then mail them less.",
-}
+_TRADE_WORDS = ("Best", "Loyal", "Big spenders", "New", "Active", "At risk", "Drifting", "Lapsed")
 
 
 class Figures(NamedTuple):
@@ -48,11 +39,13 @@ def card_lines(place: int, features: list[ColumnProfile], traits: list[Trait]) -
     return own + [trait.text for trait in traits if trait.part.column not in _CARD]
 
 
-def action_for(name: str) -> str:
-    return next((action for start, action in ACTIONS.items() if name.startswith(start)), "")
+def is_trade_name(name: str) -> bool:
+    return name.startswith(_TRADE_WORDS)
 
 
-def trade_names(ids: list[int], columns: list[ColumnProfile], preparation: Preparation) -> dict[int, str]:
+def trade_names(
+    ids: list[int], columns: list[ColumnProfile], preparation: Preparation, noun: str
+) -> dict[int, str]:
     """`ids` follow the columns' lists. None is named where the segments are built on other columns."""
     assert preparation.transactions and preparation.span
     numbers = {column.name: column.number for column in columns if column.number}
@@ -73,7 +66,7 @@ def trade_names(ids: list[int], columns: list[ColumnProfile], preparation: Prepa
             and name in numbers
             and numbers[name].centre(ids.index(number)) >= MOSTLY > numbers[name].overall
         )
-        alike[_name(found, overall, days, found.spend == top) + next(favourites, "")].append(number)
+        alike[_name(found, overall, days, found.spend == top, noun) + next(favourites, "")].append(number)
     return {
         number: name + qualifier
         for name, some in alike.items()
@@ -81,7 +74,7 @@ def trade_names(ids: list[int], columns: list[ColumnProfile], preparation: Prepa
     }
 
 
-def _name(own: Figures, overall: Figures, days: int, spends_most: bool) -> str:
+def _name(own: Figures, overall: Figures, days: int, spends_most: bool, noun: str) -> str:
     buyers = (
         "one-time buyers"
         if own.orders < ONE_TIME
@@ -98,11 +91,11 @@ def _name(own: Figures, overall: Figures, days: int, spends_most: bool) -> str:
     if overdue or own.recency >= max(SLIPPING * patience, LATE * pause):
         return "At risk" if own.orders >= REPEAT or own.spend >= overall.spend else "Drifting away"
     if spends_most and own.spend >= BEST * overall.spend > 0:
-        return "Best customers"
+        return f"Best {noun}"
     if own.tenure <= NEW * days and own.tenure < overall.tenure / 2:
-        return "New customers"
+        return f"New {noun}"
     if own.orders >= max(LOYAL, overall.orders):
-        return "Loyal customers"
+        return f"Loyal {noun}"
     if own.spend / own.orders >= BIG_ORDERS * overall.spend / overall.orders > 0:
         return "Big spenders"
     return f"Active {buyers}"

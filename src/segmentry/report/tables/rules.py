@@ -3,10 +3,9 @@
 import pandas as pd
 from markupsafe import Markup
 
-from segmentry.common.wording import counted
 from segmentry.export.report_data import ReportData
 from segmentry.report.markup import macro
-from segmentry.report.tables.look import Line, Look, share, table, words
+from segmentry.report.tables.look import Cell, Line, Look, share, table, words
 
 
 def rules_of_thumb(report: ReportData) -> pd.DataFrame:
@@ -15,12 +14,35 @@ def rules_of_thumb(report: ReportData) -> pd.DataFrame:
         segment, text = report.segments[rule.segment], words(" and ".join(rule.conditions))
         written = Markup('<br><span class="quiet">and</span> ').join(rule.conditions)
         none = words("Too few rows to describe." if segment.withheld else "No short rule was found.", "quiet")
-        cells = [share(rule.precision, "precision"), share(rule.coverage, "coverage")]
+        cells = [
+            _figure(rule.precision, rule.precision_range, "precision"),
+            _figure(rule.coverage, rule.coverage_range, "coverage"),
+        ]
         lines[segment.id] = Line(
             macro("named", segment), [text._replace(text=written) if written else none, *cells]
         )
-    note = (
-        f"Both figures are measured on {counted(report.held_out, 'row')} that the rules were not learned from. "
-        "A blank number meets no condition."
+    return table(lines, ["Rule", "Precision", "Coverage"], Look("", _note(report), "Segment", "rules"))
+
+
+def _figure(value: float | None, ends: tuple[float, float] | None, style: str) -> Cell:
+    cell = share(value, style)
+    if not ends:
+        return cell
+    return cell._replace(
+        text=Markup('{} <span class="quiet">({:.0f}–{:.0%})</span>').format(cell.text, 100 * ends[0], ends[1])
     )
-    return table(lines, ["Rule", "Precision", "Coverage"], Look("", note, "Segment", "rules"))
+
+
+def _note(report: ReportData) -> str:
+    profile = report.profile
+    rows = f"all {profile.noun.counted(profile.assigned)}"
+    if report.is_sampled:
+        rows = f"a sample of {profile.noun.counted(report.sampled)}"
+    note = f"Both figures are over {rows}{', by weight' * bool(profile.case_weight)}. "
+    note += f"Columns are named as in {'customers.parquet' if report.transactions else 'the file'}. "
+    note += "A blank number or date meets no condition."
+    if any(rule.precision_range or rule.coverage_range for rule in report.rules_of_thumb):
+        note += f" Where {profile.noun.many} are few, the brackets hold a 95% range for others like them."
+    if report.min_rows > 1:
+        note += f" Fewer than {report.min_rows} exceptions are not counted exactly."
+    return note

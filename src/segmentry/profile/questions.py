@@ -1,0 +1,68 @@
+"""What a survey's question asks about, without its frame."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+from segmentry.common.vocabulary import words
+from segmentry.common.wording import shortened, uncapitalised
+
+SHORT_LABEL = 40  # letters: a line on a card
+
+Kind = Literal["thing", "doing", "being", "degree", "often", "item", "question"]
+
+# The first that fits applies. Each keeps its groups.
+_FRAMES: list[tuple[Kind, str]] = [
+    ("often", r"how (?:often|frequently) do you (.+)"),
+    ("thing", r"(?:what is|what's) (?:your |the )?(.+)"),
+    ("item", r"(?:how (?:would|do) you rate|please rate|rate(?= (?:our|the|your) )) (?:your |the |our )?(.+)"),
+    ("degree", r"how (?!much|many|long|old|far)(\w+) (?:are|were) you (.+)"),
+    ("being", r"(?:are you|i am|i'm) (.+)"),
+    ("thing", r"(?:do you|i) have (?!\w+ed |been )(?:an? |any )?(.+)"),
+    ("doing", r"(?:do you|i) (.+)"),
+]
+_NUMBERING = re.compile(r"^(?:Q\d+\w?[.:)]?|\d+[.)]) +(?=\D)", re.IGNORECASE)
+_GRID = re.compile(r"(.+\S)(?: [-–] |\? +| \[)([^?\[\]]+)\]?")
+_QUALITY = re.compile(r"\b(?:how (?!much|many|often|would|do|did)(\w+)|(matter))", re.IGNORECASE)
+
+
+class Subject(NamedTuple):
+    text: str
+    kind: Kind = "thing"
+    quality: str = ""  # what a grid asks of each item, such as "important"
+    asked: bool = False
+
+
+def subjects(labels: Mapping[str, str]) -> dict[str, Subject]:
+    """Short, and different for each label."""
+    grids = {name: _GRID.fullmatch(label) for name, label in labels.items()}
+    stems = Counter(grid[1] for grid in grids.values() if grid)
+    found = {}
+    for name, label in labels.items():
+        grid = grids[name]
+        if grid and stems[grid[1]] > 1 and (len(words(grid[1])) > 2 or "?" in label):
+            quality = _QUALITY.search(grid[1])
+            found[name] = Subject(
+                uncapitalised(grid[2]), "item", (quality[1] or "important") if quality else "", True
+            )
+        else:
+            found[name] = _unframed(label)
+    # A unit, or the question itself, comes back where nothing else tells two columns apart.
+    uses = Counter((subject.text, subject.quality) for subject in found.values())
+    found |= {name: Subject(labels[name]) for name, own in found.items() if uses[own.text, own.quality] > 1}
+    short = shortened({subject.text: subject.text for subject in found.values()}, SHORT_LABEL)
+    return {name: subject._replace(text=short[subject.text]) for name, subject in found.items()}
+
+
+def _unframed(label: str) -> Subject:
+    text = re.sub(r"(?<=[\w?.]) ?\([^()]*\)$", "", _NUMBERING.sub("", label))
+    bare = text.strip("¿?？ ").removesuffix(".") or label
+    if counted := re.fullmatch(r"how many (\w+) do you have", bare, re.IGNORECASE):
+        return Subject(f"number of {counted[1]}")
+    if re.fullmatch("how old are you", bare, re.IGNORECASE):
+        return Subject("age")
+    for kind, frame in _FRAMES:
+        if found := re.fullmatch(frame, bare, re.IGNORECASE):
+            return Subject(" ".join(found.groups()), kind, "", True)
+    return Subject(bare, "question", "", True) if re.search("[?？]", text) else Subject(bare)
