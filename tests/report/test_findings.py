@@ -13,6 +13,7 @@ from support import QUICK
 
 from segmentry import segment
 from segmentry.report import figures, tables
+from segmentry.report.figures.rulers import tick_words
 from segmentry.report.page import notebook_page
 from segmentry.report.showing import read_report, show
 from segmentry.report.tables.look import judged, look_of, table_html
@@ -68,6 +69,11 @@ def test_the_elbow_is_that_of_the_drawn_curve(report, curve, said):
 def test_features_of_any_size_keep_their_boxes(report):
     widths = [np.ptp(box.get_path().vertices[:, 0]) for box in figures.magnitudes(report)[0].axes[0].patches]
     assert len(widths) == 3 and min(widths) > 0.1  # inches
+
+
+def test_ticks_tell_the_ends_of_a_narrow_range_apart():
+    assert tick_words([999_984, 1_000_019]) == ["999,984", "1,000,019"]
+    assert tick_words([13_000, 166_400_000]) == ["13k", "166M"]
 
 
 def test_every_level_has_its_line(report):

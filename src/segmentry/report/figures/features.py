@@ -81,7 +81,8 @@ def _magnitudes(report: ReportData, stage: str, stages: Stages, bands: list[list
             if name in boxes:
                 drawn.append((y - LINE_HEIGHT / 2, BEFORE, left + (right - left) * five))
         floors.append(y + 0.02)
-        write_ticks(axes, left, right, floors[-1], scale_words(scale))
+        alone = None if band[1:] else report.profile.column(band[0])
+        write_ticks(axes, left, right, floors[-1], scale_words(scale, alone))
         y += FOOT
     axes.set(xticks=[], yticks=[])
     frame = pd.DataFrame(drawn, columns=["place", "colour", "five"])

@@ -46,11 +46,11 @@ def tick_words(values: Sequence[float], column: ColumnProfile | None = None) -> 
     """As in the column's tables, unless that is long."""
     if column and max(map(len, plain := [column.text(value) for value in values])) <= 7:
         return plain
-    # With the fewest digits that keep them apart.
-    for digits in range(3, 7):
-        if len(set(rounded := [float(f"{value:.{digits}g}") for value in values])) == len(set(values)):
-            break
-    return [short_number(value) for value in rounded]
+    # A narrow range far from zero needs more digits than a short number has.
+    largest = max(map(abs, values)) or 1
+    digits = max(3, 2 + int(np.log10(largest / (np.ptp(values) or largest))))
+    rounded = [float(f"{value:.{digits}g}") for value in values]
+    return [short_number(value) if digits <= 4 else f"{value:,.15g}".replace("-", "−") for value in rounded]
 
 
 def scale_words(scale: Scale, column: ColumnProfile | None = None) -> tuple[str, list[str], str]:
@@ -64,6 +64,8 @@ def scale_words(scale: Scale, column: ColumnProfile | None = None) -> tuple[str,
 def write_ticks(axes: Axes, left: float, right: float, y: float, words: tuple[str, Sequence[str], str]) -> None:
     """Under a line at `y`, in inches. The middle gets the first of its words that touches neither end's."""
     low, middles, high = words
+    if len(low + high) >= (right - left) / LETTER:
+        high = ""
     room = (right - left) / LETTER - 2 * max(len(low), len(high)) - 1
     middle = next((middle for middle in middles if len(middle) <= room), "")
     for x, tick, side in [(left, low, "left"), ((left + right) / 2, middle, "center"), (right, high, "right")]:

@@ -94,7 +94,7 @@ def stability(report: ReportData) -> pd.DataFrame:
     segments = [segment for segment in report.profile.segments if segment.id]
     for segment in segments:
         size = share(segment.share)
-        if sizable and not SMALL <= segment.share <= LARGE:
+        if sizable and not SMALL <= round(segment.share, 2) <= LARGE:
             advice = Markup('<span class="quiet">{},</span> ').format(
                 "small" if segment.share < SMALL else "large"
             )

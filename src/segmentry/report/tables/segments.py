@@ -86,7 +86,7 @@ def described(report: ReportData) -> pd.DataFrame | None:
     others = [column for column in report.profile.columns if not column.is_feature]
     if not (columns := [column for column in others if column.number or column.category]):
         return None
-    title = "The columns that were not clustered on hardly differ between segments"
+    title = f"The segments account for under {HARDLY:.0%} of the variation in each of these other columns"
     if columns[0].separation >= HARDLY:
         title = f"Of the columns that were not clustered on, {columns[0].label} differs most"
         title = title if columns[1:] else f"The segments by {columns[0].label}, which was not clustered on"
