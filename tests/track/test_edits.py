@@ -69,6 +69,13 @@ def test_a_first_fit_is_edited_and_judged_as_it_is_shown(edited):
     ]
 
 
+def test_natural_groups_stay_natural_when_merged_around_another():
+    table = shoppers(0, (120, 70, 60), np.array([[0, 0], [12, 12], [24, 24]])).drop(range(40))
+    result = segment(table, SETTINGS | {"fit": {"method": "kmeans", "k": 3}, "edit": {"merge": [[1, 3]]}})
+    assert result.assignments["segment"].tolist() == [1] * 80 + [2] * 70 + [1] * 60
+    assert result.summary["verdict"] == "natural"
+
+
 def test_a_split_of_a_round_group_is_no_natural_one():
     result = segment(shoppers(0), SETTINGS | {"edit": {"split": {2: 3}}})
     assert result.summary["verdict"] != "natural"

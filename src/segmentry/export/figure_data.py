@@ -12,14 +12,14 @@ from segmentry.common.arrays import Array
 from segmentry.common.names import require_column
 from segmentry.common.weighing import drawn
 from segmentry.export.findings import Findings
-from segmentry.export.report_data import Candidate, Correlations, Distribution, Feature, Scatter, Split
+from segmentry.export.report_data import Correlations, Distribution, Feature, Scatter, Split
 from segmentry.profile.assignment import model_values
 from segmentry.profile.columns import without_withheld
 from segmentry.profile.outlines import bars, dots
 from segmentry.sweep.agreement import cross_table
 
 # More would not be read. Each limit keeps the features that separate most.
-DRAWN_FEATURES, COMPARED_FEATURES, COMPARED_LEVELS = 36, 20, 3
+DRAWN_FEATURES, COMPARED_FEATURES = 36, 20
 MOST_ROWS = 20_000  # behind a scatter plot or a correlation; more would change neither
 MOST_DOTS = 4_000  # more would hide one another, except on a map
 
@@ -147,54 +147,3 @@ class FigureData:
                 )
             )
         return splits
-
-    def candidates(self, candidates: Candidates) -> dict[int, Candidate | None]:
-        """Clusters for two k may differ by one row, so their figures are coarser than the segments'."""
-        numbers, levels = {}, {}
-        for column in self.profile.features[:COMPARED_FEATURES]:
-            if column.name in self.numbers:
-                values = self.numbers[column.name][self.swept]
-                numbers[column.name] = values, self.gate.rounder(values)
-            elif column.category:
-                spelled, cells = self.findings.cleaning.labels[column.name], self.values[column.name]
-                shown, yes = column.category.levels, column.category.yes
-                worded = {level: level for level in shown} if yes is None else {shown[yes]: "yes"}
-                keys = [key for key, label in spelled.items() if label in worded]
-                levels[column.name] = {
-                    worded[spelled[key]]: ((cells == key).to_numpy() & self.described)[self.swept]
-                    for key in keys[: 1 if len(spelled) == 2 else COMPARED_LEVELS]
-                }
-
-        def candidate(labels: Array) -> Candidate | None:
-            order = np.argsort(-np.bincount(labels), kind="stable")
-
-            def sums(weights: Array) -> Array:
-                each = np.bincount(labels, weights[: len(labels)])[order]
-                return np.append(each, each.sum())
-
-            members = [np.flatnonzero(labels == label) for label in order]
-
-            def means(values: Array) -> Array:
-                values = np.where(self.gate.dwarfing(values, members), np.nan, values)
-                filled = np.nan_to_num(values)
-                counts, others = sums(~np.isnan(values)), sums(filled != 0)
-                enough = (counts >= self.gate.min_rows) & ~self.gate.too_few(others)
-                found: Array = sums(filled) / np.where(enough, counts, np.nan)
-                return found
-
-            sizes = sums(self.described[self.swept])
-            if (sizes < self.gate.min_rows).any():
-                return None
-            return Candidate(
-                sizes=(sums(np.ones(len(labels))) / len(labels)).round(4).tolist(),
-                means={name: list(map(rounder, means(values))) for name, (values, rounder) in numbers.items()},
-                shares={
-                    name: {
-                        level: (self.gate.bands(sums(held), sizes) / sizes[:, None]).round(4).tolist()
-                        for level, held in own.items()
-                    }
-                    for name, own in levels.items()
-                },
-            )
-
-        return {found.k: candidate(found.labels) for found in candidates.clusterings[1:]}

@@ -1,11 +1,13 @@
 """The findings as the report's data."""
 
 from segmentry.config.methods import METHODS
+from segmentry.export.candidate_data import CandidateData
 from segmentry.export.figure_data import FigureData
 from segmentry.export.findings import Findings
 from segmentry.export.ledger_account import ledger_account
 from segmentry.export.methods_text import methods_paragraph
 from segmentry.export.report_data import RepairLine, ReportData, Role, ShownRule, Swept, Tree
+from segmentry.model.edits import account_of
 from segmentry.profile.disclosed import (
     disclosed_migration,
     disclosed_repair_log,
@@ -52,6 +54,8 @@ def gather_report(findings: Findings, rulebook: Rulebook) -> ReportData:
         comparison=findings.comparison,
         method=model.method,
         fitted_on=model.fitted_on,
+        fitted_k=(fitted_k := len(model.without_edits().segments)),
+        edits=account_of(model.edits, fitted_k),
         k_is_set=study.fit.k != "auto",
         choice=findings.fit.choice,
         verdict=assessment.verdict,
@@ -71,7 +75,7 @@ def gather_report(findings: Findings, rulebook: Rulebook) -> ReportData:
         ],
         sweeps=[_swept(sweep, gate) for sweep in findings.sweeps],
         splits=figures.splits(by_k[0]) if by_k else [],
-        candidates=figures.candidates(by_k[0]) if by_k else {},
+        candidates=CandidateData(figures).of(by_k[0]) if by_k else {},
         sample_notes=list(dict.fromkeys([*notes, *assessment.notes])),
         transactions=ledger_account(findings.prepared, findings.profile, gate),
         rows_read=cleaning.reading.rows,

@@ -121,11 +121,14 @@ class Split(Record):
 
 
 class Candidate(Record):
-    """A clustering for another k. Lists run over its clusters from the largest, and end with all rows."""
+    """A clustering for one k. Lists run over its clusters by letter, and the figures end with all rows."""
 
     sizes: list[float]
     means: dict[str, list[Amount]]
     shares: dict[str, dict[str, list[Share]]]  # by column and level
+    letters: list[str] = []  # which a cluster keeps from one k to the next
+    comes_from: dict[str, str] = {}  # for a new letter, the one that had most of its rows at the k before
+    segments: list[int] = []  # their numbers, where these are the published segments
 
 
 class Swept(Record):
@@ -158,6 +161,8 @@ class ReportData(Record):
 
     method: Method
     fitted_on: str
+    fitted_k: int = 0  # before any edits
+    edits: str = ""  # a sentence, where any are in force
     k_is_set: bool
     choice: Choice
     verdict: Verdict
@@ -193,6 +198,11 @@ class ReportData(Record):
     @property
     def k(self) -> int:
         return sum(map(bool, self.segments))
+
+    @property
+    def k_before_edits(self) -> int:
+        """What the evidence for the number of segments, and `fit.k`, speak of."""
+        return self.fitted_k or self.k
 
     @property
     def compares(self) -> bool:

@@ -1,6 +1,6 @@
 """How well a model's clusters describe some rows, and the verdict on them."""
 
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 
@@ -30,14 +30,15 @@ def assess(
 ) -> Assessment:
     points, k, marks = space.points, assigner.k, np.linspace(0, 1, 51)
     distance = learn_distance(space, study.fit) if METHODS[method].learns_distance else assigner.distance
-    labels = assigner.assign(points).label
+    assigned = assigner.assign(points)
+    labels = assigned.label
     [silhouette] = measure_silhouettes(points, [labels], distance, threads)
     own = [silhouette.rows[labels[: len(silhouette.rows)] == cluster] for cluster in range(k)]
     like = Clustering(method=method, k=k, labels=labels, params=params, assigner=assigner)
     stability = groups.jaccards(like)
     scatter = measure_scatter(np.asfortranarray(distance.prepare(points)), labels)
     shuffled, by_chance = explained_when_shuffled(space, like, study, threads)
-    pairs = _pairs(space, labels, groups)
+    pairs = _pairs(space, labels, assigned.fitted, groups)
     verdict, reason = _verdict(labels, pairs, groups, is_stable(stability), scatter.explained > by_chance)
     if verdict != "natural" and pairs:
         reason += f" They explain {scatter.explained:.0%} of the variance, against {shuffled:.0%}"
@@ -60,15 +61,27 @@ def assess(
     )
 
 
-def _pairs(space: Space, labels: Array, groups: Groups) -> list[Pair]:
+def _pairs(space: Space, labels: Array, fitted: Array, groups: Groups) -> list[Pair]:
+    pieces = np.where(labels < 0, -1, np.unique(fitted * (labels.max() + 1) + labels, return_inverse=True)[1])
+    own = {cluster: np.unique(pieces[labels == cluster]).tolist() for cluster in np.unique(labels).tolist()}
+
+    def has_gap(a: int, b: int) -> bool:
+        """A merged segment may lie on both sides of another.
+
+        Then gaps must part each of its pieces from that.
+        """
+        if groups.gaps.strength(labels, a, b) >= groups.needed(len(means)):
+            return True
+        pairs, needed = list(product(own[a], own[b])), groups.needed(pieces.max() + 1)
+        return len(pairs) > 1 and all(groups.gaps.strength(pieces, *pair) >= needed for pair in pairs)
+
     spread = np.maximum(space.axes.std(axis=0), 1e-12)
     means = {int(c): space.axes[labels == c].mean(axis=0) / spread for c in np.unique(labels[labels >= 0])}
     pairs = []
     for a, b in combinations(means, 2):
         apart = np.abs(means[a] - means[b])
-        gap = groups.gaps.strength(labels, a, b) >= groups.needed(len(means))
         column = space.sources[apart.argmax()]
-        pairs.append(Pair(first=a, second=b, column=column, distance=apart.max(), gap=gap))
+        pairs.append(Pair(first=a, second=b, column=column, distance=apart.max(), gap=has_gap(a, b)))
     return pairs
 
 

@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 
 from segmentry.clean.cleaning import FrameRows, clean
+from segmentry.cluster.assigner import EditedAssigner
 from segmentry.cluster.methods import find_candidates, make_assigner
+from segmentry.cluster.reshape import edited_alike
 from segmentry.common.arrays import Array
 from segmentry.common.errors import SegmentryError
 from segmentry.config.methods import METHODS
@@ -28,10 +30,13 @@ def backtest(
     if not prepared.earlier or not later.var() or METHODS[model.method].finds_k:
         return None
     try:
-        clusters = _refitted(earlier, prepared, model, study, threads)
+        clusters = _refitted(earlier, prepared, model.without_edits(), study, threads)
     except SegmentryError:  # too few customers back then
         return None
-    if clusters is None:
+    if clusters is not None and isinstance(model.assigner, EditedAssigner):
+        points = model.recipe.points(model.recipe.parser.parse(earlier))
+        clusters = edited_alike(model.assigner, points, clusters, study)
+    if clusters is None or clusters.max() >= len(model.segments):  # a segment was then too small to split
         return None
     gate, k = Gate(study.report.min_rows), len(model.segments)
     segments, bands = _numbered(clusters, earlier, model), rfm_bands(earlier, k)

@@ -4,9 +4,10 @@ A withheld figure is NaN. The title and the looks travel in the frame's `attrs`,
 """
 
 from segmentry.report.tables.by_outcome import outcomes
+from segmentry.report.tables.candidates import candidates, candidates_side_by_side
 from segmentry.report.tables.changes import drift, migration, previous_model, size_changes
 from segmentry.report.tables.data import repairs, repairs_by_column, roles, statistics
-from segmentry.report.tables.evidence import candidates, density_grids, indices, pairs, stability
+from segmentry.report.tables.evidence import density_grids, indices, pairs, stability
 from segmentry.report.tables.orders import backtest, rfm_bands, waterfall
 from segmentry.report.tables.paper import paper_claims, paper_figures
 from segmentry.report.tables.rules import rules_of_thumb
@@ -15,6 +16,7 @@ from segmentry.report.tables.segments import described, level_shares, means, med
 __all__ = [
     "backtest",
     "candidates",
+    "candidates_side_by_side",
     "density_grids",
     "described",
     "drift",

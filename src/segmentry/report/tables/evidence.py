@@ -1,15 +1,12 @@
 """The evidence for the number of segments."""
 
-from string import ascii_letters
-
 import pandas as pd
 from markupsafe import Markup
 
-from segmentry.common.wording import counted, listed, number, percent
+from segmentry.common.wording import counted, listed, number
 from segmentry.config.methods import METHODS
-from segmentry.export.report_data import Candidate, ReportData, Swept
+from segmentry.export.report_data import ReportData, Swept
 from segmentry.report.markup import macro
-from segmentry.report.tables.comparison import number_line, share_line
 from segmentry.report.tables.look import Cell, Line, Look, fixed, judged, share, table, words
 
 STABLE, DISSOLVES = 0.8, 0.6  # the bootstrap Jaccard indices that the verdict goes by
@@ -47,7 +44,7 @@ def _indices(report: ReportData, sweep: Swept) -> pd.DataFrame:
             fixed(row.davies_bouldin),
             fixed(row.gap),
         ]
-        chosen = (row.k, sweep.method) == (report.k, report.method)
+        chosen = (row.k, sweep.method) == (report.k_before_edits, report.method)
         lines[row.k] = Line(str(row.k), [*cells, share(row.smallest_share)], "chosen" * chosen)
     return table(lines, _INDICES, Look("The figures for every k", corner="k"))
 
@@ -147,40 +144,3 @@ def pairs(report: ReportData) -> pd.DataFrame | None:
         ["Differ most in", "Standard deviations", "Gap between"],
         Look(title, note.strip(), "Pair", half=True),
     )
-
-
-def candidates(report: ReportData) -> dict[str, pd.DataFrame]:
-    """For each other number of segments, what its clusters are like."""
-    shown = {k: found for k, found in report.candidates.items() if found and (found.means or found.shares)}
-    if not shown:
-        return {}
-    method = next(sweep.method for sweep in report.sweeps if sweep.evidence)
-    note = f"The {method} clusters, lettered from the largest, with their shares and "
-    note += (
-        f"{'rounded ' * (report.min_rows > 1)}means over the fitted rows, for the features that separate most. "
-    )
-    if withheld := [k for k, found in report.candidates.items() if not found]:
-        note += f"With k = {listed(withheld, last='or')}, a cluster has too few rows to describe. "
-    note += Markup("To publish one, set <code>fit.k</code>.")
-    choice = report.choice
-    first = next(
-        k
-        for k in (choice.recommended_k * (choice.recommended_k != report.k), choice.runner_up_k, *shown)
-        if k in shown
-    )
-    look = Look("What another number of segments would look like", note, style="heat profile")
-    return {
-        f"k = {k}": _candidate(report, found, look._replace(unfolded=k == first)) for k, found in shown.items()
-    }
-
-
-def _candidate(report: ReportData, found: Candidate, look: Look) -> pd.DataFrame:
-    lines: dict[str, Line] = {}
-    for column in report.profile.features:
-        if column.name in found.means:
-            lines[column.name] = number_line(column, found.means[column.name])
-        for place, (level, shares) in enumerate(found.shares.get(column.name, {}).items()):
-            lines[f"{column.name}={level}"] = share_line(column, level, shares, bool(lines) and not place)
-    letters = zip(ascii_letters.swapcase(), found.sizes[:-1], strict=False)
-    headings = {letter: Markup("{}<br>{}").format(letter, percent(size)) for letter, size in letters}
-    return table(lines, {**headings, "all": "All rows"}, look)
