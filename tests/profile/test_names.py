@@ -66,6 +66,12 @@ def test_abbreviations_are_spelled_out(short, full):
         ("account age", "older account", "younger account"),
         ("number of loans", "many loans", "few loans"),
         ("spend last 12 months", "high spend last 12 months", "low spend last 12 months"),
+        (
+            "On a scale of 1 to 5, how likely are you to return?",
+            "more likely to return",
+            "less likely to return",
+        ),
+        ("How important is parking?", "parking: more important", "parking: less important"),
         ("tenure months", "long tenure", "short tenure"),
         (
             "how satisfied are you with our staff?",
@@ -89,6 +95,7 @@ def test_numbers_are_worded_as_people_do(label, high, low):
         ("owns boat", "owns boat", "does not own boat"),
         ("email verified flag", "email verified", "email not verified"),
         ("Do you have a pet?", "has pet", "no pet"),
+        ("Would you buy again?", "would buy again", "would not buy again"),
         ("tiene hijos", "tiene hijos: yes", "tiene hijos: no"),
     ],
 )
@@ -104,6 +111,13 @@ def test_long_headers_keep_whole_words_that_differ_and_their_negation():
     phrases = [book.phrase(NamePart(column=label), 0) for label in labels]
     assert phrases[:2] == ["high total value of loans held", "high total value of cards held"]
     assert "not arrive" in phrases[2] and set(phrases[2].split()[1:]) <= set(labels[2].split())
+
+
+def test_questions_that_only_start_alike_keep_their_start():
+    deeds = ["recommend us to a friend or a colleague", "switch to another provider within the year"]
+    labels = [f"How likely are you to {deed}?" for deed in deeds]
+    book = Phrasebook(list(map(column, labels)), [])
+    assert book.phrase(NamePart(column=labels[1]), 0) == "more likely to switch to another provider"
 
 
 def test_a_name_does_not_say_one_thing_twice():

@@ -110,6 +110,7 @@ def _essentials(words: list[str], uses: Counter[str], most: int) -> str:
 
     places, alike = range(len(words)), max(uses.values())
     telling = [at for at in places if uses[words[at].strip()] < alike and not is_a(words[at], "links", "ties")]
+    telling = [at for at in telling if uses[words[at].strip()] == 1][:1] or telling  # one of its own is enough
     needed = {*telling, *(at for at in places if is_a(words[at], "negations"))}
     breaks = [at for at in places[2:] if is_a(words[at], "links") or words[at - 1].strip()[-1:] in ",;"]
     kept = set(places)

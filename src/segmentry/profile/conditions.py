@@ -1,6 +1,7 @@
 """The conditions of a rule of thumb, in the file's own columns and values."""
 
 import math
+import re
 from datetime import timedelta
 from typing import Literal, NamedTuple
 
@@ -43,6 +44,7 @@ class Condition(Record):
         elif not isinstance(value, str):
             value = f"{value:{'' if is_year(self.column, value) else ','}.15g}".replace("-", "−")
         says_more = plain(label) != plain(self.column) and self.test not in ("is before", "is on or after")
+        label = re.sub(r" \([^()]*\)$", "", label)  # the column's name has the unit
         return f"{self.column}{f' ({label})' * says_more} {self.test} {value}".rstrip()
 
 

@@ -37,7 +37,7 @@ def column_labels(study: Study, cleaning: Cleaning, tracking: Tracking | None) -
     return labels | {
         require_column(name, known, "profile.labels"): label
         for name, label in study.profile.labels.items()
-        if label
+        if label.strip()
     }
 
 

@@ -18,7 +18,7 @@ TOP_SCORE = 10  # a recency that ends here is a score, on which more is more rec
 _ADJECTIVE = re.compile(r"[a-z]{2,}(?:[^e]ed|[st]ive|ous|ful|less|[ai]ble|([bdgmnpt])\1y)")
 _NOUN = re.compile(r"[a-z]{2,}(?:[ts]ion|ment|[ae]nce|ity|ship)")
 _ELAPSED = re.compile(
-    r"(?:number of )?(?:days|weeks|months|years|time) since (.+)|(last .+?) (?:days|months)(?: ago)?"
+    r"(?:number of )?(?:days|weeks|months|years|time) since (.+)|(last \D+?) (?:days|months)(?: ago)?"
 )
 _RECENCY = re.compile(
     r"recency(?: (?:in )?(?:days|weeks|months))?|(?:days|weeks|months) inactive|inactive (?:days|weeks|months)"
@@ -127,6 +127,8 @@ def _size(text: str) -> Pair | None:
     if is_a(head[-1], "lengths"):
         return f"long {text}", f"short {text}"
     # "Revenue products" and "share orders" end in something countable, but are no counts.
+    if things[0].isdigit():
+        return None
     if is_a(head[-1], "countable") and not named(" ".join(head[:-1]), vocabulary.MONEY, vocabulary.NOT_A_TOTAL):
         return f"many {things}", f"few {things}"
     return None
@@ -181,6 +183,8 @@ def _yes_or_no(subject: Subject) -> Pair:
         return f"{text}: yes", f"{text}: no"
     if subject.kind == "being":
         return re.sub(r"^an? ", "", text), f"not {text}"
+    if subject.kind == "modal":
+        return text, f"{first} not {rest}"
     if subject.kind == "doing":
         return text, f"do not {text}"
     if rest and first in ("is", "was", "are"):

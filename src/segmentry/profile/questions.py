@@ -9,20 +9,25 @@ from segmentry.common.vocabulary import words
 from segmentry.common.wording import shortened, uncapitalised
 
 SHORT_LABEL = 40  # letters: a line on a card
+SHORT_QUESTION = 64  # one whose frame is unknown needs more room to make sense
 
-Kind = Literal["thing", "doing", "being", "degree", "often", "item", "question"]
+Kind = Literal["thing", "doing", "modal", "being", "degree", "often", "item", "question"]
 
 # The first that fits applies. Each keeps its groups.
 _FRAMES: list[tuple[Kind, str]] = [
     ("often", r"how (?:often|frequently) do you (.+)"),
-    ("thing", r"(?:what is|what's) (?:your |the )?(.+)"),
+    ("thing", r"(?:what is|what's|which (?:of the following )?best describes) (?:your |the )?(.+)"),
+    ("thing", r"how much do you (spend .+|earn .+)"),
     ("item", r"(?:how (?:would|do) you rate|please rate|rate(?= (?:our|the|your) )) (?:your |the |our )?(.+)"),
     ("degree", r"how (?!much|many|long|old|far)(\w+) (?:are|were) you (.+)"),
     ("being", r"(?:are you|i am|i'm) (.+)"),
     ("thing", r"(?:do you|i) have (?!\w+ed |been )(?:an? |any )?(.+)"),
     ("doing", r"(?:do you|i) (.+)"),
+    ("modal", r"(have|would|did|will|can) you (?:ever )?(.+)"),
 ]
 _NUMBERING = re.compile(r"^(?:Q\d+\w?[.:)]?|\d+[.)]) +(?=\D)", re.IGNORECASE)
+_PREAMBLE = re.compile(r"^[^?]+, (?=(?:how|what|which|do you|are you|have you|would you) )", re.IGNORECASE)
+_STATEMENT = re.compile(r"\w (?:is|are|was|were) \w")
 _GRID = re.compile(r"(.+\S)(?: [-–] |\? +| \[)([^?\[\]]+)\]?")
 _QUALITY = re.compile(r"\b(?:how (?!much|many|often|would|do|did)(\w+)|(matter))", re.IGNORECASE)
 
@@ -51,18 +56,30 @@ def subjects(labels: Mapping[str, str]) -> dict[str, Subject]:
     # A unit, or the question itself, comes back where nothing else tells two columns apart.
     uses = Counter((subject.text, subject.quality) for subject in found.values())
     found |= {name: Subject(labels[name]) for name, own in found.items() if uses[own.text, own.quality] > 1}
-    short = shortened({subject.text: subject.text for subject in found.values()}, SHORT_LABEL)
-    return {name: subject._replace(text=short[subject.text]) for name, subject in found.items()}
+    texts = {subject.text: subject.text for subject in found.values()}
+    short, longer = shortened(texts, SHORT_LABEL), shortened(texts, SHORT_QUESTION)
+    return {
+        name: subject._replace(text=(longer if subject.kind == "question" else short)[subject.text])
+        for name, subject in found.items()
+    }
 
 
 def _unframed(label: str) -> Subject:
-    text = re.sub(r"(?<=[\w?.]) ?\([^()]*\)$", "", _NUMBERING.sub("", label))
+    text = re.sub(r"(?<=[\w?.]) ?\([^()]*\)$", "", _PREAMBLE.sub("", _NUMBERING.sub("", label)))
     bare = text.strip("¿?？ ").removesuffix(".") or label
     if counted := re.fullmatch(r"how many (\w+) do you have", bare, re.IGNORECASE):
         return Subject(f"number of {counted[1]}")
     if re.fullmatch("how old are you", bare, re.IGNORECASE):
         return Subject("age")
+    if judged := re.fullmatch(
+        r"how (?!much|many|long|old|far)(\w+) (?:is|was) (?!it )(?:the |our )?(.+)", bare, re.I
+    ):
+        return Subject(judged[2], "item", judged[1], True)
     for kind, frame in _FRAMES:
         if found := re.fullmatch(frame, bare, re.IGNORECASE):
-            return Subject(" ".join(found.groups()), kind, "", True)
-    return Subject(bare, "question", "", True) if re.search("[?？]", text) else Subject(bare)
+            return Subject(uncapitalised(" ".join(found.groups())), kind, "", True)
+    return (
+        Subject(uncapitalised(bare), "question", "", True)
+        if re.search("[?？]", text) or _STATEMENT.search(text)
+        else Subject(bare)
+    )
