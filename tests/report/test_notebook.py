@@ -118,7 +118,9 @@ def test_similar_long_headers_keep_the_words_that_differ(tmp_path):
     write_files(FRAME[list(kinds)].rename(columns=headers), {"sweep": {"k_max": 4}}, tmp_path)
     report = read_report(tmp_path)
     assert all(re.search("loan|deposit|card", found.name) for found in report.profile.segments)
-    ticks = [text.get_text() for text in figures.magnitudes(report)[0].axes[0].texts if "…" in text.get_text()]
+    ticks = [
+        text.get_text() for text in figures.magnitudes(report)[0].axes[0].texts if "balance" in text.get_text()
+    ]
     assert sorted(re.search("loan|deposit|card", tick)[0] for tick in ticks) == sorted(kinds.values())
 
 
