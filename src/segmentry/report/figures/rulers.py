@@ -48,7 +48,7 @@ def tick_words(values: Sequence[float], column: ColumnProfile | None = None) -> 
         return plain
     # A narrow range far from zero needs more digits than a short number has.
     largest = max(map(abs, values)) or 1
-    digits = max(3, 2 + int(np.log10(largest / (np.ptp(values) or largest))))
+    digits = 3 + max(0, int(np.log10(largest / (np.ptp(values) or largest))))
     rounded = [float(f"{value:.{digits}g}") for value in values]
     return [short_number(value) if digits <= 4 else f"{value:,.15g}".replace("-", "−") for value in rounded]
 
