@@ -15,6 +15,7 @@ SETTLING_ROWS = 5_000  # the leading rows on which centres move; the offsets are
 SETTLING_STEPS, SETTLED = 25, 1e-3  # the relative fall in squared distances at which centres stop moving
 # Rounds over the clusters. Only a limit that leaves almost no slack, or that equal rows forbid, takes many.
 ROUGH_ROUNDS, MOST_ROUNDS = 12, 400
+SPARE = 0.002  # of the limit: a cluster bids for this much more, or neighbours would trade rows for long
 APART = 1e-9  # rows whose costs differ by less, relatively, could fall on either side of a border in SQL
 
 
@@ -67,21 +68,23 @@ def _bonuses(costs: Array, weights: Array, need: float, rounds: int) -> tuple[Ar
     """Each cluster that is short bids just enough for the rows that it needs. Overwrites `costs`."""
     k, bonuses, labels = len(costs), np.zeros(len(costs)), costs.argmin(axis=0)
     best, step = costs.min(axis=0), APART * max(float(np.median(np.abs(costs))), 1e-12)
+    spare = min(SPARE * need, max(float(weights.sum()) / k - need, 0) / 2) // weights.mean() * weights.mean()
+    lightest = weights[weights > 0].min()
     for _ in range(rounds * k):
         sizes = np.bincount(labels, weights, k)
         if sizes[short := int(sizes.argmin())] >= need:
             return bonuses, True
-        others = np.flatnonzero(labels != short)
-        prices = costs[short, others] - best[others]
-        order = np.argsort(prices)
-        prices, gained = prices[order], weights[others[order]].cumsum()
-        last = prices[min(int(gained.searchsorted(need - sizes[short])), len(prices) - 1)]
-        if (beyond := int(prices.searchsorted(last + step, "right"))) == len(prices):
+        prices, wanted = np.where(labels == short, np.inf, costs[short] - best), need + spare - sizes[short]
+        cheapest = np.argpartition(prices, most := min(int(wanted / lightest), len(prices) - 1))[: most + 1]
+        cheapest = cheapest[np.argsort(prices[cheapest])]
+        last = prices[cheapest[min(int(weights[cheapest].cumsum().searchsorted(wanted)), most)]]
+        bought = prices <= last + step
+        if (following := np.where(bought, np.inf, prices).min()) == np.inf:
             break
-        bonus = (prices[beyond - 1] + prices[beyond]) / 2
+        bonus = (prices[bought].max() + following) / 2
         bonuses[short] += bonus
         costs[short] -= bonus
-        labels[others[order[:beyond]]], best = short, np.minimum(best, costs[short])
+        labels[bought], best = short, np.minimum(best, costs[short])
     return bonuses, False
 
 

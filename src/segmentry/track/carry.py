@@ -36,24 +36,6 @@ def carry(
     None for a model made of exemplars: a tree or a density has no starting point. None too where the clusters
     cannot each hold `share` of the rows.
     """
-    if share and METHODS[method].family in ("centres", "linkage"):
-        # The limit holds while the centres move, or they would first run off to a group that is too small.
-        prepared, clusters = distance.prepare(points), np.unique(start[start >= 0])
-        means = np.array([prepared[start == cluster].mean(axis=0) for cluster in clusters])
-        return settled_within(CentreAssigner(distance=distance, centres=means), points, share)
-    settled = _settled(method, like, distance, points, start, max_iter, questions)
-    return settled and within_limit(method, settled, points, share)
-
-
-def _settled(
-    method: Method,
-    like: Assigner,
-    distance: Distance,
-    points: Array,
-    start: Array,
-    max_iter: int,
-    questions: Sequence[Question],
-) -> Assigner | None:
     prepared = distance.prepare(points)
     groups = [prepared[start == cluster] for cluster in np.unique(start[start >= 0])]
     if isinstance(like, MixtureAssigner):
@@ -61,13 +43,17 @@ def _settled(
     if not isinstance(like, CentreAssigner):
         return None
     if METHODS[method].reads_answers:
-        return settle_classes(points, questions, start).assigner
+        return within_limit(method, settle_classes(points, questions, start).assigner, points, share)
     if METHODS[method].learns_distance:
-        return settle_tied(points, start)
-    if distance.is_euclidean:
-        centres = _settled_means(np.require(prepared, np.float64, ["C", "W"]), groups, max_iter)
-    else:
+        return within_limit(method, settle_tied(points, start), points, share)
+    if not distance.is_euclidean:
         centres = _settled_centres(distance, prepared[:CENTRE_ROWS], groups, max_iter)
+    elif share:
+        # The limit holds while the centres move, or they would first run off to a group that is too small.
+        means = np.array([group.mean(axis=0) for group in groups])
+        return settled_within(CentreAssigner(distance=distance, centres=means), points, share)
+    else:
+        centres = _settled_means(np.require(prepared, np.float64, ["C", "W"]), groups, max_iter)
     return CentreAssigner(distance=distance, centres=centres)
 
 
