@@ -1,49 +1,45 @@
-"""SQL and Python give every row the same segment, on DuckDB and on a real PostgreSQL."""
+"""SQL and Python give every row the same segment, on DuckDB, PostgreSQL, SQLite and MariaDB."""
 
 import os
+import re
+from datetime import date
 
-import duckdb
 import numpy as np
 import pandas as pd
-import psycopg
 import pytest
+import sqlglot
 import yaml
-from psycopg import sql
+from engines import each_engine
+from ledgers import shop
 from support import QUICK, ROOT, customers, shared
 
-from segmentry import SegmentryError, read_table, segment
+from segmentry import SegmentryError, load_model, read_table, segment
 from segmentry.export.sql import model_sql
 
 STUDIES = yaml.safe_load((ROOT / "config.yaml").read_bytes())["studies"]
-TYPES = {"f": "double precision", "i": "bigint", "M": "timestamp", "O": "text"}
+KMEANS = {"sweep": {"k_max": 3, "methods": []}}
 
 
-def on_duckdb(model, customers):
-    return duckdb.sql(model_sql(model)).df()
+def fitted(table, k=5, **settings):
+    return segment(
+        table, {**KMEANS, **settings, "fit": {"method": "kmeans", "k": k, **settings.get("fit", {})}}
+    ).model
 
 
-def on_postgres(model, table):
-    if "SEGMENTRY_TEST_POSTGRES" not in os.environ:
-        pytest.skip("needs a PostgreSQL server; put its connection string in SEGMENTRY_TEST_POSTGRES")
-    with psycopg.connect(os.environ["SEGMENTRY_TEST_POSTGRES"]) as database:
-        columns = (
-            sql.Identifier(name) + sql.SQL(" " + TYPES[cells.dtype.kind]) for name, cells in table.items()
-        )
-        database.execute(
-            sql.SQL("SET jit = off; CREATE TEMP TABLE customers ({})").format(sql.SQL(", ").join(columns))
-        )
-        with database.cursor().copy("COPY customers FROM STDIN") as copy:
-            for row in table.astype(object).where(table.notna(), None).itertuples(index=False):
-                copy.write_row(row)
-        found = database.execute(model_sql(model, "postgres"))
-        return pd.DataFrame(found.fetchall(), columns=[column.name for column in found.description])
+@pytest.fixture(scope="module")
+def plain():
+    return fitted(customers())
 
 
-def assert_agree(model, table, exact=True):
-    expected, table = model.predict(table), table.assign(place=range(len(table)))
-    for engine in (on_duckdb, on_postgres):
-        found = engine(model, table).sort_values("place")["segment"].to_numpy()
-        assert (found == expected["segment"])[exact | (expected["margin"] > 0)].all()
+def assert_agree(model, table, exact=True, as_of=None, **types):
+    expected, table = model.predict(table, as_of), table.assign(place=range(len(table)))
+    counted = (exact | (expected["margin"] > 0)).to_numpy()
+    for engine in each_engine():
+        engine.put("customers", table, **types)
+        found = engine.run(model, as_of=as_of).sort_values("place")
+        assert list(found) == [*table, "segment", "segment_name"]
+        for ours, theirs in [("segment", "segment"), ("segment_name", "name")]:
+            assert list(found[ours][counted]) == list(expected[theirs][counted]), engine.dialect
 
 
 @pytest.mark.parametrize("name", ["bank", "credit_card", "housing"])
@@ -134,13 +130,151 @@ def test_scales_ticks_options_and_placeholders(distance):
     assert_agree(model, later, exact=distance == "euclidean")
 
 
-def test_an_input_column_called_segment():
-    table = customers().assign(segment=list("ab") * 120)
-    result = segment(table, QUICK)
-    for engine in (on_duckdb, on_postgres):
-        found = engine(result.model, table)
-        assert found["segment"].tolist() == result.assignments["segment"].tolist()
-        assert found["segment_input"].tolist() == table["segment"].tolist()
+@pytest.mark.parametrize("method", ["tied", "lca"])
+def test_methods_with_offsets(method):
+    table = customers().assign(plan=list("abcab" * 48), paid=["yes", "no", "no"] * 80)
+    columns = {"features": ["city", "plan", "paid"]} if method == "lca" else {}
+    model = fitted(table[:200], 3, fit={"method": method}, columns=columns)
+    assert model.method == method and model.assigner.offsets.any()
+    assert_agree(model, table, exact=method == "tied")
+
+
+def test_merges_splits_and_a_size_limit():
+    table = customers()[lambda rows: (rows.index % 3 > 0) | (rows.index < 60)]
+    model = fitted(table, 4, fit={"min_share": 0.2}, edit={"merge": [[1, 2]], "split": {3: 2}})
+    assert model.assigner.splits and model.assigner.fitted.assigner.offsets.any()
+    assert_agree(model, customers(seed=1))
+
+
+@pytest.mark.parametrize("kind", ["date", "timestamp"])
+def test_a_date_counts_whole_days(kind):
+    days = pd.Series(pd.Timestamp("2023-12-20") + pd.to_timedelta(np.arange(240) % 80, "D"))
+    table = pd.DataFrame({"last_visit": days, "visits": np.arange(240) % 7})
+    model = fitted(table, 6, columns={"features": list(table), "weights": {"last_visit": 20}})
+    later = table.assign(
+        last_visit=days.mask(days.index < 3) + pd.Timedelta("23:59:58") * int(kind == "timestamp")
+    )
+    assert_agree(model, later, as_of=date(2024, 3, 12), **{"last_visit": "date"} if kind == "date" else {})
+
+
+def test_levels_match_whatever_the_collation():
+    levels = ["Cote", "Côte", "Zürich", "Москва", "New York", 'a\\b\'s "x"', "Straße", "🙂", "🙃", "50%"]
+    table = pd.DataFrame({"region": levels * 24, "visits": np.arange(240) % 7})
+    model = fitted(table, 10, columns={"features": list(table), "weights": {"region": 50}})
+    assert model.predict(table)["segment"].nunique() == 10
+    forms = [str, str.upper, str.lower, " {}\t\r\n".format, "{}\xa0".format]
+    cells = [form(level) for form in forms for level in levels]
+    cells += ["new_york", "New   York", "Zu\u0308rich", "Zurich", "Coté", "ab", "50", "", None]
+    assert_agree(model, pd.DataFrame({"region": cells, "visits": 3}))
+
+
+def test_booleans_and_codes():
+    places = np.arange(240)
+    table = pd.DataFrame({"is_member": places % 2 == 0, "store_code": 100 + places % 3, "visits": places % 7})
+    columns = {"features": list(table), "types": {"store_code": "category"}, "weights": {"visits": 0.1}}
+    assert_agree(fitted(table, 6, columns=columns), table)
+
+
+def test_cells_that_only_one_database_has(plain):
+    table = customers().assign(place=range(240))
+    for engine in each_engine():
+        if odd := {"sqlite": ("balance", "''"), "postgres": ("joined", "'infinity'")}.get(engine.dialect):
+            engine.put("customers", table)
+            engine.cursor.execute("UPDATE customers SET {} = {} WHERE place > 99".format(*odd))
+            wanted = plain.predict(table.assign(**{odd[0]: table[odd[0]][:100]}))["segment"]
+            assert list(engine.run(plain).sort_values("place")["segment"]) == list(wanted)
+
+
+def test_a_ledger_is_rolled_up_alike():
+    lines = shop(200).dropna()
+    # Keys that differ only in case or accents are different customers.
+    keys = lines["customer_id"].str[1:].astype(int).map(lambda key: f"{'eEéa'[key % 4]}{key // 4}")
+    lines = lines.assign(customer_id=keys, order_id=lines["order_id"].astype(str).mask(lines.index % 9 == 0))
+    prepare = {
+        "transactions": {
+            "customer": "customer_id",
+            "where": "quantity < 6",
+            "mix": "department",
+            "window": "18m",
+        },
+        "derive": {"pace": "tenure_days / (orders - 1)"},
+        "where": "spend > 10",
+    }
+    result = segment(lines, {**KMEANS, "fit": {"method": "kmeans", "k": 5}, "prepare": prepare})
+    wanted = (
+        result.customers.assign(segment=result.assignments["segment"]).set_index("customer_id").sort_index()
+    )
+    newer = lines.assign(order_date=lines["order_date"] + pd.Timedelta(days=40))
+    for engine in each_engine():
+        engine.put("orders", lines, unit_price="numeric(12, 2)", quantity="integer")
+        found = engine.run(result.model).set_index("customer_id").sort_index().drop(columns="segment_name")
+        assert list(found.index) == list(wanted.index), engine.dialect
+        np.testing.assert_allclose(found.astype(float), wanted[list(found)], atol=1e-9, err_msg=engine.dialect)
+        engine.put("orders", newer)
+        found = engine.run(result.model).set_index("customer_id")["segment"]
+        assert found.to_dict() == result.model.predict(newer).set_index("customer_id")["segment"].to_dict()
+
+
+def test_a_join_on_text_tells_case_apart(tmp_path):
+    plans = pd.DataFrame({"plan": ["a", "A", "b"], "fee": [5.0, 20.0, 60.0]})
+    plans.to_csv(tmp_path / "plans.csv", index=False)
+    table = pd.DataFrame({"plan": list("aAb") * 40, "months": np.arange(120) % 31, "place": range(120)})
+    prepare = {"join": {"data": str(tmp_path / "plans.csv"), "key": "plan"}, "where": "plan <> 'B'"}
+    model = fitted(table, 3, prepare=prepare, columns={"features": ["months", "fee"]})
+    for engine in each_engine():
+        engine.put("customers", table)
+        engine.put("plans", plans)
+        assert list(engine.run(model).sort_values("place")["segment"]) == list(model.predict(table)["segment"])
+
+
+def test_a_schema_and_names_with_dots(plain):
+    schema, table = f"segmentry_sql_{os.getpid()}_crm", customers()
+    for engine in each_engine():
+        for within, name, given in [(schema, "customers", "{}.{}"), (f"{schema}.eu", "v1.2", '"{}"."{}"')]:
+            engine.add_schema(within)
+            engine.put(f"{engine.quoted(within)}.{engine.quoted(name)}", table)
+            found = engine.run(plain, table=given.format(within, name)).sort_values("customer_id")
+            assert list(found["segment"]) == list(plain.predict(table)["segment"])
+
+
+def test_input_columns_named_like_ours():
+    table = customers().assign(segment=list("ab") * 120, Segment_Name="old")
+    model = fitted(table)
+    wanted = model.predict(table)
+    for engine in each_engine():
+        engine.put("customers", table)
+        found = engine.run(model).sort_values("customer_id")
+        assert list(found["segment"]) == list(wanted["segment"])
+        assert list(found["segment_name"]) == list(wanted["name"])
+        assert list(found["segment_input"] + found["segment_name_input"]) == ["aold", "bold"] * 120
+
+
+def test_a_model_of_format_1():
+    fixture = ROOT / "tests/fixtures/format_1"
+    assert_agree(
+        load_model(fixture / "results/shop/drops/2024-01/658b313a3db93c79"), read_table(fixture / "2024-01.csv")
+    )
+
+
+@pytest.mark.parametrize("dialect", ["duckdb", "postgres", "snowflake"])
+def test_each_column_is_read_once_whatever_the_number_of_segments(plain, dialect):
+    assert len(re.findall('"spend"', model_sql(plain, dialect), re.IGNORECASE)) == 1
+
+
+def test_snowflake_folds_plain_names_and_says_that_it_was_not_run():
+    model = fitted(customers().rename(columns={"spend": "Total spend", "visits": "order"}))
+
+    def names(**options):
+        sql = model_sql(model, "snowflake", 'crm."Best"', **options)
+        assert sql.startswith("-- Not run")
+        found = sqlglot.parse_one(sql, read="snowflake").find_all(sqlglot.exp.Identifier)
+        return {name.name for name in found if name.quoted}
+
+    assert names() == {"CRM", "Best", "Total spend", "ORDER", "BALANCE", "CITY", "JOINED"}
+    assert names(case="exact") == {"crm", "Best", "Total spend", "order", "balance", "city", "joined"}
+    assert "Not run" not in model_sql(model, "postgresql")
+    with pytest.raises(SegmentryError, match="snowflake"):
+        model_sql(model, "snowflak")
 
 
 def test_other_models_say_why_they_have_no_sql():

@@ -1,13 +1,11 @@
 """A model with a preparation takes raw rows or lines, everywhere."""
 
 import json
-import os
-import sqlite3
 
-import duckdb
 import numpy as np
 import pandas as pd
 import pytest
+from engines import opened
 from ledgers import assert_rolled_up, rolled_up, shop
 from studyfolder import QUICKEST
 
@@ -18,7 +16,6 @@ from segmentry.common.errors import SegmentryError
 from segmentry.config.load import load_studies, read_yaml
 from segmentry.config.study import ReadSettings
 from segmentry.export.ledger_account import ledger_account
-from segmentry.export.sql import model_sql
 from segmentry.profile.disclosure import Gate
 
 LINES = shop(500)
@@ -102,41 +99,6 @@ def test_no_sum_gives_away_a_customer_who_dwarfs_the_rest():
     assert np.nanmax([later.spend for later in [*tested.segments.values(), *tested.bands]]) < 10_000
 
 
-def run_sql(model, engine, **tables):
-    sql = model_sql(model, engine, next(iter(tables)))
-    if engine == "duckdb":
-        with duckdb.connect() as db:
-            for name, table in tables.items():
-                db.register(name, table)
-            return db.sql(sql).df()
-    if engine == "sqlite":
-        db = sqlite3.connect(":memory:")
-        for name, table in tables.items():
-            table.to_sql(name, db, index=False)
-        return pd.read_sql(sql, db)
-    if not (address := os.environ.get("SEGMENTRY_TEST_POSTGRES")):
-        pytest.skip("needs a PostgreSQL server; put its connection string in SEGMENTRY_TEST_POSTGRES")
-    import psycopg
-
-    with psycopg.connect(address) as db:
-        for name, table in tables.items():
-            types = {"i": "integer", "f": "numeric(12, 2)", "M": "timestamp"}
-            columns = (f'"{column}" {types.get(cells.dtype.kind, "text")}' for column, cells in table.items())
-            db.execute(f"CREATE TEMPORARY TABLE {name} ({', '.join(columns)})")
-            with db.cursor().copy(f"COPY {name} FROM STDIN (FORMAT csv)") as copy:
-                copy.write(table.to_csv(index=False, header=False))
-        found = db.execute(sql)
-        return pd.DataFrame(found.fetchall(), columns=[column.name for column in found.description])
-
-
-@pytest.mark.parametrize("engine", ["duckdb", "sqlite", "postgres"])
-def test_sql_takes_lines(plain, full, engine):
-    for result in (plain, full):
-        assert by_customer(run_sql(result.model, engine, orders=LINES)) == by_customer(result.assignments)
-    newer = LINES.assign(order_date=LINES["order_date"] + pd.Timedelta(days=40))
-    assert by_customer(run_sql(full.model, engine, orders=newer)) == by_customer(full.model.predict(newer))
-
-
 def test_predict_and_score_take_lines(full, tmp_path):
     wanted = by_customer(full.assignments)
     assert full.model.predict(LINES.drop(columns="region").rename(columns=str.upper)).equals(full.assignments)
@@ -174,10 +136,10 @@ def test_a_joined_and_filtered_table_keeps_its_rows_numbers(tmp_path):
     result, kept = segment(table, {**QUICKEST, "prepare": prepare}), table[table["months"] > 3]
     assert result.assignments.index.equals(kept.index) and (result.assignments["row"] == kept.index - 99).all()
     assert result.model.predict(table).equals(result.assignments)
-    assert (
-        run_sql(result.model, "sqlite", customers=table, plans=plans)["segment"].tolist()
-        == result.assignments["segment"].tolist()
-    )
+    with opened("sqlite") as engine:
+        engine.put("customers", table)
+        engine.put("plans", plans)
+        assert engine.run(result.model)["segment"].tolist() == result.assignments["segment"].tolist()
 
     result._chain.run("export", version=tmp_path / "version")
     (tmp_path / "plans.csv").unlink()

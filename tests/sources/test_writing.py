@@ -1,8 +1,11 @@
 """`segmentry score --to`."""
 
+import os
+
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from engines import opened, server
 from support import QUICK, customers
 from typer.testing import CliRunner
 
@@ -99,3 +102,24 @@ def test_ids_are_not_forced_into_the_type_of_earlier_ones(store):
     rows = ROWS.set_column(0, "id %s", [["007", "07", "7"]])
     write(store, "scores", rows)
     assert held(store, "scores") == as_tuples(rows)
+
+
+def test_a_schema_must_exist_and_may_hold_a_dot(store):
+    with pytest.raises(SegmentryError, match="has no schema 'nowhere'"):
+        write(store, "nowhere.scores")
+    if store.kind != "sqlite":
+        store.run('CREATE SCHEMA "crm.eu"')
+        for name in ('"crm.eu".scores', '"CRM.eu"."scores"'):
+            write(store, name)
+        assert held(store, '"crm.eu".scores') == as_tuples(ROWS)
+
+
+def test_mariadb_takes_a_schema():
+    with opened("mariadb") as engine:
+        engine.add_schema(schema := f"segmentry_sql_{os.getpid()}_crm")
+        address = parse(f"mariadb://root@/?unix_socket={server('SEGMENTRY_TEST_MARIADB')}")
+        rows = ROWS.rename_columns(["id", "segment"])
+        for _ in range(2):
+            write_table(rows.schema, [rows], address, TableName.parse(f'{schema}."a.b"'))
+        engine.cursor.execute(f"SELECT * FROM {schema}.`a.b` ORDER BY segment")
+        assert list(engine.cursor.fetchall()) == as_tuples(rows)

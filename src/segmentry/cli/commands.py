@@ -3,7 +3,7 @@
 import sys
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 from typer import Argument, Option
@@ -168,9 +168,15 @@ def export(
 @app.command()
 def sql(
     model: ModelPath,
-    dialect: Annotated[str, Option(help="Any of SQLGlot's, such as postgres or snowflake.")] = "duckdb",
+    dialect: Annotated[
+        str, Option(help="duckdb, postgres, sqlite, mariadb or spark; or, untested, another of SQLGlot's.")
+    ] = "duckdb",
     table: Annotated[
-        str | None, Option(help="The table to select from.  [default: customers, or orders for order lines]")
+        str | None, Option(help="TABLE or SCHEMA.TABLE.  [default: customers, or orders for order lines]")
+    ] = None,
+    case: Annotated[
+        Literal["exact", "upper", "lower"] | None,
+        Option(help="How the database holds plain names.  [default: exact; upper for snowflake and oracle]"),
     ] = None,
     as_of: Annotated[
         datetime | None, Option(formats=["%Y-%m-%d"], help="Count dates as days before this one.")
@@ -180,7 +186,7 @@ def sql(
     from segmentry.export.sql import model_sql
     from segmentry.model.model import load_model
 
-    print(model_sql(load_model(model), dialect, table, as_of and as_of.date()), end="")
+    print(model_sql(load_model(model), dialect, table, as_of and as_of.date(), case), end="")
 
 
 @app.command()

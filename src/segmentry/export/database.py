@@ -9,11 +9,14 @@ from segmentry.common.errors import SegmentryError
 from segmentry.ingest.remote.address import Address
 from segmentry.ingest.remote.connection import connect
 from segmentry.ingest.remote.database import TableName
+from segmentry.ingest.remote.query import in_known_schema
 
 
 def write_table(columns: pa.Schema, rows: Iterable[pa.Table], address: Address, table: TableName) -> None:
     """In one transaction. A table that is used again keeps its grants, indexes and views."""
     with connect(address, writing=True) as database:
+        if len(table.within) == 1:  # not every database lists the schemas of other catalogs
+            table = in_known_schema(table, database)
         existing = database.describe(table)
         mark = _mark(table, columns.names) + key_of(columns.types)
         if existing and not any(found.startswith(_mark(table, existing.columns)) for found in existing.marks):

@@ -13,18 +13,26 @@ FIRST_BATCH = 5_000  # rows, by which a ledger is told before the rest is asked 
 _NAME = r'"(?:[^"]|"")+"|[^."][^.]*'
 
 
+def name_parts(text: str) -> list[tuple[str, bool]]:
+    """Of `orders` or `sales.orders`, each name and whether it was quoted, as one with a dot must be."""
+    if not re.fullmatch(rf"(?:{_NAME})(?:\.(?:{_NAME})){{0,2}}", text):
+        raise SegmentryError(f"'{text}' cannot name a table. Write it like orders or sales.orders.")
+    parts = re.findall(_NAME, text)
+    return [(part[1:-1].replace('""', '"'), True) if part[0] == '"' else (part, False) for part in parts]
+
+
 class TableName(NamedTuple):
-    schema: str | None  # with its catalog, if there is one
+    within: tuple[str, ...]  # any catalog, and any schema
     name: str
 
     @classmethod
     def parse(cls, text: str) -> "TableName":
-        """`orders` or `sales.orders`. Only a name with a dot of its own needs double quotes."""
-        if not re.fullmatch(rf"(?:{_NAME})(?:\.(?:{_NAME})){{0,2}}", text):
-            raise SegmentryError(f"'{text}' cannot name a table. Write it like orders or sales.orders.")
-        parts = re.findall(_NAME, text)
-        *schema, name = (part[1:-1].replace('""', '"') if part[0] == '"' else part for part in parts)
-        return cls(".".join(schema) or None, name)
+        *within, name = (part for part, _ in name_parts(text))
+        return cls(tuple(within), name)
+
+    @property
+    def schema(self) -> str | None:
+        return ".".join(self.within) or None
 
 
 class Existing(NamedTuple):
@@ -74,4 +82,4 @@ class Database(ABC):
     def insert(self, table: TableName, rows: Iterable[pa.Table]) -> None: ...
 
     def spelled(self, table: TableName) -> str:
-        return ".".join(map(self.quote, [*(table.schema.split(".") if table.schema else ()), table.name]))
+        return ".".join(map(self.quote, [*table.within, table.name]))

@@ -21,9 +21,17 @@ def query_of(source: DatabaseSource, database: Database) -> str:
         return _checked(source.query, database.dialect)
     table = TableName.parse(source.table or "")
     if not database.has(table):
-        schema = table.schema and _spelling(table.schema, database.schema_names(), "schema")
-        table = TableName(schema, _spelling(table.name, database.table_names(schema), "table"))
+        table = in_known_schema(table, database)
+        table = table._replace(name=_spelling(table.name, database.table_names(table.schema), "table"))
     return f"SELECT * FROM {database.spelled(table)}"
+
+
+def in_known_schema(table: TableName, database: Database) -> TableName:
+    """With the schema as the database spells it."""
+    if not table.schema:
+        return table
+    schema = _spelling(table.schema, database.schema_names(), "schema")
+    return table._replace(within=tuple(schema.split(".", len(table.within) - 1)))
 
 
 def _spelling(name: str, names: list[str], kind: str) -> str:
