@@ -141,7 +141,7 @@ def test_methods_with_offsets(method):
 
 def test_merges_splits_and_a_size_limit():
     table = customers()[lambda rows: (rows.index % 3 > 0) | (rows.index < 60)]
-    model = fitted(table, 4, fit={"min_share": 0.2}, edit={"merge": [[1, 2]], "split": {3: 2}})
+    model = fitted(table, 4, fit={"min_share": 0.15}, edit={"merge": [[3, 4]], "split": {1: 2}})
     assert model.assigner.splits and model.assigner.fitted.assigner.offsets.any()
     assert_agree(model, customers(seed=1))
 

@@ -49,7 +49,18 @@ class Chosen:
             yield from self._from_the_drop(scratch)
         else:
             prepared = batches_of(self.version.intact(CUSTOMERS), self.names)
-            yield from _paired(batches_of(self.version.assignments), prepared)
+            yield from _paired(batches_of(self.version.assignments), map(self._spelled, prepared))
+
+    @property
+    def _as_text(self) -> list[str]:
+        """Those that are no measurements, such as a telephone number or a postcode."""
+        columns = self.version.summary["columns"]
+        return [name for name in self.names if not _is_measurement(Column(**columns[name]))]
+
+    def _spelled(self, prepared: pa.Table) -> pa.Table:
+        codes = [name for name in self._as_text if self.version.summary["columns"][name]["type"] != "date"]
+        codes = [name for name in codes if not pa.types.is_string(prepared[name].type)]
+        return pa.table({n: key_text(prepared[n]) if n in codes else prepared[n] for n in self.names})
 
     def _from_the_drop(self, scratch: Path) -> Iterator[tuple[pa.Table, pa.Table]]:
         version, model = self.version, Model.load(self.version.intact("model.json"))
@@ -76,10 +87,9 @@ class Chosen:
             yield assigned, cells.select(self.names)
 
     def _read(self, model: Model, scratch: Path) -> SourceRows:
-        """As the run read them, but whatever is no measurement stays as written: "+44 20…", "01234"."""
-        study, columns, manifest = self.version.study, self.version.summary["columns"], self.version.manifest
-        as_text = [name for name in self.names if not _is_measurement(Column(**columns[name]))]
-        settings = study.columns.model_copy(update={"ignore": [*study.columns.ignore, *as_text]})
+        """As the run read them, but with text as it was written."""
+        study, manifest = self.version.study, self.version.manifest
+        settings = study.columns.model_copy(update={"ignore": [*study.columns.ignore, *self._as_text]})
         study = study.model_copy(update={"columns": settings})
         spools = [Spool(scratch / f"part{place}.arrow") for place in range(len(self.tables))]
         hashes = [part.sha256 for part in manifest.inputs] if manifest else []

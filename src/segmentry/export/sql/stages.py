@@ -42,7 +42,7 @@ class Stages:
         known = self._named.setdefault(stage, {})
         return known.setdefault(sql, f"segmentry_{stage.name.lower()}{len(known) + 1}")
 
-    def picked(self, place: str, scores: Sequence[float]) -> str:
+    def picked(self, place: str, scores: Iterable[float]) -> str:
         """The score at a place, counted from 1."""
         if self.layout == Layout.LATERAL:  # one step for PostgreSQL's JIT to compile, and not one per level
             return f"(CAST([{', '.join(map(double, scores))}] AS DOUBLE[]))[{place}]"
@@ -70,7 +70,8 @@ class Stages:
             case Layout.INLINE:
                 number = segment
         cases = "".join(f"\n    WHEN {at} THEN {text(name)}" for at, name in names.items())
-        return f"SELECT {own},\n  {number} AS segment,\n  CASE {number}{cases}\n  END AS segment_name\nFROM {rows}\n"
+        named = f"CASE {number}{cases}\n  END AS segment_name"
+        return f"SELECT {own},\n  {number} AS segment,\n  {named}\nFROM {rows}\n"
 
     def _json_tables(self, stage: dict[str, str]) -> Iterator[str]:
         """A few values each, since every column of one searches its whole document."""
