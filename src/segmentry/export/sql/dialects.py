@@ -70,7 +70,6 @@ _TARGETS = {
         Target("bigquery", Layout.NESTED),
         Target("snowflake", Layout.NESTED, "upper"),
         Target("oracle", case="upper", exact_text="CAST(x AS VARCHAR2(4000))"),
-        Target("exasol", case="upper"),
         Target("tsql", exact_text="CAST(x AS NVARCHAR(4000)) COLLATE Latin1_General_100_BIN2"),
     ]
 }
