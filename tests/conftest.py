@@ -39,5 +39,5 @@ def pytest_runtest_makereport():
     """CI has the data, a browser and a database, so there a skip is a failure."""
     report = yield
     if report.skipped and os.environ.get("SEGMENTRY_NO_SKIPS"):
-        report.findings, report.longrepr = "failed", f"May not be skipped here: {report.longrepr}"
+        report.outcome, report.longrepr = "failed", f"May not be skipped here: {report.longrepr}"
     return report
