@@ -169,3 +169,14 @@ def test_an_edit_is_made_on_the_segments_that_were_seen(tmp_path, monkeypatch):
     # So would other settings, were the numbers not held by the edit.
     study.run(**SETTINGS | {"fit": {"method": "kmeans", "k": 5}}, edit={"merge": [[2, 4]]})
     assert published(study, "2025-01", table) == planted(numbers=(1, 2, 3, 2), part=5)
+
+
+def test_correcting_the_first_drop_does_not_pass_an_edit_to_other_segments(tmp_path):
+    study = StudyFolder(tmp_path)
+    study.put("2025-01", shoppers(0))
+    study.run(**SETTINGS)
+    study.put("2025-02", shoppers(1))
+    study.run(**SETTINGS, edit={"merge": [[2, 4]]})
+    study.put("2025-01", shoppers(0, (120, 68, 72, 40)))  # by size, 2 and 3 would change places
+    study.run(**SETTINGS, edit={"merge": [[2, 4]]})
+    assert study.segments("2025-02").tolist() == planted(numbers=(1, 2, 3, 2))

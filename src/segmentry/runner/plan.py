@@ -175,13 +175,13 @@ class _Planner:
     ) -> tuple[Reference | None, int]:
         """A version that takes another's place keeps the numbers of the segments that both have."""
         like = slot.shown
-        if not parent:
-            # The first drop numbers from 1, unless the next one cannot be computed again to follow it.
+        if not parent and not (like and self.plan.study.edit):
+            # The first drop numbers from 1, unless edits name its numbers, or the next drop cannot follow it.
             like = following.shown if following and not following.parts else None
             if not like:
                 return None, 0
         highest = max((version.next_id for version in self.history.versions), default=0)
-        known = self.history.find(parent)
+        known = self.history.find(parent) if parent else None
         return like.reference if like else None, 0 if known and known.next_id >= highest else highest
 
     def _build(

@@ -29,7 +29,7 @@ def is_stable(jaccards: Array) -> bool:
 
 
 def pooled_jaccards(space: Space, like: Clustering, study: Study, threads: int) -> Array:
-    """Per cluster, the mean Jaccard index with its best match in bootstrap samples, which get the same edits."""
+    """Per cluster, the mean Jaccard index with its best match in bootstrap samples, edited alike."""
     points, distance = space.points, learn_distance(space, study.fit)
     edited = like.assigner if isinstance(like.assigner, EditedAssigner) else None
     fitted = like.replace(k=edited.fitted.assigner.k) if edited else like
