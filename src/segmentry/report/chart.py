@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from segmentry.common.wording import number, shortened
-from segmentry.report.markup import NOTEBOOK_ONLY, OURS, text_width
+from segmentry.report.markup import FOLD, NOTEBOOK_ONLY, OURS, text_width
 from segmentry.report.palette import INK, LINE, MUTED
 
 _STYLE: Any = {
@@ -105,6 +105,9 @@ class Chart(Figure):
         return svg[svg.index("<svg") :].replace("'DejaVu Sans', ", "system-ui, ")
 
     def _ipython_display_(self) -> None:
+        self.publish()
+
+    def publish(self, fold: str = "") -> None:
         def words(title: str | Text) -> str:
             return title if isinstance(title, str) else title.get_text().replace("\n", " ")
 
@@ -122,7 +125,9 @@ class Chart(Figure):
             "note": self.note,
             "key": str(self.key),
         }
-        publish_display_data({"image/svg+xml": self.svg(), "text/plain": "<Figure>"}, {OURS: described})
+        publish_display_data(
+            {"image/svg+xml": self.svg(), "text/plain": "<Figure>"}, {OURS: described, FOLD: fold}
+        )
 
 
 def plot_size(size: tuple[float, float], margins: tuple[float, float]) -> tuple[float, float]:

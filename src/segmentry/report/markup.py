@@ -15,6 +15,7 @@ TEMPLATES = Path(__file__).parent / "templates"
 NAMED_UP_TO = 7  # segments: past that, a table's headings have room for their numbers only
 # In a notebook, this key of an output's metadata marks it as Segmentry's, and says how the page places it.
 OURS, NOTEBOOK_ONLY = "segmentry", {"page": False}
+FOLD = "segmentry_fold"  # the key of the words that unfold an output, whoever made it
 SCOPE = '<div class="segmentry">', "</div>"  # keeps the stylesheet from restyling Jupyter itself
 VERDICTS = {
     "natural": "natural groups",

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from markupsafe import Markup
 
 from segmentry.report.foreign import cleaned_html, markdown_html
-from segmentry.report.markup import NOTEBOOK_ONLY, OURS, SCOPE, macro, render, stylesheet
+from segmentry.report.markup import FOLD, NOTEBOOK_ONLY, OURS, SCOPE, macro, render, stylesheet
 
 CONTENTS = "<!--contents-->"
 PIXELS = 110  # to an inch of a figure, at most
@@ -55,14 +55,12 @@ def _pieces(cell: Any, place: int) -> Iterator[Piece]:
         yield Piece(markdown_html(cell.source, cell.get("attachments", {})))
     outputs = cell.get("outputs", [])
     draws = any(kind in output.get("data", ()) for output in outputs for kind in _IMAGES)
-    fold = ""
     for number, output in enumerate(outputs):
         data, ours = output.get("data", {}), output.get("metadata", {}).get(OURS)
         if ours == NOTEBOOK_ONLY:
             continue
-        if ours and "fold" in ours:
-            fold = ours["fold"]
-        elif ours and ours.get("panels"):
+        fold = output.get("metadata", {}).get(FOLD, "")
+        if ours and ours.get("panels"):
             yield _chart(data["image/svg+xml"], ours, f"figure-{place}-{number}")._replace(fold=fold)
         elif ours and "text/html" in data:
             yield Piece(data["text/html"].removeprefix(SCOPE[0]).removesuffix(SCOPE[1]), ours["half"], fold)

@@ -1,7 +1,7 @@
 """Opening a version in a notebook, and showing things there as the page will."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 import pandas as pd
@@ -13,7 +13,8 @@ from segmentry.common.digests import key_of
 from segmentry.common.errors import SegmentryError
 from segmentry.common.format_number import check_format
 from segmentry.export.report_data import REPORT_DATA, ReportData
-from segmentry.report.markup import NOTEBOOK_ONLY, OURS, SCOPE, macro, stylesheet
+from segmentry.report.chart import Chart
+from segmentry.report.markup import FOLD, NOTEBOOK_ONLY, OURS, SCOPE, macro, stylesheet
 from segmentry.report.tables.look import look_of, table_html
 
 
@@ -40,49 +41,37 @@ def show(*things: object, fold: str = "") -> None:
 
     With `fold`, the page hides them behind those words. Neighbours with the same words share a fold.
     """
-    if not fold:
-        return _show(things)
-    _mark_fold(fold)
-    try:
-        _show(things)
-    finally:
-        _mark_fold("")
-
-
-def _mark_fold(words: str) -> None:
-    publish_display_data({"text/plain": ""}, {OURS: {"fold": words}})
-
-
-def _show(things: Iterable[object]) -> None:
     for thing in things:
         if isinstance(thing, list):
-            _show(thing)
+            show(*thing, fold=fold)
         elif isinstance(thing, Markup):
-            _publish(thing)
+            _publish(thing, fold)
         elif isinstance(thing, pd.DataFrame):
             look = look_of(thing)
-            _publish(macro("titled", look, table_html(thing)), look.half)
+            _publish(macro("titled", look, table_html(thing)), fold, look.half)
         elif isinstance(thing, Mapping) and all(
             f is None or isinstance(f, pd.DataFrame) for f in thing.values()
         ):
-            _show_tabs({str(label): frame for label, frame in thing.items() if frame is not None})
+            _show_tabs({str(label): frame for label, frame in thing.items() if frame is not None}, fold)
+        elif isinstance(thing, Chart):
+            thing.publish(fold)
         elif thing is not None:
-            display(thing)
+            display(thing, metadata={FOLD: fold})
             if isinstance(thing, Figure) and thing.canvas.manager:
                 from matplotlib import pyplot
 
                 pyplot.close(thing)  # pyplot would show its figure again at the end of the cell
 
 
-def _show_tabs(frames: Mapping[str, pd.DataFrame]) -> None:
+def _show_tabs(frames: Mapping[str, pd.DataFrame], fold: str) -> None:
     if frames:
         looks = {label: look_of(frame) for label, frame in frames.items()}
         chosen = next((label for label, look in looks.items() if look.unfolded), next(iter(looks)))
         panels = {label: table_html(frame) for label, frame in frames.items()}
         # The longest note is the one that explains every tab's dashes.
         look = looks[chosen]._replace(note=max((look.note for look in looks.values()), key=len))
-        _publish(macro("titled", look, macro("tabs", key_of(panels), panels, chosen)))
+        _publish(macro("titled", look, macro("tabs", key_of(panels), panels, chosen)), fold)
 
 
-def _publish(html: str, half: bool = False) -> None:
-    publish_display_data({"text/html": f"{SCOPE[0]}{html!s}{SCOPE[1]}"}, {OURS: {"half": half}})
+def _publish(html: str, fold: str, half: bool = False) -> None:
+    publish_display_data({"text/html": f"{SCOPE[0]}{html!s}{SCOPE[1]}"}, {OURS: {"half": half}, FOLD: fold})
