@@ -94,6 +94,17 @@ def test_the_heading_of_the_sizes_names_new_and_gone_segments(report):
     assert look_of(sizes).title.startswith("Segment 3 is new and segment 7 is gone; no other segment grew")
 
 
+def test_no_gap_is_claimed_between_the_ends_of_one_cloud(tmp_path):
+    cloud = pd.DataFrame(np.random.default_rng(0).uniform(size=(600, 1)).repeat(2, 1), columns=["a", "b"])
+    write_files(
+        cloud + np.random.default_rng(1).normal(0, 0.02, (600, 2)), {**QUICK, "fit": {"k": 4}}, tmp_path
+    )
+    report = read_report(tmp_path)
+    assert (
+        report.verdict_reason.startswith("No gaps separate") and not tables.pairs(report)["gap between"].any()
+    )
+
+
 def test_only_an_ordinary_p_is_put_down_to_chance(report):
     p_values = {"charges": 0.002, "literacy": 0.3, "rate": 1e-9}
     shifts = {name: Shift(psi=0.05, p_value=p, significant=p < 1e-4) for name, p in p_values.items()}

@@ -7,6 +7,7 @@ from segmentry.export.findings import Findings
 from segmentry.export.ledger_account import ledger_account
 from segmentry.export.methods_text import methods_paragraph
 from segmentry.export.report_data import RepairLine, ReportData, Role, ShownRule, Swept, Tree
+from segmentry.fit.judgement import parted
 from segmentry.model.edits import account_of
 from segmentry.profile.disclosed import (
     disclosed_migration,
@@ -69,8 +70,10 @@ def gather_report(findings: Findings, rulebook: Rulebook) -> ReportData:
             if (trimmed := gate.trimmed(curve, sizes.get(number, 0)))
         },
         pairs=[
-            pair.replace(first=ids[pair.first], second=ids[pair.second], distance=round(pair.distance, 1))
-            for pair in assessment.pairs
+            pair.replace(
+                first=ids[pair.first], second=ids[pair.second], distance=round(pair.distance, 1), gap=gap
+            )
+            for pair, gap in zip(assessment.pairs, parted(assessment.pairs), strict=True)
             if ids[pair.first] in sizes and ids[pair.second] in sizes
         ],
         sweeps=[_swept(sweep, gate) for sweep in findings.sweeps],

@@ -11,7 +11,7 @@ from segmentry.config.methods import METHODS, Method
 from segmentry.config.study import Study
 from segmentry.fit.gaps import same_groups
 from segmentry.fit.groups import Groups
-from segmentry.fit.judgement import Assessment, Pair, Verdict
+from segmentry.fit.judgement import Assessment, Pair, Verdict, parted
 from segmentry.scale.distance import learn_distance
 from segmentry.scale.space import Space
 from segmentry.sweep.indices import measure_scatter
@@ -90,12 +90,12 @@ def _verdict(
 ) -> tuple[Verdict, str]:
     if not pairs:
         return "arbitrary", "The method finds one group only, so there is nothing to tell apart."
-    parted = sum(pair.gap for pair in pairs)
-    if parted == len(pairs):
+    apart = sum(parted(pairs))
+    if apart == len(pairs):
         return "natural", "Gaps in the data separate every segment from the others."
     if any(same_groups(labels, found.labels) for found in groups.certain()):
         return "natural", "The segments follow groups that gaps in the data separate."
-    start = f"Gaps separate only {parted} of the {len(pairs)} pairs of" if parted else "No gaps separate the"
+    start = f"Gaps separate only {apart} of the {len(pairs)} pairs of" if apart else "No gaps separate the"
     if not stable:
         return "arbitrary", f"{start} segments, and resampling the rows moves the cuts."
     if not structured:

@@ -24,7 +24,17 @@ class Pair(Record):
     second: int
     column: str  # the feature on which their means differ most
     distance: float  # that difference, in standard deviations
-    gap: bool  # whether a real gap lies between them
+    gap: bool  # whether a real gap lies between them, the other segments aside
+
+
+def parted(pairs: list[Pair]) -> list[bool]:
+    """Whether gaps part each pair for good: the ends of one smooth cloud are joined by the segments between."""
+    joined = {number: {number} for pair in pairs for number in (pair.first, pair.second)}
+    for pair in pairs:
+        if not pair.gap:
+            both = joined[pair.first] | joined[pair.second]
+            joined |= dict.fromkeys(both, both)
+    return [pair.second not in joined[pair.first] for pair in pairs]
 
 
 class Assessment(Record):
