@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 import sqlglot
 import yaml
-from engines import each_engine
+from engines import each_engine, opened
 from ledgers import shop
 from support import QUICK, ROOT, customers, shared
 
@@ -247,6 +247,18 @@ def test_input_columns_named_like_ours():
         assert list(found["segment"]) == list(wanted["segment"])
         assert list(found["segment_name"]) == list(wanted["name"])
         assert list(found["segment_input"] + found["segment_name_input"]) == ["aold", "bold"] * 120
+
+
+def test_the_form_for_databases_that_cannot_name_a_value(plain):
+    table = customers(seed=1)
+    with opened("duckdb") as engine:
+        engine.put("customers", table)
+        found = engine.cursor.sql(sqlglot.transpile(model_sql(plain, "trino"), "trino", "duckdb")[0]).df()
+    assert list(found) == [*table, "segment", "segment_name"]
+    assert (
+        found[["segment", "segment_name"]].values.tolist()
+        == plain.predict(table)[["segment", "name"]].values.tolist()
+    )
 
 
 def test_a_model_of_format_1():

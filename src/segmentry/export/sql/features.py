@@ -122,13 +122,10 @@ class Features:
                 tests.setdefault(result, []).extend(_lowered(_plain(form)) for form in _forms(spelled))
             elif _NUMBER.fullmatch(spelled):
                 tests.setdefault(result, []).append(double(float(spelled)))
-        cases = "".join(
-            f"WHEN {cell} IN ({', '.join(dict.fromkeys(literals))}) THEN {result} "
-            for result, literals in tests.items()
-        )
+        found = self.stages.matched(cell, tests, otherwise)
         if name in self.parser.ticks and (unticked := results.get("0" if coded else "")):
-            cases += f"WHEN {cell} IS NULL THEN {unticked} "
-        return f"CASE {cases}ELSE {otherwise} END" if cases else otherwise
+            return f"CASE WHEN {cell} IS NULL THEN {unticked} ELSE {found} END"
+        return found
 
     def _lists(self, name: str, option: str) -> str:
         """1 if the cell lists the option, and otherwise 0."""

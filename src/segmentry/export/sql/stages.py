@@ -42,6 +42,15 @@ class Stages:
         known = self._named.setdefault(stage, {})
         return known.setdefault(sql, f"segmentry_{stage.name.lower()}{len(known) + 1}")
 
+    def matched(self, cell: str, literals: dict[str, list[str]], otherwise: str) -> str:
+        """The result among whose literals the cell is."""
+        distinct = {result: list(dict.fromkeys(own)) for result, own in literals.items()}
+        if self.layout == Layout.INLINE:  # so that the cell is written once
+            cases = "".join(f" WHEN {one} THEN {result}" for result, own in distinct.items() for one in own)
+            return f"CASE {cell}{cases} ELSE {otherwise} END" if cases else otherwise
+        cases = "".join(f" WHEN {cell} IN ({', '.join(own)}) THEN {result}" for result, own in distinct.items())
+        return f"CASE{cases} ELSE {otherwise} END" if cases else otherwise
+
     def picked(self, place: str, scores: Iterable[float]) -> str:
         """The score at a place, counted from 1."""
         if self.layout == Layout.LATERAL:  # one step for PostgreSQL's JIT to compile, and not one per level
@@ -68,10 +77,11 @@ class Stages:
                 tables = (table for stage in stages for table in self._json_tables(stage))
                 rows += "".join(f" CROSS JOIN {table} AS s{at}" for at, table in enumerate(tables, 1))
             case Layout.INLINE:
-                number = segment
+                number, rows = "c.segment", f"(SELECT c.*, {segment} AS segment FROM {rows}) AS c"
         cases = "".join(f"\n    WHEN {at} THEN {text(name)}" for at, name in names.items())
         named = f"CASE {number}{cases}\n  END AS segment_name"
-        return f"SELECT {own},\n  {number} AS segment,\n  {named}\nFROM {rows}\n"
+        own += f",\n  {number} AS segment" * (self.layout != Layout.INLINE)
+        return f"SELECT {own},\n  {named}\nFROM {rows}\n"
 
     def _json_tables(self, stage: dict[str, str]) -> Iterator[str]:
         """A few values each, since every column of one searches its whole document."""
