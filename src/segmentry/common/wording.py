@@ -29,21 +29,21 @@ def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def percent(share: float) -> str:
-    """With a decimal where the share is small, or would otherwise read as all."""
-    if 0 < share < 0.0005:
-        return "<0.1%"
-    if 0 < share < SMALL_SHARE:
+def percent(share: float, beside: Iterable[float] = ()) -> str:
+    """With a decimal where it is small, stands beside one that is, or would otherwise read as all."""
+    if 0 < share < 0.0005 or 0.9995 <= share < 1:
+        return "<0.1%" if share < 0.5 else ">99.9%"
+    if 0.995 <= share < 1 or any(0 < one < SMALL_SHARE for one in (share, *beside)):
         return f"{share:.1%}".replace(".0%", "%")
-    return f"{share:.1%}" if 0.995 <= share < 1 else f"{share:.0%}"
+    return f"{share:.0%}"
 
 
-def percent_range(least: float, most: float) -> str:
+def percent_range(least: float, most: float, beside: Iterable[tuple[float, float]] = ()) -> str:
     """A share that is only known to lie between two ends."""
     if math.isnan(least):
         return "–"
     if least == most:
-        return percent(least)
+        return percent(least, (low for low, high in beside if low == high))
     if not least:
         return f"≤{math.ceil(100 * most - 1e-9)}%"
     if most >= 1:
@@ -138,4 +138,4 @@ def _essentials(words: list[str], uses: Counter[str], most: int) -> str:
 
 
 def weighted_note(column: str) -> str:
-    return f"Sizes, shares, averages and totals are weighted by {column}. Counts of rows are not."
+    return f"Sizes, shares, averages and totals are weighted by {column}. Counts are not."

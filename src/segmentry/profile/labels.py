@@ -6,11 +6,13 @@ from collections import Counter
 from segmentry.clean.cleaning import Cleaning
 from segmentry.common import vocabulary
 from segmentry.common.names import require_column
+from segmentry.common.vocabulary.foreign import foreign_headers
 from segmentry.common.vocabulary.grammar import spelled_out
 from segmentry.common.vocabulary.nouns import both_forms, noun_of_key
 from segmentry.config.study import Study
 from segmentry.model.model import Model
 from segmentry.profile.portraits import Noun
+from segmentry.profile.questions import DAYS_SINCE
 from segmentry.track.changes import Tracking
 
 
@@ -32,8 +34,10 @@ def column_labels(study: Study, cleaning: Cleaning, tracking: Tracking | None) -
     wordings = {name: wording for name, wording in cleaning.reading.labels.items() if uses[wording] == 1}
     types = cleaning.parser.types
     labels = {name: _label(name, wordings.get(name), kind == "date") for name, kind in types.items()}
+    for name in foreign_headers(types) - wordings.keys():  # German nouns keep their capitals
+        labels[name] = DAYS_SINCE * (types[name] == "date") + vocabulary.readable(name, keep_capitals=True)
     uses = Counter(labels.values())  # `amt` and `amount` must stay apart
-    labels |= {name: "days since " * (types[name] == "date") + name for name in types if uses[labels[name]] > 1}
+    labels |= {name: DAYS_SINCE * (types[name] == "date") + name for name in types if uses[labels[name]] > 1}
     return labels | {
         require_column(name, known, "profile.labels"): label
         for name, label in study.profile.labels.items()
@@ -49,4 +53,4 @@ def _label(name: str, wording: str | None, is_date: bool) -> str:
         return label
     event = re.sub(r"^date (of )?| (date|at|on|timestamp)$", "", label)
     # A lone word, such as "join", is seldom an event.
-    return f"days since {event}{' date' * (event != label and ' ' not in event and not event.endswith('ed'))}"
+    return f"{DAYS_SINCE}{event}{' date' * (event != label and ' ' not in event and not event.endswith('ed'))}"

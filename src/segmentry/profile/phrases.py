@@ -23,6 +23,7 @@ _ELAPSED = re.compile(
 _RECENCY = re.compile(
     r"recency(?: (?:in )?(?:days|weeks|months))?|(?:days|weeks|months) inactive|inactive (?:days|weeks|months)"
 )
+_DECLINABLE = ("thing", "doing", "modal", "being")  # the subjects that can take a "no" or a "not"
 _COMPASS = {"longitude": ("east", "west"), "latitude": ("north", "south")}
 
 Pair = tuple[str, str]  # for high or yes, and for low or no
@@ -44,7 +45,7 @@ class Phrasebook:
         if part.level is None:
             if part.column in self._scales and subject.kind == "thing":  # an answer about the price is no price
                 subject = subject._replace(kind="question")
-            high, low = (column and _time(subject.text, column, mildly)) or _amount(subject, mildly)
+            high, low = (column and _time(subject, column, mildly)) or _amount(subject, mildly)
             return high if part.high else low
         if column and column.number:
             return _answer(subject, part.level)
@@ -134,16 +135,17 @@ def _size(text: str) -> Pair | None:
     return None
 
 
-def _time(text: str, column: ColumnProfile, mildly: bool) -> Pair | None:
+def _time(subject: Subject, column: ColumnProfile, mildly: bool) -> Pair | None:
     """For an age, or the time since something happened."""
     if not column.number:
         return None
-    somewhat, fairly = "somewhat " * mildly, "fairly " * mildly
+    text, somewhat, fairly = subject.text, "somewhat " * mildly, "fairly " * mildly
     ago = "a while ago" if mildly else "long ago"
     elapsed = _ELAPSED.fullmatch(text)
     event = (elapsed[1] or elapsed[2]) if elapsed else text
     whose, _, last = re.sub(r"(?: in)? years$", "", text).rpartition(" ")
-    if is_term(last, vocabulary.AGE) and (not whose or (" " not in whose and noun_of_key(whose))):
+    is_english_noun = subject.kind != "foreign" and " " not in whose and noun_of_key(whose)
+    if is_term(last, vocabulary.AGE) and (not whose or is_english_noun):
         whose = "" if not whose or is_a(whose, "roles") else f" {whose}"
         return f"{somewhat}older{whose}", f"{somewhat}younger{whose}"
     if elapsed and named(event, vocabulary.BIRTH):
@@ -156,7 +158,11 @@ def _time(text: str, column: ColumnProfile, mildly: bool) -> Pair | None:
         return f"last active {ago}", f"{fairly}recently active"
     if not elapsed:
         return None
-    if column.number.overall_quantiles[1] < 0:  # many of the dates are still to come
+    to_come = column.number.overall_quantiles[1] < 0  # many of the dates are
+    if subject.kind == "foreign":
+        early, late = (f"{somewhat}earlier", f"{somewhat}later") if to_come else (ago, f"{fairly}recent")
+        return f"{event}: {early}", f"{event}: {late}"
+    if to_come:
         return f"{somewhat}earlier {event}", f"{somewhat}later {event}"
     if not named(event, vocabulary.LAST) and all(is_a(w, "joining", "ties") or w == "up" for w in bare.split()):
         return f"joined {ago}", f"joined {fairly}recently"
@@ -174,12 +180,7 @@ def _yes_or_no(subject: Subject) -> Pair:
     words = subject.text.split()
     words = [word for word in words if not is_a(word, "flags")] or words
     text, first, rest, last = " ".join(words), words[0].lower(), " ".join(words[1:]), words[-1].lower()
-    if any(is_a(word, "negations") for word in words) or subject.kind in (
-        "question",
-        "item",
-        "degree",
-        "often",
-    ):
+    if any(is_a(word, "negations") for word in words) or subject.kind not in _DECLINABLE:
         return f"{text}: yes", f"{text}: no"
     if subject.kind == "being":
         return re.sub(r"^an? ", "", text), f"not {text}"

@@ -6,12 +6,14 @@ from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from segmentry.common.vocabulary import words
+from segmentry.common.vocabulary.foreign import foreign_headers
 from segmentry.common.wording import shortened, uncapitalised
 
+DAYS_SINCE = "days since "  # starts a date's label
 SHORT_LABEL = 40  # letters: a line on a card
 SHORT_QUESTION = 64  # one whose frame is unknown needs more room to make sense
 
-Kind = Literal["thing", "doing", "modal", "being", "degree", "often", "item", "question"]
+Kind = Literal["thing", "doing", "modal", "being", "degree", "often", "item", "question", "foreign"]
 
 # The first that fits applies. Each keeps its groups.
 _FRAMES: list[tuple[Kind, str]] = [
@@ -43,16 +45,18 @@ def subjects(labels: Mapping[str, str]) -> dict[str, Subject]:
     """Short, and different for each label."""
     grids = {name: _GRID.fullmatch(label) for name, label in labels.items()}
     stems = Counter(grid[1] for grid in grids.values() if grid)
+    foreign = foreign_headers([label.removeprefix(DAYS_SINCE) for label in labels.values()])
     found = {}
     for name, label in labels.items():
         grid = grids[name]
+        is_foreign = label.removeprefix(DAYS_SINCE) in foreign
         if grid and stems[grid[1]] > 1 and (len(words(grid[1])) > 2 or "?" in label):
             quality = _QUALITY.search(grid[1])
-            found[name] = Subject(
-                uncapitalised(grid[2]), "item", (quality[1] or "important") if quality else "", True
-            )
+            item = grid[2] if is_foreign else uncapitalised(grid[2])
+            found[name] = Subject(item, "item", (quality[1] or "important") if quality else "", True)
         else:
-            found[name] = _unframed(label)
+            own = _unframed(label)
+            found[name] = own._replace(kind="foreign") if is_foreign and own.kind == "thing" else own
     # A unit, or the question itself, comes back where nothing else tells two columns apart.
     uses = Counter((subject.text, subject.quality) for subject in found.values())
     found |= {name: Subject(labels[name]) for name, own in found.items() if uses[own.text, own.quality] > 1}

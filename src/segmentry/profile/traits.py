@@ -126,8 +126,8 @@ def _category_trait(place: int, column: ColumnProfile) -> Trait | None:
     if (yes := category.yes) is not None:
         part = NamePart(column=column.name, level="", high=best == yes, most=of_most)
         said, shown = f"{_asking(column.label)} yes", yes
-    own, usual = percent_range(*category.shares[place][shown]), percent_range(*category.overall[shown])
-    text = f"{said} for {own} (overall {usual})"
+    line = [shares[shown] for shares in [*category.shares, category.overall]]  # as the table has it
+    text = f"{said} for {percent_range(*line[place], line)} (overall {percent_range(*line[-1], line)})"
     standing = [float(level_lifts(category, other)[1][best]) for other in range(len(category.shares))]
     # The fewer rows hold a level, the less it says of the segment.
     return Trait(

@@ -70,7 +70,7 @@ def _about_withheld(profile: Profile, gate: Gate) -> Iterator[str]:
     if small := [found.id for found in profile.segments if found.withheld and found.id]:
         subject = f"Segments {listed(small)} each have" if len(small) > 1 else f"Segment {small[0]} has"
         yield (
-            f"{subject} fewer than {gate.min_rows} rows (report.min_rows). Those rows are assigned, "
+            f"{subject} fewer than {profile.noun.counted(gate.min_rows)} (report.min_rows). They are assigned, "
             "but not described, and they count in no average or total."
         )
     on_cards = [*profile.amount_columns, *(outcome.column for outcome in profile.outcomes)]
@@ -109,7 +109,7 @@ def _about_segments(profile: Profile, values: pd.DataFrame, segment: Array, fit:
         )
     if fit.agreement is not None and fit.agreement < LOW_AGREEMENT:
         yield (
-            "The model that assigns rows agrees with the method's own clusters "
+            f"The model that assigns {many} agrees with the method's own clusters "
             f"on only {percent(fit.agreement)} of them."
         )
     for found in profile.segments:
@@ -138,14 +138,15 @@ def _about_data(profile: Profile, cleaning: Cleaning, gate: Gate) -> Iterator[st
         amounts = [name for name in profile.amount_columns if name in left_out.shares]
         most = max(amounts or left_out.shares, key=lambda name: left_out.shares[name])
         yield (
-            f"Cleaning leaves {percent(left_out.rows / sampled)} of the rows out of the fit, and they hold "
+            f"Cleaning leaves {percent(left_out.rows / sampled)} of the {profile.noun.many} out of the fit, "
+            "and they hold "
             f"{percent(left_out.shares[most])} of all {labels.get(most, most)}. They are still given a segment."
         )
     if cleaning.repeated_identifiers:
         yield (
             f"{counted(cleaning.repeated_identifiers, 'row')} with other values "
             f"repeat{'s' * (cleaning.repeated_identifiers == 1)} an earlier identifier "
-            f"({cleaning.identifier}). Each is treated as a customer of its own."
+            f"({cleaning.identifier}). Each is segmented on its own."
         )
     if pairs := [f"{pair} in {c.name}" for c in profile.features for pair in misspelling_advice(cleaning, c)]:
         yield f"Possible misspellings: {listed(pairs, most=4)}. Join them with columns.merge."

@@ -14,11 +14,12 @@ from pptx.util import Pt
 
 from segmentry.report.palette import AXIS, INK
 from segmentry.slides.deck import NO_TIME
-from segmentry.slides.text import SMALLEST, Box, Paragraph, add_text, height_of, plain, rgb
+from segmentry.slides.text import SMALLEST, Box, Paragraph, add_text, height_of, lines_of, plain, rgb
 
 _TICKS = 4  # at most, since names leave an axis little room
 MOST_BARS = 12  # categories on one chart
 _CAPTION_SIZE, _LABEL_SIZE = 16, 14
+_AXIS_BAND = 26  # points for a line of ticks, or for the legend
 _PER_CATEGORY = 72  # points, at most: a few bars should not grow to fill the slide
 
 
@@ -66,6 +67,7 @@ def add_bars(
     chart.font.color.rgb = rgb(INK)
     if chart.has_legend:
         chart.legend.position, chart.legend.include_in_layout = XL_LEGEND_POSITION.BOTTOM, False
+    _leave_names_room(chart, box, categories)
     _style_axes(chart, [value for one in series for value in one.values])
     ticks = chart.value_axis.tick_labels
     ticks.number_format, ticks.number_format_is_linked = number_format, False
@@ -90,7 +92,12 @@ def add_intervals(chart: Any, lows: Sequence[float], highs: Sequence[float]) -> 
     chart.value_axis.visible = True
     if reach := max((abs(end) for end in [*lows, *highs] if math.isfinite(end)), default=0):
         power = 10 ** math.floor(math.log10(reach / _TICKS))
-        chart.value_axis.major_unit = next(n * power for n in (1, 2, 5, 10) if n * power * _TICKS >= reach)
+        step = next(n * power for n in (1, 2, 5, 10) if n * power * _TICKS >= reach)
+        chart.value_axis.major_unit = step
+        # An axis that is left to itself spans the bars, and cuts their whiskers off.
+        ends = [0, *filter(math.isfinite, [*lows, *highs, *(value or 0 for value in series.values)])]
+        chart.value_axis.minimum_scale = step * math.floor(min(ends) / step)
+        chart.value_axis.maximum_scale = step * math.ceil(max(ends) / step)
 
     def side(name: str, ends: Sequence[float]) -> str:
         points = "".join(
@@ -112,6 +119,18 @@ def drop_scale(chart: Any, least: float, most: float) -> None:
     """For bars that give only a direction and a rank. Charts with the same ends can be compared."""
     chart.plots[0].series[0].data_labels.show_value = False
     chart.value_axis.minimum_scale, chart.value_axis.maximum_scale = least, most
+
+
+def _leave_names_room(chart: Any, box: Box, categories: Sequence[str]) -> None:
+    """Names too long for half the width must wrap. Left to itself, a chart would squeeze the bars instead."""
+    if all(lines_of(name, chart.font.size.pt, box.width / 2) == 1 for name in categories):
+        return
+    edge = _AXIS_BAND / box.height
+    place = {"x": 0.56, "y": edge, "w": 0.38, "h": 1 - edge * (1.2 + chart.has_legend)}
+    sides = "".join(f'<c:{side} val="{share:.3f}"/>' for side, share in place.items())
+    modes = '<c:layoutTarget val="inner"/><c:xMode val="edge"/><c:yMode val="edge"/>'
+    layout = f"<c:layout {nsdecls('c')}><c:manualLayout>{modes}{sides}</c:manualLayout></c:layout>"
+    chart._chartSpace.plotArea.insert(0, parse_xml(layout))
 
 
 def _style_axes(chart: Any, values: Sequence[float]) -> None:

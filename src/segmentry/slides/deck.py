@@ -33,6 +33,8 @@ class Deck:
         for layout in [layout for layout in self._file.slide_layouts if layout is not self._layout]:
             self._file.slide_layouts.remove(layout)  # they are laid out for 4:3
         _lay_out(self._file.slide_master)
+        for date in self._layout.element.xpath(".//p:sp[.//p:ph/@type='dt']"):  # the master has lost its own
+            date.getparent().remove(date)
         about = self._file.core_properties
         about.title, about.author, about.last_modified_by, about.comments = plain(title)[:255], "", "", ""
         about.created = about.modified = NO_TIME

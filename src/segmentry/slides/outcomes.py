@@ -39,7 +39,8 @@ def outcome_sentences(report: ReportData, segment: SegmentProfile) -> list[str]:
             interval = outcome.interval_text(found)
             sentences.append(
                 f"{capitalised(outcome.label)}: {outcome.value_text(found)}"
-                f"{interval and f' ({interval})'}, against {outcome.text(outcome.overall)} overall."
+                f"{interval and f' ({interval})'}"
+                + ("." if outcome.overall is None else f", against {outcome.text(outcome.overall)} overall.")
                 + f" {number(found.at_stake)} of {outcome.amount} is at stake."
                 * bool(found.at_stake)
             )
@@ -75,7 +76,11 @@ def _add_chart(
         slide,
         box,
         f"{'Share' if outcome.is_rate else 'Mean'}, with its {CONFIDENCE:.0%} interval",
-        [short_title(segment) for segment in segments],
+        [
+            # A rate that is known only as a range has no bar, and must not be taken for zero.
+            short_title(segment) + f" ({outcome.value_text(estimate)}, no bar)" * (estimate.value is None)
+            for segment, estimate in zip(segments, found, strict=True)
+        ],
         [Series(outcome.label, values, [colour(segment.colour) for segment in segments])],
         ("0%" if any(high >= 0.03 for high in highs) else "0.0%") if outcome.is_rate else "General",
     )
@@ -102,7 +107,7 @@ def backtest(deck: Deck, report: ReportData) -> None:
     if not ranked:
         return
     slide = deck.slide(
-        f"Back-test: the segments explain {percent(tested.explained)} of later spend, "
+        f"Back-test: the segments explain {percent(tested.explained)} of the variation in later spend, "
         f"and the classic RFM score {percent(tested.explained_rfm)}"
     )
     above, below = BODY.stacked(FINDING_HEIGHT - 16)

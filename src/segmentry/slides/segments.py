@@ -14,7 +14,7 @@ from segmentry.slides.charts import Series, add_bars, drop_scale
 from segmentry.slides.deck import BODY, Deck
 from segmentry.slides.grids import Grid, Heading
 from segmentry.slides.outcomes import outcome_line, outcome_sentences, shown_outcomes
-from segmentry.slides.text import Paragraph, add_text, capitalised, titled
+from segmentry.slides.text import AXIS_LETTERS, Paragraph, add_text, capitalised, clipped, titled
 
 MOST_COLUMNS = 6  # of segments on one slide
 MOST_FEATURES = 8
@@ -40,7 +40,7 @@ def side_by_side(deck: Deck, report: ReportData) -> None:
     features = _distinct(profile.features, None)[:MOST_FEATURES]
     leading = listed(column.label for column in profile.features[:2])
     title = f"Side by side, the segments differ most in {leading}"
-    title = title if len(title) <= TITLE_LETTERS else "The segments side by side"
+    title = title if title == clipped(title, TITLE_LETTERS) else "The segments side by side"
     slides = math.ceil(len(shown) / MOST_COLUMNS)
     each = math.ceil(len(shown) / slides)
     body, below = BODY.stacked(BODY.height - NOTE_HEIGHT, gap=2)
@@ -76,10 +76,7 @@ def one_each(deck: Deck, report: ReportData) -> None:
                 slide,
                 right,
                 f"Below and above all {profile.noun.many}: the longer, the further",
-                [
-                    f"{capitalised(one.heading)}: {one.cells[place].text} (all {one.cells[-1].text})"
-                    for one in lines
-                ],
+                [_bar_label(line, place) for line in lines],
                 [
                     Series(
                         titled(segment), own, [colour(segment.colour) if shade > 0 else NOISE for shade in own]
@@ -90,6 +87,11 @@ def one_each(deck: Deck, report: ReportData) -> None:
             drop_scale(chart, min(0, *shades), max(0, *shades))
 
 
+def _bar_label(line: Line, place: int) -> str:
+    heading = clipped(capitalised(line.heading), AXIS_LETTERS)
+    return f"{heading}{',' if ': ' in heading else ':'} {line.cells[place].text} (all {line.cells[-1].text})"
+
+
 def _differences(features: list[ColumnProfile], place: int) -> list[Line]:
     lines = [line for line in _distinct(features, place) if _shade(line, place)]
     furthest = sorted(lines, key=lambda line: -abs(_shade(line, place)))[:DIFFERENCES]
@@ -98,7 +100,7 @@ def _differences(features: list[ColumnProfile], place: int) -> list[Line]:
 
 def _card(report: ReportData, segment: SegmentProfile) -> list[Paragraph]:
     profile = report.profile
-    count = f"{segment.size:,} rows, weighted" if profile.case_weight else f"{segment.size:,}"
+    count = f"weighted; {profile.noun.counted(segment.size)}" if profile.case_weight else f"{segment.size:,}"
     shares = [f"{percent(part)} of {label}" for label, part in segment.amounts.items() if not math.isnan(part)]
     card = [
         Paragraph(f"{percent(segment.share)} of {profile.noun.many} ({count})", 1.3, bold=True),

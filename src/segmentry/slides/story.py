@@ -32,7 +32,8 @@ def write_slides(report: ReportData, path: Path) -> None:
 def _headline(deck: Deck, report: ReportData) -> None:
     profile = report.profile
     slide = deck.slide(
-        f"{report.title}: {profile.noun.counted(profile.assigned)} in {counted(report.k, 'segment')}"
+        f"{report.title}: " * (report.title != "Segments")  # the title of a study that has none
+        + f"{profile.noun.counted(profile.assigned)} in {counted(report.k, 'segment')}"
     )
     left, right = BODY.beside(0.4)
     hidden = [segment for segment in profile.segments if segment.withheld]
@@ -61,7 +62,7 @@ def _headline(deck: Deck, report: ReportData) -> None:
         caption + f", in the {MOST_BARS} largest segments" * (len(shown) < len(profile.segments)),
         [short_title(segment) for segment in shown],
         [Series(caption, [s.share for s in shown], [colour(s.colour) for s in shown])],
-        "[<0.0095]0.0%;0%",
+        "[<0.0995]0.0%;0%",
     )
 
 

@@ -10,7 +10,7 @@ from markupsafe import Markup
 from pptx.dml.color import RGBColor
 from pptx.util import Pt
 
-from segmentry.common.wording import ellipsised
+from segmentry.common.wording import capital, ellipsised
 from segmentry.profile.portraits import SegmentProfile
 from segmentry.report.change_words import Mark
 from segmentry.report.palette import INK
@@ -57,8 +57,7 @@ def plain(text: str) -> str:
 
 
 def capitalised(text: str) -> str:
-    words = plain(text)
-    return words[:1].upper() + words[1:]
+    return capital(plain(text))
 
 
 def titled(segment: Mark | SegmentProfile) -> str:
@@ -66,7 +65,16 @@ def titled(segment: Mark | SegmentProfile) -> str:
 
 
 def short_title(segment: Mark | SegmentProfile) -> str:
-    return ellipsised(titled(segment), AXIS_LETTERS)
+    return clipped(titled(segment), AXIS_LETTERS)
+
+
+def clipped(text: str, letters: int) -> str:
+    """To the width of so many Latin letters."""
+    return ellipsised(text, int(letters * LETTER * len(text) / (_ems(text) or 1)))
+
+
+def _ems(text: str) -> float:
+    return sum(1 if unicodedata.east_asian_width(letter) in "WF" else LETTER for letter in text)
 
 
 def rgb(colour: str) -> Any:
@@ -76,8 +84,7 @@ def rgb(colour: str) -> Any:
 
 def lines_of(text: str, size: float, width: float) -> int:
     """An estimate, since the reader's program sets the type."""
-    ems = sum(1 if unicodedata.east_asian_width(letter) in "WF" else LETTER for letter in plain(text))
-    return max(1, math.ceil(ems * size / width))
+    return max(1, math.ceil(_ems(plain(text)) * size / width))
 
 
 def height_of(paragraphs: Sequence[Paragraph], size: float, width: float) -> float:

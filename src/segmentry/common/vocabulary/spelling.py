@@ -34,10 +34,11 @@ def plain(text: str) -> str:
     return " ".join(words(text))
 
 
-def readable(name: str) -> str:
+def readable(name: str, keep_capitals: bool = False) -> str:
     """`CASH_ADVANCE` and `CashAdvance` as "cash advance". Short capitals are taken for an abbreviation."""
     spaced = _WORD_START.sub(" ", name.replace("_", " ")).split() or [name]
     shouted = name.isupper() and len(name) > 4
     return " ".join(
-        word.lower() if shouted or (word.istitle() and not word.isupper()) else word for word in spaced
+        word.lower() if shouted or (word.istitle() and not word.isupper() and not keep_capitals) else word
+        for word in spaced
     )

@@ -1,17 +1,23 @@
 """The rows as dots, coloured by segment."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import Affine2D
 
+from segmentry.common.arrays import Array
 from segmentry.common.wording import percent
 from segmentry.export.report_data import ReportData, Scatter
 from segmentry.report.chart import Chart, axis_labels, one_plot, short_number, styled
-from segmentry.report.palette import colour, text_on
+from segmentry.report.palette import INK, colour, text_on
 
 SIZE = (4.8, 4.4)
+CIRCLE = 18  # points across a centre's circle, with its rim
+GOLDEN = 2.4  # radians: the turn that spreads a spiral's points evenly
 INK_AREA = 9000  # square points, shared among the dots
 RASTER_FROM = 300  # dots, past which a bitmap is smaller and quicker than their outlines
 
@@ -27,7 +33,6 @@ def geography(report: ReportData) -> Chart | None:
         title, "A map by longitude and latitude, coloured by segment.", _note(report, found), SIZE
     )
     _draw(axes, report, found, "longitude", "latitude")
-    axes.set_aspect(1 / max(np.cos(np.radians(np.median([dot[1] for dot in found.dots]))), 0.2), "datalim")
     return chart
 
 
@@ -61,10 +66,10 @@ def _note(report: ReportData, found: Scatter) -> str:
     noun = report.profile.noun
     sample = f" from a sample of {found.rows:,}" if found.rows < report.profile.fitted * 0.99 else ""
     if report.min_rows == 1:
-        return f"Each dot is one {noun.one}{sample}, and each numbered circle is a segment's centre."
+        return f"Each dot is one {noun.one}{sample}, and each numbered circle marks a segment's centre."
     return (
         f"Each dot is the average of {report.min_rows} or more neighbouring {noun.many}{sample}, "
-        "and those that lie alone are not drawn. Each numbered circle is a segment's centre."
+        "and those that lie alone are not drawn. Each numbered circle marks a segment's centre."
     )
 
 
@@ -87,14 +92,38 @@ def _draw(axes: Axes, report: ReportData, found: Scatter, across: str, up: str) 
         rasterized=len(dots) > RASTER_FROM,
         ax=axes,
     )
-    shades = [colours[number] for number in found.centres]
-    x, y = np.transpose(list(found.centres.values()))
-    axes.scatter(x, y, s=260, c=shades, edgecolors="white", linewidths=1.8, zorder=3)
-    for (number, centre), shade in zip(found.centres.items(), shades, strict=True):
-        axes.text(
-            *centre, str(number or "–"), ha="center", va="center_baseline", color=text_on(shade), weight="bold"
-        )
     axes.margins(0.07)
+    if found.kind == "geography":
+        axes.set_aspect(1 / max(np.cos(np.radians(dots["y"].median())), 0.2), "datalim")
+    if centres := {number: centre for number, centre in found.centres.items() if number}:  # noise has none
+        _mark_centres(axes, centres, colours)
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
         axis.set_major_formatter(short_number)
+
+
+def _mark_centres(axes: Axes, centres: dict[int, tuple[float, float]], colours: dict[int, str]) -> None:
+    """A circle that would cover another stands aside, on a line to its centre."""
+    axes.update_datalim(list(centres.values()))
+    axes.autoscale_view()
+    axes.apply_aspect()
+    to_points = axes.transData + Affine2D().scale(72 / axes.figure.dpi)
+    places = to_points.inverted().transform(_apart(to_points.transform(list(centres.values()))))
+    unscaled: dict[str, Any] = {"scalex": False, "scaley": False, "clip_on": False}
+    for (number, centre), place in zip(centres.items(), places, strict=True):
+        shade = colours[number]
+        axes.plot(*np.transpose([centre, place]), ".-", color=INK, linewidth=0.8, zorder=2.5, **unscaled)
+        axes.plot(*place, "o", color=shade, ms=CIRCLE - 2, mec="white", mew=1.8, zorder=3, **unscaled)
+        axes.text(*place, str(number), ha="center", va="center_baseline", color=text_on(shade), weight="bold")
+
+
+def _apart(wanted: Array) -> Array:
+    """Each in turn takes the nearest free place, on a spiral that has room for all."""
+    steps = np.arange(40 * len(wanted))
+    spiral = CIRCLE / 4 * np.sqrt(steps)[:, None] * np.c_[np.cos(GOLDEN * steps), np.sin(GOLDEN * steps)]
+    places = wanted.copy()
+    for at in range(1, len(places)):
+        options = wanted[at] + spiral
+        room = np.linalg.norm(options[:, None] - places[:at], axis=2).min(axis=1)
+        places[at] = options[np.argmax(room >= CIRCLE)]
+    return places

@@ -17,8 +17,9 @@ SHOWN_LEVELS = 8
 def number_line(column: ColumnProfile, values: Sequence[float]) -> Line:
     assert column.number
     quantiles = column.number.overall_quantiles
-    # A few extremes inflate the standard deviation, and would wash out the shades.
-    spread = np.fmin(column.number.spread, (quantiles[4] - quantiles[0]) / 3 or np.inf)
+    # A few extremes inflate the standard deviation, and would wash out the shades. Without a tail it is at most
+    # half the range, so a small count keeps its own.
+    spread = np.fmin(column.number.spread, (quantiles[4] - quantiles[0]) / 2 or np.inf)
     *groups, overall = values
     cells = [
         Cell(value, column.text(value), (value - overall) / (FULL_SHADE * spread or 1)) for value in groups
@@ -33,7 +34,7 @@ def share_line(column: ColumnProfile, level: str, shares: Sequence[Share], first
     cells = [
         Cell(
             least if least == most else math.nan,
-            percent_range(least, most),
+            percent_range(least, most, shares),
             ((least + most) / 2 - overall) / spread,
         )
         for least, most in shares

@@ -13,7 +13,7 @@ def rules_of_thumb(report: ReportData) -> pd.DataFrame:
     for rule in report.rules_of_thumb:
         segment, text = report.segments[rule.segment], words(" and ".join(rule.conditions))
         written = Markup('<br><span class="quiet">and</span> ').join(rule.conditions)
-        none = words("Too few rows to describe." if segment.withheld else "No short rule was found.", "quiet")
+        none = words("Too few to describe." if segment.withheld else "No short rule was found.", "quiet")
         cells = [
             _figure(rule.precision, rule.precision_range, "precision"),
             _figure(rule.coverage, rule.coverage_range, "coverage"),
