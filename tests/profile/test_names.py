@@ -6,6 +6,7 @@ import pytest
 from support import QUICK
 
 from segmentry import SegmentryError, segment
+from segmentry.common.vocabulary.foreign import foreign_headers
 from segmentry.common.vocabulary.grammar import spelled_out
 from segmentry.common.vocabulary.nouns import both_forms, noun_of_key
 from segmentry.common.wording import percent
@@ -181,7 +182,30 @@ def test_small_rates_keep_their_digits(spread):
     rates = [0.104, 0.021, 0.015]
     assert list(map(column("rate", rates, spread).text, rates)) == ["0.104", "0.021", "0.015"]
     assert column("rate", [0.015, 5321.77], 300).text(5321.77) == "5,322"
-    assert list(map(percent, rates)) == ["10%", "2.1%", "1.5%"]
+    assert [percent(rate, rates) for rate in rates] == ["10.4%", "2.1%", "1.5%"]
+    assert [percent(0.104, [0, 0.5]), percent(0.9999)] == ["10%", ">99.9%"]
+
+
+def test_foreign_headers_keep_their_capitals_and_get_no_english_grammar():
+    group = np.arange(ROWS) % 2
+    bought = pd.Timestamp("2024-06-01") - pd.to_timedelta((30 + 200 * group + 9 * NOISE[0]).round(), "D")
+    frame = pd.DataFrame({"Letzter Kauf": bought, "Umsatz": 90 - 12 * group + 9 * NOISE[1]})
+    assert names(run(frame, 2), group) == [
+        "Letzter Kauf: recent, Umsatz: high",
+        "Letzter Kauf: long ago, Umsatz: low",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("headers", "foreign"),
+    [
+        ("edad, ingresos, tiene hijos, total spend", "edad, ingresos, tiene hijos"),
+        ("来店回数, Доход, visits", "来店回数, Доход"),
+        ("land, café visits, rainfall, salary", ""),
+    ],
+)
+def test_a_header_is_foreign_by_its_script_or_by_its_table(headers, foreign):
+    assert foreign_headers(headers.split(", ")) == set(foreign.split(", ")) - {""}
 
 
 def test_the_noun_comes_from_the_key_or_the_settings():

@@ -97,6 +97,45 @@ def test_nothing_leaves_its_slide_or_is_too_small_to_read(second):
         assert min(map(int, slide.element.xpath(".//a:rPr/@sz"))) >= 1100
 
 
+# The sequences of ECMA-376 for the elements to which we add children. PowerPoint refuses any other order.
+SEQUENCES = {
+    "ser": "idx order tx spPr invertIfNegative pictureOptions dPt dLbls trendline errBars cat val",
+    "dPt": "idx invertIfNegative marker bubble3D explosion spPr",
+    "errBars": "errDir errBarType errValType noEndCap plus minus val spPr",
+    "plotArea": "layout barChart catAx valAx dTable spPr",
+    "manualLayout": "layoutTarget xMode yMode wMode hMode x y w h",
+    "scaling": "logBase orientation max min",
+    "pPr": "lnSpc spcBef spcAft buFont buChar tabLst defRPr",
+}
+
+
+def test_elements_follow_the_schema_s_order(second):
+    roots = [root for s in second[-1].slides for root in [s.element, *(c._chartSpace for c in charts(s))]]
+    for name, sequence in SEQUENCES.items():
+        parents = [parent for root in roots for parent in root.iter(f"{{*}}{name}")]
+        assert parents, name
+        for parent in parents:
+            places = [sequence.split().index(child.tag.partition("}")[2]) for child in parent]
+            assert places == sorted(places), name
+            assert len(places) - len(set(places)) == max(len(parent.findall("{*}dPt")) - 1, 0), name
+
+
+def test_the_axis_spans_every_whisker(second):
+    [chart] = charts(second[-1].slides[5])
+    reaches = map(float, chart._chartSpace.xpath(".//c:plus//c:v/text()"))
+    assert chart.value_axis.maximum_scale >= max(np.add(chart.plots[0].series[0].values, list(reaches)))
+
+
+def test_a_withheld_rate_is_not_drawn_as_zero_or_compared_with_a_dash(tmp_path):
+    frame = customers(3, [120, 90, 60])
+    frame.loc[120:, "churn"] = ["yes", *["no"] * 149]
+    deck = deck_of(segmentry.segment(frame, {"fit": {"k": 3}}), tmp_path)
+    assert "– overall" not in " ".join(map(words, deck.slides))
+    [plot] = charts(deck.slides[5])[0].plots
+    assert None in plot.series[0].values
+    assert ["no bar" in name for name in plot.categories] == [v is None for v in plot.series[0].values]
+
+
 def test_equal_results_are_equal_files(second, tmp_path):
     folder = second[2]
     make_slides(folder, tmp_path / "again.pptx")

@@ -34,6 +34,7 @@ def gather_report(findings: Findings, rulebook: Rulebook) -> ReportData:
             f"The evidence for the segments comes from {figures.swept.sum():,} rows, "
             "drawn in proportion to their weights and each at most once."
         )
+    choice, worded = findings.fit.choice, profile.noun.for_rows
     return ReportData(
         study=findings.name,
         drop=findings.drop,
@@ -58,9 +59,9 @@ def gather_report(findings: Findings, rulebook: Rulebook) -> ReportData:
         fitted_k=(fitted_k := len(model.without_edits().segments)),
         edits=account_of(model.edits, fitted_k),
         k_is_set=study.fit.k != "auto",
-        choice=findings.fit.choice,
+        choice=choice.replace(reason=worded(choice.reason), method_reason=worded(choice.method_reason)),
         verdict=assessment.verdict,
-        verdict_reason=assessment.verdict_reason,
+        verdict_reason=worded(assessment.verdict_reason),
         agreement=findings.fit.agreement,
         silhouette=assessment.silhouette,
         silhouette_interval=assessment.silhouette_interval,
@@ -79,7 +80,7 @@ def gather_report(findings: Findings, rulebook: Rulebook) -> ReportData:
         sweeps=[_swept(sweep, gate) for sweep in findings.sweeps],
         splits=figures.splits(by_k[0]) if by_k else [],
         candidates=CandidateData(figures).of(by_k[0]) if by_k else {},
-        sample_notes=list(dict.fromkeys([*notes, *assessment.notes])),
+        sample_notes=[worded(note) for note in dict.fromkeys([*notes, *assessment.notes])],
         transactions=ledger_account(findings.prepared, findings.profile, gate),
         rows_read=cleaning.reading.rows,
         sampled=len(findings.sample),

@@ -1,6 +1,7 @@
 """What the profile step finds, having passed the gate. Lists run over `Profile.segments`."""
 
 import math
+import re
 from datetime import date
 from typing import Annotated
 
@@ -147,6 +148,10 @@ class Noun(Record):
 
     def counted(self, count: int) -> str:
         return f"{count:,} {self.one if count == 1 else self.many}"
+
+    def for_rows(self, text: str) -> str:
+        """For the sentences of steps that do not know the noun. They must quote no text of the user's."""
+        return re.sub(r"\brows\b", lambda _: self.many, text)
 
 
 class Profile(Record):

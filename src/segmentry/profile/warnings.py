@@ -85,7 +85,7 @@ def _about_withheld(profile: Profile, gate: Gate) -> Iterator[str]:
 def _about_segments(profile: Profile, values: pd.DataFrame, segment: Array, fit: Fit) -> Iterator[str]:
     many = profile.noun.many
     if fit.better_method:
-        yield fit.better_method
+        yield profile.noun.for_rows(fit.better_method)
     first, *others = profile.features
     if others and first.separation > LEADS * others[0].separation and len(profile.segments) > 1:
         column = values[first.name]

@@ -41,8 +41,7 @@ def outcome_sentences(report: ReportData, segment: SegmentProfile) -> list[str]:
                 f"{capitalised(outcome.label)}: {outcome.value_text(found)}"
                 f"{interval and f' ({interval})'}"
                 + ("." if outcome.overall is None else f", against {outcome.text(outcome.overall)} overall.")
-                + f" {number(found.at_stake)} of {outcome.amount} is at stake."
-                * bool(found.at_stake)
+                + f" {number(found.at_stake)} of {outcome.amount} is at stake." * bool(found.at_stake)
             )
     return sentences
 

@@ -14,12 +14,13 @@ from segmentry.slides.charts import Series, add_bars, drop_scale
 from segmentry.slides.deck import BODY, Deck
 from segmentry.slides.grids import Grid, Heading
 from segmentry.slides.outcomes import outcome_line, outcome_sentences, shown_outcomes
-from segmentry.slides.text import AXIS_LETTERS, Paragraph, add_text, capitalised, clipped, titled
+from segmentry.slides.text import Paragraph, add_text, capitalised, clipped, titled
 
 MOST_COLUMNS = 6  # of segments on one slide
 MOST_FEATURES = 8
 DIFFERENCES = 7  # bars on a segment's slide
 NOTE_HEIGHT = 16
+BAR_LETTERS = 90  # three lines, with the figures
 TITLE_LETTERS = 110  # two lines
 
 
@@ -88,7 +89,7 @@ def one_each(deck: Deck, report: ReportData) -> None:
 
 
 def _bar_label(line: Line, place: int) -> str:
-    heading = clipped(capitalised(line.heading), AXIS_LETTERS)
+    heading = clipped(capitalised(line.heading), BAR_LETTERS)
     return f"{heading}{',' if ': ' in heading else ':'} {line.cells[place].text} (all {line.cells[-1].text})"
 
 

@@ -17,7 +17,9 @@ def foreign_headers(headers: Collection[str]) -> set[str]:
     leans = {header: _lean(header) for header in headers}
     foreign, english = (sum(side * lean > 0 for lean in leans.values()) for side in (1, -1))
     of_table = foreign > max(english, 1) and foreign >= FOREIGN_SHARE * len(leans)
-    return {header for header, lean in leans.items() if _OTHER_SCRIPT.search(header) or (of_table and lean >= 0)}
+    return {
+        header for header, lean in leans.items() if _OTHER_SCRIPT.search(header) or (of_table and lean >= 0)
+    }
 
 
 def _lean(header: str) -> int:

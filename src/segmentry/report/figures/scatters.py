@@ -110,11 +110,11 @@ def _mark_centres(axes: Axes, centres: dict[int, tuple[float, float]], colours: 
     to_points = axes.transData + Affine2D().scale(72 / axes.figure.dpi)
     places = to_points.inverted().transform(_apart(to_points.transform(list(centres.values()))))
     unscaled: dict[str, Any] = {"scalex": False, "scaley": False, "clip_on": False}
-    for (number, centre), place in zip(centres.items(), places, strict=True):
+    for (number, centre), (x, y) in zip(centres.items(), places, strict=True):
         shade = colours[number]
-        axes.plot(*np.transpose([centre, place]), ".-", color=INK, linewidth=0.8, zorder=2.5, **unscaled)
-        axes.plot(*place, "o", color=shade, ms=CIRCLE - 2, mec="white", mew=1.8, zorder=3, **unscaled)
-        axes.text(*place, str(number), ha="center", va="center_baseline", color=text_on(shade), weight="bold")
+        axes.plot(*np.transpose([centre, (x, y)]), ".-", color=INK, linewidth=0.8, zorder=2.5, **unscaled)
+        axes.plot(x, y, "o", color=shade, ms=CIRCLE - 2, mec="white", mew=1.8, zorder=3, **unscaled)
+        axes.text(x, y, str(number), ha="center", va="center_baseline", color=text_on(shade), weight="bold")
 
 
 def _apart(wanted: Array) -> Array:
