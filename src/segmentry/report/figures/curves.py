@@ -90,7 +90,7 @@ def index_curves(report: ReportData) -> Chart | None:
         axes.set(xlabel="number of segments, k", ylabel=index.name.removesuffix(" index"))
         # seaborn makes every tick that it finds, so there are none until it has drawn.
         axes.set(xticks=[], yticks=[])
-        axes.axvspan(report.k - 0.3, report.k + 0.3, color=LINE, linewidth=0)
+        axes.axvspan(report.k_before_edits - 0.3, report.k_before_edits + 0.3, color=LINE, linewidth=0)
         for line, sweep in enumerate(sweeps):
             shade, marker, dashes = _LINES[line % len(_LINES)]
             if values := _series(sweep, index):
