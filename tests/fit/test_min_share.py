@@ -86,6 +86,16 @@ def test_it_is_refused_where_it_has_no_meaning(fit, words):
         load_study({"fit": fit | {"min_share": 0.2}})
 
 
+@pytest.mark.parametrize("edit", [{}, {"split": {1: 2}}])
+def test_it_holds_on_all_rows_of_a_sampled_table(monkeypatch, edit):
+    monkeypatch.setattr("segmentry.clean.sample.SAMPLE_ROWS", 200)
+    table = lopsided(0, (1500, 900, 480, 120))
+    # So near to equal shares that the sample leaves no room to spare.
+    fit = {"k": 2, "min_share": 0.25} if edit else {"k": 4, "min_share": 0.245}
+    settings = {"fit": {"method": "kmeans"} | fit, "edit": edit, "sweep": {"k_max": 4, "methods": []}}
+    assert shares(segment(table, settings).model, table).min() >= fit["min_share"]
+
+
 def test_equal_rows_can_forbid_it():
     table = pd.DataFrame({"visits": [1.5] * 80 + list(range(20)), "basket": [2.5] * 80 + list(range(20))})
     with pytest.raises(SegmentryError, match="equal rows"):

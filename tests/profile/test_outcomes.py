@@ -12,6 +12,7 @@ from segmentry.common.errors import SegmentryError
 from segmentry.profile import inference
 from segmentry.profile.inference import Group
 from segmentry.profile.outcome_levels import yes_levels
+from segmentry.profile.outcomes import Outcome
 from segmentry.profile.totals import Totals
 
 SIZES = [300, 200, 100]  # so the planted groups become segments 1, 2 and 3
@@ -177,6 +178,8 @@ def test_the_files_and_the_first_screen_have_them(result, tmp_path):
     assert "gender=Female" in sheets["Described"]
     assert json.loads((tmp_path / "summary.json").read_text())["outcomes"] == result.summary["outcomes"]
     report = ReportData.load(tmp_path / "report.json")
+    highs = [rule.coverage_range[1] if rule.coverage_range else np.nan for rule in report.rules_of_thumb]
+    assert sheets["Rules"]["coverage, high"].tolist() == pytest.approx(highs, nan_ok=True)
     assert "No segment differs from the rest in luck" in prose.overview(report)
     assert tables.outcomes(report)[0].value.tolist() == figures(result, "later", "value")
 
@@ -249,6 +252,26 @@ def test_an_outcome_may_be_absent_or_blank_for_some_drops(frame, result):
         assert later.summary["tracking"]["decision"] == "keep"
         assert all(f"outcome '{name}'" in warnings for name in ("luck", "Churn", "later"))
     pd.testing.assert_frame_equal(run(frame, model, outcomes=listed).outcomes, result.outcomes)
+
+
+def test_a_misspelt_outcome_stops_a_later_drop_too(frame, result):
+    with pytest.raises(SegmentryError, match="no column 'lukc'"):
+        run(frame, result.model, outcomes=["later", "luck", "=stage", "lukc"])
+
+
+@pytest.mark.parametrize(
+    ("outcome", "amounts", "words"),
+    [
+        ("Gekündigt", ["wine_spend"], "6,000 of wine spend is at stake"),
+        ("Response", ["wine_spend", "meat_spend"], "those with this outcome hold 6,000 of wine spend alone"),
+        ("not_churned", ["wine_spend", "total_spend"], "those with this outcome hold 3,000 of total spend"),
+    ],
+)
+def test_money_is_at_stake_only_in_a_loss_and_one_line_is_not_all_of_it(outcome, amounts, words):
+    money = {name: np.tile(np.linspace(90.5, 109.5, 60), 10) / place for place, name in enumerate(amounts, 1)}
+    frame = table(**money, **{outcome: planted(60, 100, 20)}).rename(columns={"monthly_fee": "size"})
+    told = Outcome(**found(run(frame, features=["visits", "size"], outcomes=[outcome]), outcome))
+    assert told.stake_text(told.estimates[0]) == words
 
 
 def test_an_outcome_that_is_a_feature_is_not_tested():

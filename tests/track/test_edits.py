@@ -9,8 +9,10 @@ import pytest
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 from studyfolder import StudyFolder
+from typer.testing import CliRunner
 
 from segmentry import SegmentryError, load_model, segment
+from segmentry.cli.commands import app
 from segmentry.export.sql import model_sql
 
 SETTINGS = {"sweep": {"k_max": 5, "methods": []}, "fit": {"method": "kmeans", "k": 4}}
@@ -67,6 +69,14 @@ def test_a_first_fit_is_edited_and_judged_as_it_is_shown(edited):
         "",
         "Split from 1",
     ]
+
+
+def test_score_follows_the_edits(edited, tmp_path):
+    edited.model.save(tmp_path / "model.json")
+    shoppers(1).to_csv(tmp_path / "new.csv", index=False)
+    arguments = ["score", tmp_path / "model.json", tmp_path / "new.csv", "--out", tmp_path / "scored.csv"]
+    assert CliRunner().invoke(app, list(map(str, arguments))).exit_code == 0
+    assert pd.read_csv(tmp_path / "scored.csv")["segment"].tolist() == planted(numbers=(1, 2, 3, 2), part=5)
 
 
 def test_natural_groups_stay_natural_when_merged_around_another():
@@ -135,8 +145,8 @@ def test_edits_are_added_stacked_kept_and_undone(tmp_path):
 
     study.put("2025-01", january)
     assert run("2025-01", january, split={2: 2}).count(5) > 0
-    assert run("2025-01", january, split={1: 2}) == planted(part=6)  # 5 is retired
-    both = {"split": {1: 2}, "merge": [[4, 6]]}
+    assert run("2025-01", january, split={1: 2}) == planted(part=5)  # as it would be from scratch
+    both = {"split": {1: 2}, "merge": [[4, 5]]}
     assert run("2025-01", january, **both) == planted(part=4)
     study.run(**SETTINGS, edit=both)
     assert not study.computed
@@ -146,13 +156,37 @@ def test_edits_are_added_stacked_kept_and_undone(tmp_path):
     assert study.summary("2025-02")["tracking"]["decision"] == "keep"
     assert not changes(study.summary("2025-02"))
     report = json.loads((study.version("2025-02") / "report.json").read_bytes())
-    assert "segment 1 was split into 1 and 6; segments 4 and 6 were merged into 4" in report["methods"]
+    assert "segment 1 was split into 1 and 5; segments 4 and 5 were merged into 4" in report["methods"]
+    assert "from scratch" not in report["methods"]
+    afresh = StudyFolder(tmp_path / "afresh")
+    afresh.put("2025-01", january)
+    afresh.put("2025-02", february)
+    afresh.run(**SETTINGS, edit=both)
+    assert afresh.segments("2025-02").equals(study.segments("2025-02"))
 
     assert run("2025-02", february, merge=[[2, 3]]) == planted(numbers=(1, 2, 2, 4))
     tracking = study.summary("2025-02")["tracking"]
     assert changes(study.summary("2025-02")) == [("merged", [2, 3], [2])]
     assert (tracking["migration"]["model_changed"], tracking["migration"]["customer_changed"]) == (100, 0)
     assert run("2025-02", february) == planted()
+
+
+def test_edits_that_rest_on_history_have_it_in_their_key_and_say_so(tmp_path):
+    study, afresh = StudyFolder(tmp_path / "study"), StudyFolder(tmp_path / "afresh")
+    for folder in (study, afresh):
+        folder.put("2025-01", shoppers(0))
+    study.run(**SETTINGS, edit={"split": {2: 2}})
+    [seen] = study.history.current
+    for folder in (study, afresh):
+        folder.run(**SETTINGS, edit={"split": {1: 2, 2: 2}})
+    assert [folder.segments("2025-01")[0] for folder in (study, afresh)] == [6, 5]
+    [own], [other] = study.history.current, afresh.history.current
+    assert own.version != other.version
+    assert (own.editing.seen, other.editing.seen) == (seen.reference, None)
+    told = ["from scratch" in (f.version("2025-01") / "report.json").read_text() for f in (study, afresh)]
+    assert told == [True, False]
+    study.run(**SETTINGS, edit={"split": {2: 2}})
+    assert study.history.current == [seen]
 
 
 def test_an_edit_is_made_on_the_segments_that_were_seen(tmp_path, monkeypatch):

@@ -39,6 +39,9 @@ rule fit:
     """The choice of k, the verdict, and a candidate model."""
     input:
         prepared=JOBS.input("prepared"),
+        customers=JOBS.input("customers"),
+        rows=JOBS.input("rows"),
+        reading=JOBS.input("reading"),
         sample=JOBS.input("sample"),
         cleaning=JOBS.input("cleaning"),
         recipe=JOBS.input("recipe"),
@@ -66,6 +69,9 @@ rule track:
     """Keep or refit. Only a drop with a parent or a pin has this step."""
     input:
         prepared=JOBS.input("prepared"),
+        customers=JOBS.input("customers"),
+        rows=JOBS.input("rows"),
+        reading=JOBS.input("reading"),
         sample=JOBS.input("sample"),
         cleaning=JOBS.input("cleaning"),
         sweep=JOBS.input("sweep"),

@@ -1,18 +1,18 @@
 """The table that the prepare step made, as the later steps read it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 
 from segmentry.clean.cleaning import Cleaning
 from segmentry.clean.hashing import hash_rows
-from segmentry.clean.parts import read_part
+from segmentry.clean.parts import Parts, read_part
 from segmentry.common.arrays import Array
 from segmentry.common.spool import Spool
 from segmentry.ingest.reading import Reading
 from segmentry.prepare import records
-from segmentry.prepare.records import Preparation
+from segmentry.prepare.records import Preparation, Prepared
 
 _MEANINGS = {
     records.RECENCY: "Days from the last purchase to the ledger's last date.",
@@ -34,6 +34,17 @@ class PreparedRows:
 
     def hashes(self) -> Iterator[Array]:
         return map(hash_rows, self.batches())
+
+
+def table_of(
+    rows: list[Spool],
+    reading: list[Reading],
+    prepared: Prepared,
+    customers: Spool,
+    hashes: Sequence[Spool] = (),
+) -> Parts | PreparedRows:
+    """The rows that are segmented."""
+    return PreparedRows(customers, prepared.reading) if prepared.reading else Parts(rows, list(hashes), reading)
 
 
 def explained(cleaning: Cleaning, preparation: Preparation) -> Cleaning:

@@ -2,13 +2,14 @@
 
 from segmentry import __version__
 from segmentry.clean.repairs import DEFAULT_THRESHOLDS
-from segmentry.common.wording import counted, listed
+from segmentry.common.wording import capital, counted, listed
 from segmentry.config.methods import METHODS
 from segmentry.config.study import Study
 from segmentry.export.findings import Findings
 from segmentry.model.edits import account_of
 from segmentry.model.model import Model
 from segmentry.profile.disclosed import AVERAGED_CENTRES
+from segmentry.profile.portraits import Noun
 from segmentry.scale.recipe import Recipe
 
 _SCALES = {
@@ -34,8 +35,7 @@ def methods_paragraph(findings: Findings) -> str:
     )
     kept = findings.tracking is not None and findings.tracking.decision == "keep"
     carried = findings.tracking is not None and not kept and findings.tracking.refit.carried
-    stability, fitted_k = assessment.stability, len(model.without_edits().segments)
-    edited = account_of(model.edits, fitted_k)
+    fitted_k = len(model.without_edits().segments)
     return " ".join(
         [
             f"We segmented {profile.noun.counted(profile.assigned)}"
@@ -43,7 +43,7 @@ def methods_paragraph(findings: Findings) -> str:
             f"on {counted(len(recipe.features), 'feature')} with Segmentry {__version__}.",
             *_roll_up(model),
             *([f"They were weighted by {profile.case_weight}."] if profile.case_weight else []),
-            *_preparation(study, recipe),
+            *_preparation(study, recipe, profile.noun),
             f"The model is {method} (seed {study.seed}),",
             f"fitted to the earlier drop {model.fitted_on} and evaluated "
             f"on {profile.noun.counted(profile.fitted)} of this one."
@@ -53,18 +53,32 @@ def methods_paragraph(findings: Findings) -> str:
             f"The number of segments, {fitted_k}, "
             f"{'follows from its density settings' if model.params else how}.",
             *_size_limit(study, profile.noun.many),
-            *[f"{edited} The figures that follow are those of the {len(model.segments)} edited segments."]
-            * bool(edited),
+            *_edits(model, fitted_k),
             *(
                 [f"The mean silhouette is {assessment.silhouette:.3f}."]
                 if assessment.silhouette is not None
                 else []
             ),
-            "The segments' mean bootstrap Jaccard indices run from "
-            f"{min(stability):.2f} to {max(stability):.2f}.",
+            _stability(assessment.stability),
             assessment.verdict_reason,
         ]
     )
+
+
+def _edits(model: Model, fitted_k: int) -> list[str]:
+    sentences = [account] if (account := account_of(model.edits, fitted_k)) else []
+    if why := model.edits_history:
+        sentences.append(f"The edits rest on this study's history, so a run from scratch may differ: {why}.")
+    if account:
+        sentences.append(f"The figures that follow are those of the {len(model.segments)} edited segments.")
+    return sentences
+
+
+def _stability(jaccards: list[float]) -> str:
+    low, high = f"{min(jaccards):.2f}", f"{max(jaccards):.2f}"
+    if low == high:
+        return f"Each segment's mean bootstrap Jaccard index is {low}."
+    return f"The segments' mean bootstrap Jaccard indices run from {low} to {high}."
 
 
 def _size_limit(study: Study, rows: str) -> list[str]:
@@ -81,11 +95,11 @@ def _roll_up(model: Model) -> list[str]:
     return [f"Each has a purchase among the order lines of {span.first} to {span.last}."]
 
 
-def _preparation(study: Study, recipe: Recipe) -> list[str]:
+def _preparation(study: Study, recipe: Recipe, noun: Noun) -> list[str]:
     clean, outliers = study.clean, study.clean.outliers
     fill = "zero" if clean.fill == "zero" else f"the {clean.fill}"
     sentences = [
-        "Rows with a blank were left out of the fit."
+        f"{capital(noun.many)} with a blank were left out of the fit."
         if clean.blanks == "drop"
         else f"Any blank number was filled with {fill}."
     ]
@@ -101,7 +115,7 @@ def _preparation(study: Study, recipe: Recipe) -> list[str]:
         }[outliers.method]
         where = f" in any of {counted(len(outliers.columns), 'column')}" if outliers.columns else ""
         side = "" if outliers.side == "both" else f" on the {outliers.side} side"
-        fate = "left its row out of the fit" if outliers.action == "drop" else "was moved to that bound"
+        fate = f"left its {noun.one} out of the fit" if outliers.action == "drop" else "was moved to that bound"
         sentences.append(f"A value {bounds}{side}{where} {fate}.")
     tamed = sum(axis.tail is not None for axis in recipe.numbers.values())
     steps = [f"a logarithm compressed the tail of {counted(tamed, 'skewed feature')}"] * bool(tamed)
@@ -114,7 +128,4 @@ def _preparation(study: Study, recipe: Recipe) -> list[str]:
         steps.append(
             f"the result was reduced to {counted(len(recipe.projection.variance), 'principal component')}"
         )
-    text = listed(steps)
-    return (
-        [*sentences, f"{text[0].upper()}{text[1:]}."] if recipe.numbers else [f"{text[0].upper()}{text[1:]}."]
-    )
+    return [*sentences * bool(recipe.numbers), f"{capital(listed(steps))}."]

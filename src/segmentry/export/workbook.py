@@ -16,8 +16,9 @@ from segmentry.profile.outcomes import Outcome
 ASSIGNMENT_ROWS = 50_000
 OUTCOME_HEADINGS = [
     *("outcome", "segment", "name", "value", "low", "high", "lift"),
-    *("against the rest", "differs from", "at stake", "amount", "counted as yes"),
+    *("against the rest", "differs from", "sum with a yes", "amount", "counted as yes", "range"),
 ]
+RANGE_HEADINGS = ["precision, low", "precision, high", "coverage, low", "coverage, high"]
 
 
 class _Rate(float):
@@ -85,12 +86,15 @@ def write_workbook(path: Path, report: ReportData, assignments: pa.Table | None)
                 add_sheet(title, list(means), lines, "   " + "#" * (means.shape[1] - 3))
         add_sheet(
             "Rules",
-            ["segment", "name", "rule", "precision", "coverage"],
+            ["segment", "name", "rule", "precision", "coverage", *RANGE_HEADINGS],
             [
-                [r.segment, names[r.segment], " and ".join(r.conditions), r.precision, r.coverage]
+                [
+                    *(r.segment, names[r.segment], " and ".join(r.conditions), r.precision, r.coverage),
+                    *(end for ends in (r.precision_range, r.coverage_range) for end in ends or (None, None)),
+                ]
                 for r in report.rules_of_thumb
             ],
-            "   %%",
+            "   %%%%%%",
         )
         if assignments is not None:
             add_sheet(
@@ -108,6 +112,7 @@ def _outcomes(outcomes: list[Outcome], names: dict[int, str]) -> Iterator[Sequen
                 *(_Rate(figure) if outcome.is_rate and figure is not None else figure for figure in figures),
                 *(found.lift, found.stands, ", ".join(map(str, found.differs_from))),
                 *(found.at_stake, outcome.amount, outcome.level),
+                found.within and outcome.value_text(found),
             ]
 
 
@@ -121,6 +126,7 @@ def _about(report: ReportData, has_assignments: bool) -> list[Sequence[object]]:
         *([("data", "Simulated")] if report.simulated else []),
         *([("weights", weighted_note(name))] if (name := report.profile.case_weight) else []),
         ("method", report.method),
+        *([("edits", report.edits)] if report.edits else []),
         ("verdict", f"{report.verdict}: {report.verdict_reason}"),
         *(
             ("outcome", f"{found.headline}. {found.finding}")

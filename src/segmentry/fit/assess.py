@@ -97,7 +97,7 @@ def _verdict(
         return "natural", "The segments follow groups that gaps in the data separate."
     start = f"Gaps separate only {apart} of the {len(pairs)} pairs of" if apart else "No gaps separate the"
     if not stable:
-        return "arbitrary", f"{start} segments, and resampling the rows moves the cuts."
+        return "arbitrary", f"{start} segments, and resampling moves the cuts."
     if not structured:
         return "arbitrary", f"{start} segments, and unrelated columns could be cut about as well."
-    return "reproducible", f"{start} segments, but resampling the rows gives much the same cuts."
+    return "reproducible", f"{start} segments, but resampling gives much the same cuts."

@@ -78,6 +78,7 @@ class Model(Record):
     far: list[float]  # per fitted cluster, the remoteness past which a row is flagged
     reference: Reference
     edits: list[Edit] = []  # in the order in which they were made
+    edits_history: str = ""  # why a run from scratch might make them otherwise
     fitted_segments: list[Segment] = []  # the numbers and colours before any edits
     preparation: Preparation | None = None
     joined: dict[str, Path] = Field({}, exclude=True)  # where the preparation's joined tables are now
@@ -118,7 +119,9 @@ class Model(Record):
         edited = {number for edit in self.edits for number in edit.made}
         untouched = {segment.id: segment for segment in self.segments if segment.id not in edited}
         segments = [untouched.get(segment.id, segment) for segment in self.fitted_segments]
-        return self.replace(assigner=unedited(self.assigner), segments=segments, edits=[], fitted_segments=[])
+        return self.replace(
+            assigner=unedited(self.assigner), segments=segments, edits=[], edits_history="", fitted_segments=[]
+        )
 
     def predict(
         self,

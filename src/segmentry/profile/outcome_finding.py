@@ -20,7 +20,7 @@ from segmentry.profile.inference import (
     rate_interval,
     rate_p_value,
 )
-from segmentry.profile.outcome_levels import yes_levels
+from segmentry.profile.outcome_levels import is_loss, yes_levels
 from segmentry.profile.outcome_rates import Measured, measure_level, measure_number, money_at_stake
 from segmentry.profile.outcome_words import worded
 from segmentry.profile.outcomes import Estimate, Outcome
@@ -42,7 +42,7 @@ class _Draft(NamedTuple):
 def find_outcomes(
     profile: Profile, rows: Segmented, cleaning: Cleaning, study: Study, gate: Gate
 ) -> list[Outcome]:
-    amount = _amount_at_stake(profile, study)
+    amount = _amount_at_stake(profile, cleaning, study)
     drafts = [
         draft
         for name in cleaning.outcomes
@@ -58,13 +58,21 @@ def find_outcomes(
     return _with_leaders(outcomes, study.columns.outcomes)
 
 
-def _amount_at_stake(profile: Profile, study: Study) -> ColumnProfile | None:
-    """The first that is set. Else a recurring one if there is any, and never the customer's own income."""
-    names = profile.amount_columns
-    if study.profile.amounts is None:
-        names = [name for name in names if not vocabulary.named(name, vocabulary.EARNINGS)]
-        names.sort(key=lambda name: not vocabulary.named(name, vocabulary.RECURRING))
-    return next((column for column in map(profile.column, names) if column.number), None)
+def _amount_at_stake(profile: Profile, cleaning: Cleaning, study: Study) -> ColumnProfile | None:
+    """The first that is set. Else a recurring one, a total or the largest; never an income or an outcome."""
+    amounts = [column for column in map(profile.column, profile.amount_columns) if column.number]
+    if study.profile.amounts is not None:
+        return next(iter(amounts), None)
+    amounts = [
+        c
+        for c in amounts
+        if c.name not in cleaning.outcomes and not vocabulary.named(c.name, vocabulary.EARNINGS)
+    ]
+    for topic in (vocabulary.RECURRING, vocabulary.WHOLE):
+        amounts = [column for column in amounts if vocabulary.named(column.name, topic)] or amounts
+    if len(amounts) > 1:  # one product line of several must not pass for all the money
+        return amounts[0].replace(label=f"{amounts[0].label} alone")
+    return next(iter(amounts), None)
 
 
 def _drafts(
@@ -91,6 +99,7 @@ def _drafts(
             label=label if yes.is_plain else f"{label} “{yes.level}”",
             level=yes.level,
             amount=amount.label if amount and stakes else None,
+            is_loss=is_loss(name, yes.level),
         )
         yield _Draft(own, measured, stakes, column.is_feature)
 

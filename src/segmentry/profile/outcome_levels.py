@@ -21,6 +21,12 @@ def is_unknown(level: str) -> bool:
     return level == BLANK or (level != OTHER and is_no_answer(level))
 
 
+def is_loss(column: str, level: str) -> bool:
+    """Whether a row with this level is a customer who is lost."""
+    told = column if says_yes(level) else level
+    return names.named(told, names.LOSS) and not names.named(told, names.NEGATION)
+
+
 def yes_levels(column: str, levels: list[str], chosen: str) -> list[Yes]:
     """One for a yes/no outcome, and else one per level. `levels` are those shown, the commonest first.
 

@@ -37,7 +37,8 @@ class Outcome(Record):
     level: str | None = None  # the one that counts as yes
     overall: float | None
     estimates: list[Estimate]  # one for each of `Profile.segments`
-    amount: str | None = None  # the label of the amount that is at stake
+    amount: str | None = None  # the label of the one that is summed: "wine spend alone" where it has peers
+    is_loss: bool = False  # a yes loses that money, as churn does
     differs: bool = False  # some segments do, by more than chance
     leads: bool = True  # it is among the few that go on cards and slides
     headline: str = ""  # a title, with no full stop: "Churn runs from 4.1% to 61% across the segments"
@@ -60,6 +61,17 @@ class Outcome(Record):
 
     def interval_text(self, estimate: Estimate) -> str:
         return "" if estimate.low is None else " to ".join(self.end_texts(estimate))
+
+    @property
+    def stake_heading(self) -> str:
+        return "At stake" if self.is_loss else "Amount"
+
+    def stake_text(self, estimate: Estimate) -> str:
+        """Money is at stake only where a yes is known to lose it."""
+        if not estimate.at_stake:
+            return ""
+        money = f"{number(estimate.at_stake)} of {self.amount}"
+        return f"{money} is at stake" if self.is_loss else f"those with this outcome hold {money}"
 
     def lift_text(self, estimate: Estimate) -> str:
         return "" if (lift := estimate.lift) is None else f"{lift:.{1 if lift >= 0.95 else 2}f}×"

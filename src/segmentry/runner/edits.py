@@ -1,18 +1,19 @@
-"""What the fit needs to know of a study's history to make its edits: `Editing`, in track/published.py."""
-
-from typing import Any
+"""What a version's edits take from the study's history."""
 
 from segmentry.config.load import load_study
-from segmentry.versions.history import History
-from segmentry.versions.manifest import Manifest
+from segmentry.config.study import Study
+from segmentry.versions.manifest import EditBasis, Manifest
 
 
-def editing_facts(history: History, seen: Manifest | None, wanted: Manifest, is_newest: bool) -> dict[str, Any]:
-    return {
-        "same_rows": bool(seen and _source(seen) == _source(wanted)),
-        "first_free": max((version.next_id for version in history.versions), default=0),
-        "strict": is_newest,
-    }
+def edit_basis(study: Study, seen: Manifest | None, wanted: Manifest, is_newest: bool) -> EditBasis | None:
+    if not study.edit:
+        return None
+    return EditBasis(
+        seen=seen and seen.reference,
+        same_rows=bool(seen and _source(seen) == _source(wanted)),
+        strict=is_newest,
+        splits=list(study.edit.split),
+    )
 
 
 def _source(version: Manifest) -> tuple[object, ...]:

@@ -12,12 +12,12 @@ from segmentry.common.home import REPORT_NOTEBOOK
 from segmentry.config.load import load_study
 from segmentry.config.study import Study
 from segmentry.runner.build import Build, Job, Outside, plan_build, source_of
-from segmentry.runner.edits import editing_facts
+from segmentry.runner.edits import edit_basis
 from segmentry.runner.keys import HashCache, chain_code, library_versions
 from segmentry.runner.ledgers import Remembered, Survey, is_ledger
 from segmentry.runner.slots import Slot, Slots
 from segmentry.versions.history import History, Setback
-from segmentry.versions.manifest import Input, Manifest, Reference
+from segmentry.versions.manifest import EditBasis, Input, Manifest, Reference
 
 
 class Wanted(NamedTuple):
@@ -148,14 +148,19 @@ class _Planner:
         # A paper's figures are those of one file, and say nothing about later drops.
         compared = study.published and (not study.download or study.download.sha256 == slot.inputs[0].sha256)
         paper = self._file(Path(study.published or ""), "published") if compared else None
-        # Not the inputs' sizes: that of a snapshot changes with the order of its rows.
-        keyed = manifest.model_dump(mode="json", exclude={"inputs": {"__all__": {"bytes"}}})
-        manifest = manifest.replace(version=key_of(keyed, paper and paper.identity))
-        if published := history.find(manifest.reference):
-            return Wanted(published)
-        build = self._build(
-            slot, manifest, study, {"notebook": notebook, "paper": paper}, is_newest=not following
-        )
+
+        def keyed(editing: EditBasis | None) -> Manifest:
+            own = manifest.replace(editing=editing)
+            # Not the inputs' sizes: that of a snapshot changes with the order of its rows.
+            fields = own.model_dump(mode="json", exclude={"inputs": {"__all__": {"bytes"}}})
+            return own.replace(version=key_of(fields, paper and paper.identity))
+
+        # Edits that were made once stand, whichever version has been shown since.
+        for editing in (version.editing for version in reversed(same)):
+            if published := history.find(keyed(editing).reference):
+                return Wanted(published)
+        manifest = keyed(edit_basis(study, shown, manifest, is_newest=not following))
+        build = self._build(slot, manifest, study, {"notebook": notebook, "paper": paper})
         return Wanted(build.manifest, build, shown)
 
     def _settings(self, slot: Slot) -> Study:
@@ -184,9 +189,7 @@ class _Planner:
         known = self.history.find(parent) if parent else None
         return like.reference if like else None, 0 if known and known.next_id >= highest else highest
 
-    def _build(
-        self, slot: Slot, manifest: Manifest, study: Study, files: dict[str, Outside | None], is_newest: bool
-    ) -> Build:
+    def _build(self, slot: Slot, manifest: Manifest, study: Study, files: dict[str, Outside | None]) -> Build:
         parent, pinned = self._folder(manifest.parent), self._folder(manifest.pinned)
         if manifest.parent and not parent:
             raise SegmentryError(
@@ -205,7 +208,7 @@ class _Planner:
             "previous_version": parent,
             "baseline": None if seen or slot.is_among(self.plan.study.track.accept) else parent,
             "numbered_like": like,
-            "seen": self._folder(slot.shown.reference) if study.edit and slot.shown else None,
+            "seen": self._folder(manifest.editing.seen if manifest.editing else None),
             **files,
         }
         facts = {
@@ -216,7 +219,7 @@ class _Planner:
             "rows_were": None if source else self._rows_were(slot),
             "parent": source and source.model_dump(),
             "first_free": manifest.first_free,
-            "editing": editing_facts(self.history, slot.shown, manifest, is_newest) if study.edit else None,
+            "editing": manifest.editing and manifest.editing.model_dump(exclude={"seen"}),
             "title": study.title or self.plan.name,
             "identity": {
                 **manifest.model_dump(include={"study", "drop", "version"}),

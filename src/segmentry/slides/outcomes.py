@@ -41,7 +41,7 @@ def outcome_sentences(report: ReportData, segment: SegmentProfile) -> list[str]:
                 f"{capitalised(outcome.label)}: {outcome.value_text(found)}"
                 f"{interval and f' ({interval})'}"
                 + ("." if outcome.overall is None else f", against {outcome.text(outcome.overall)} overall.")
-                + f" {number(found.at_stake)} of {outcome.amount} is at stake." * bool(found.at_stake)
+                + f" {capitalised(outcome.stake_text(found))}." * bool(found.at_stake)
             )
     return sentences
 
@@ -91,7 +91,7 @@ def _figures(outcome: Outcome, found: list[Estimate]) -> Grid:
         "Share" if outcome.is_rate else "Mean": outcome.value_text,
         "Interval": outcome.interval_text,
         "Lift": outcome.lift_text,
-        **({"At stake": lambda estimate: number(estimate.at_stake)} if outcome.amount else {}),
+        **({outcome.stake_heading: lambda estimate: number(estimate.at_stake)} if outcome.amount else {}),
     }
     lines = [Line(str(e.segment or "None"), [words(text(e)) for text in columns.values()]) for e in found]
     headings = [Heading(text, wide=text == "Interval") for text in ["Segment", *columns]]

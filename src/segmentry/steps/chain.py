@@ -53,6 +53,7 @@ _SOURCE = ("rows", "reading", "reduced", "joined", "previous")
 _PREPARING = ("prepare", "read", "columns.id", "columns.ignore", "columns.types", "report.min_rows")
 # A step that takes `prepared` gets its settings with a ledger's defaults, whether or not its function takes it.
 _PREPARED = ("prepared", "customers")
+_DROP = ("rows", "reading", *_PREPARED, "sample", "cleaning")
 _DATABASE_MB = 2000  # DuckDB's limit, and what it does not count
 _KERNELS_MB = 1200  # with Numba loaded
 
@@ -108,7 +109,7 @@ CHAIN = {
     ),
     "screen": Step(
         "steps.screen:screen",
-        takes=("rows", "reading", *_PREPARED, "sample", "cleaning", "baseline"),
+        takes=(*_DROP, "baseline"),
         makes=("screening",),
         given=("drop",),
         only_with="baseline",
@@ -132,7 +133,7 @@ CHAIN = {
     ),
     "fit": Step(
         "steps.fit:fit_candidate",
-        takes=("prepared", "sample", "cleaning", "recipe", "space", "sweep", *_EARLIER_MODELS, *_NUMBERING),
+        takes=(*_DROP, "recipe", "space", "sweep", *_EARLIER_MODELS, *_NUMBERING),
         makes=("model", "fit"),
         given=("drop", "first_free", "editing"),
         settings=(*_SHAPING, "edit", "report.min_rows"),
@@ -141,7 +142,7 @@ CHAIN = {
     ),
     "track": Step(
         "steps.track:keep_or_refit",
-        takes=("prepared", "sample", "cleaning", "sweep", "model", "fit", *_EARLIER_MODELS, *_NUMBERING),
+        takes=(*_DROP, "sweep", "model", "fit", *_EARLIER_MODELS, *_NUMBERING),
         makes=("model", "fit", "tracking"),
         given=("parent", "first_free", "editing"),
         settings=(*_SHAPING, "edit", "track.refit", "track.pin", "report.min_rows"),

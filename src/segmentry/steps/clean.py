@@ -3,8 +3,8 @@
 import pandas as pd
 
 from segmentry.clean.cleaning import Cleaning, clean
-from segmentry.clean.parts import Parts
-from segmentry.clean.prepared_rows import PreparedRows, explained
+from segmentry.clean.outcomes import absent_outcomes, require_outcomes
+from segmentry.clean.prepared_rows import explained, table_of
 from segmentry.common.spool import Spool
 from segmentry.config.study import Study
 from segmentry.ingest.reading import Reading
@@ -23,7 +23,13 @@ def clean_parts(
     pinned: Model | None,
     study: Study,
 ) -> tuple[pd.DataFrame, Cleaning]:
-    parts = PreparedRows(customers, prepared.reading) if prepared.reading else Parts(rows, hashes, reading)
+    parts = table_of(rows, reading, prepared, customers, hashes)
+    if previous:  # a drop may lack an outcome that the study has had
+        had = [
+            *previous.columns,
+            *absent_outcomes(previous.shaping["columns"].get("outcomes", []), previous.columns),
+        ]
+        require_outcomes(study.columns.outcomes, [*parts.reading.kinds, *had])
     lineage = lineage_of(study, previous, pinned)
     sample, cleaning = clean(parts, parts.reading, study, lineage.roles(study) if lineage else None)
     return sample, explained(cleaning, prepared.preparation) if prepared.preparation else cleaning

@@ -7,13 +7,15 @@ took and where their borders lay.
 from collections.abc import Sequence
 from itertools import count
 
+import numpy as np
+
 from segmentry.cluster.reshape import divided, merged
 from segmentry.common.errors import SegmentryError
 from segmentry.common.wording import listed
 from segmentry.config.study import MAX_K, Study
 from segmentry.model.edits import Edit, asked_for, mark_of
 from segmentry.model.model import Model, Segment
-from segmentry.track.parts import Former, NoParts, is_recut, parts_of
+from segmentry.track.parts import Former, NoParts, is_recut, is_same_fit, parts_of
 from segmentry.track.rows import Rows
 
 
@@ -28,21 +30,49 @@ def with_edits(
     return _Editor(fitted, rows, earlier, study, first_free).run(strict) if study.edit else fitted
 
 
+def history_behind(model: Model, fresh: Model, in_force: Model | None, rows: Rows, study: Study) -> str:
+    """Why the same drops and settings might give other segments or numbers from scratch, if they might."""
+
+    def splits(edited: Model) -> set[str]:
+        return {edit.setting for edit in edited.edits if edit.kind == "split"}
+
+    if in_force:
+        if splits(model) != splits(in_force):
+            return "the splits were changed after the first drop"
+        return in_force.edits_history
+    if not is_same_fit(model, fresh):
+        return "they were made on an earlier version's fit"
+    if not np.array_equal(model.without_edits().ids, fresh.ids):
+        return "the segments have an earlier version's numbers"
+    afresh = with_edits(fresh, rows, [], study, 0, strict=False)
+    made, would_be = (
+        {number: mark_of(own.edits, number) for number in own.ids.tolist()} for own in (model, afresh)
+    )
+    if made != would_be:
+        return "their order and their parts' numbers come from earlier versions"
+    then, now = (own.ids[own.assigner.assign(rows.counted.points).label] for own in (model, afresh))
+    return "" if np.array_equal(then, now) else "their parts started from those of an earlier version"
+
+
 class _Editor:
     def __init__(self, fitted: Model, rows: Rows, earlier: Sequence[Model], study: Study, first_free: int):
         self.fitted, self.rows, self.earlier, self.study = fitted, rows, earlier, study
         self.assigner, self.numbers = fitted.assigner, [segment.id for segment in fitted.segments]
-        self.free = count(max(first_free, *(model.next_id for model in (fitted, *earlier))))
         self.done: list[Edit] = []
         self.known: dict[str, Former] = {}
         for model in earlier:
             for place, edit in enumerate(model.edits):
                 self.known.setdefault(edit.setting, Former(model, place))
+        # A split that was tried and withdrawn leaves no mark on the numbers, so the settings alone repeat them.
+        self.asked = {edit.setting: edit for edit in asked_for(study.edit)}
+        taken = {segment.id for model in earlier for segment in model.without_edits().segments}
+        for setting in self.known.keys() & self.asked:
+            taken.update(self.known[setting].edit.segments, self.known[setting].edit.made)
+        self.free = (number for number in count(max(first_free, fitted.next_id)) if number not in taken)
 
     def run(self, strict: bool) -> Model:
-        asked = {edit.setting: edit for edit in asked_for(self.study.edit)}
-        old = [asked.pop(setting) for setting in self.known if setting in asked]
-        new = list(asked.values())
+        old = [self.asked[setting] for setting in self.known if setting in self.asked]
+        new = [edit for setting, edit in self.asked.items() if setting not in self.known]
         while old or new:
             edit = old.pop(0) if old else new.pop(self._next_of(new))
             try:
@@ -84,19 +114,19 @@ class _Editor:
         return edit.replace(made=left, lapsed=lapsed)
 
     def _check_was_there(self, number: int, former: Former | None) -> None:
-        asked = [edit.setting for edit in asked_for(self.study.edit)]
         for edit in self.done:
             if edit.kind == "merge" and number in edit.made:
                 raise SegmentryError(f"segment {number} is merged into {edit.made[0]}. Name that one instead.")
         for setting, maker in self.known.items():
-            if maker.edit.kind == "split" and number in maker.edit.made[1:] and setting not in asked:
+            if maker.edit.kind == "split" and number in maker.edit.made[1:] and setting not in self.asked:
                 raise SegmentryError(
                     f"segment {number} came from {setting}, which is no longer set. Restore that, "
                     f"or remove both."
                 )
         if not (former or any(number in model.ids for model in self.earlier[:1])):
             there = listed(sorted(self.numbers), MAX_K)
-            raise SegmentryError(f"there is no segment {number}. The segments are {there}.")
+            hint = "" if self.earlier else " A number from another results folder may rest on its history."
+            raise SegmentryError(f"there is no segment {number}. The segments are {there}.{hint}")
 
     def _split(self, edit: Edit, former: Former | None) -> Edit:
         [number], cluster = edit.segments, self.numbers.index(edit.segments[0])

@@ -70,7 +70,11 @@ def parts_of(
 ) -> CentreAssigner:
     """In the order that they had, or else from the largest. Each has enough rows, and `fit.min_share`."""
     everyone, space, least, min_share = rows.counted, rows.space, study.report.min_rows, study.fit.min_share
-    own = everyone.points[members := assigner.assign(everyone.points).label == cluster]
+
+    def among(points: Array) -> Array:
+        return np.equal(assigner.assign(points).label, cluster)
+
+    own = everyone.points[members := among(everyone.points)]
     held = float(everyone.weights[members].sum() / everyone.weights.sum())
     if len(own) < count * least:
         raise NoParts(
@@ -83,11 +87,11 @@ def parts_of(
         )
     distance = learn_distance(space, study.fit)
     points = space.cases.copies() if space.cases else space.points
-    points = points[assigner.assign(points).label == cluster]
+    points = points[among(points)]
     share = max((min_share or 0) / held, least / len(own)) if distance.is_euclidean else None
 
     def accepted(found: Assigner | None) -> CentreAssigner | None:
-        found = found and everyone.limited(found, min_share, members)
+        found = found and everyone.limited(found, min_share, among)
         enough = found and np.bincount(found.assign(own).label, minlength=count).min() >= least
         return found if enough and isinstance(found, CentreAssigner) else None
 

@@ -4,9 +4,7 @@ Tracking follows the fitted segments, so that a merge is not taken for a group t
 """
 
 import numpy as np
-import pandas as pd
 
-from segmentry.clean.cleaning import Cleaning
 from segmentry.common.arrays import Array
 from segmentry.common.records import Record
 from segmentry.config.study import Study
@@ -14,64 +12,67 @@ from segmentry.fit.judgement import Fit
 from segmentry.model.model import Model
 from segmentry.track.changes import Event, Tracking
 from segmentry.track.drift import in_old_units
-from segmentry.track.editing import with_edits
+from segmentry.track.editing import history_behind, with_edits
 from segmentry.track.inherited import personal_features, without_private_names
 from segmentry.track.numbering import numbers_like, renumbered
-from segmentry.track.rows import Rows
+from segmentry.track.rows import Drop, Rows
 
 
 class Editing(Record):
-    """What the planner knows, where a study has edits."""
+    """As in the manifest's `EditBasis`."""
 
-    same_rows: bool = False  # the version that was seen had these data, read alike, and the same parent
-    first_free: int = 0  # past every number that a version has used
-    strict: bool = True  # not for an older drop, which may lack a segment that the user knows from a later one
+    same_rows: bool = False
+    strict: bool = True
 
 
 class Publisher:
     def __init__(
         self,
-        sample: pd.DataFrame,
-        cleaning: Cleaning,
+        drop: Drop,
         study: Study,
         editing: Editing | None,
         seen: Model | None,
         in_force: Model | None,
+        first_free: int,
     ) -> None:
         """`seen` is the version of this drop that is being replaced, where the study has edits."""
-        self.sample, self.cleaning, self.study, self.editing = sample, cleaning, study, editing or Editing()
+        self.drop, self.study, self.editing, self.first_free = drop, study, editing or Editing(), first_free
+        self.in_force, cleaning = in_force, drop.cleaning
         self.seen = seen and without_private_names(seen, cleaning)
         self.earlier = [without_private_names(model, cleaning) for model in (seen, in_force) if model]
 
-    def as_seen(self) -> Model | None:
+    def as_seen(self, unused_from: int) -> Model | None:
         """The fit that the user saw, where only new code could have given another."""
-        seen, cleaning = self.seen, self.cleaning
+        seen, cleaning = self.seen, self.drop.cleaning
         if not (seen and self.editing.same_rows) or self.study.changed_since(seen.shaping):
             return None
         if personal_features(seen, cleaning) or set(seen.recipe.features) - set(cleaning.parser.types):
             return None
-        return seen.without_edits().replace(columns=cleaning.columns)
+        fitted = seen.without_edits()
+        return fitted.replace(columns=cleaning.columns, next_id=max(unused_from, int(fitted.ids.max()) + 1))
 
-    def numbered(
-        self, model: Model, like: Model | None, unused_from: int, first_free: int
-    ) -> tuple[Model, dict[int, int]]:
+    def numbered(self, model: Model, like: Model | None, unused_from: int) -> tuple[Model, dict[int, int]]:
         """A new fit under the numbers of the version that it replaces, and the numbers that this changes."""
         if not (like := self.seen or like):
             return model, {}
-        like, first_free = like.without_edits(), max(first_free, self.editing.first_free)
-        numbers = numbers_like(model, like, self.sample, unused_from, first_free)
+        like = like.without_edits()
+        numbers = numbers_like(model, like, self.drop.sample, unused_from, self.first_free)
         return renumbered(model, numbers, like, unused_from), numbers
 
     def rows(self, model: Model) -> Rows:
-        return Rows(model.recipe, self.sample, self.cleaning)
+        return Rows(model.recipe, self.drop)
 
     def edited(self, fitted: Model, rows: Rows, strict: bool = False) -> Model:
-        return with_edits(fitted, rows, self.earlier, self.study, self.editing.first_free, strict)
+        return with_edits(fitted, rows, self.earlier, self.study, self.first_free, strict)
 
-    def finished(self, fitted: Model, fit: Fit, threads: int, is_kept: bool = False) -> tuple[Model, Fit]:
+    def finished(
+        self, fitted: Model, fresh: Model, fit: Fit, threads: int, is_kept: bool = False
+    ) -> tuple[Model, Fit]:
         """The edited model, and the fresh fit with the verdict and the figures of that model."""
         rows = self.rows(fitted)
         model = self.edited(fitted, rows, self.editing.strict)
+        if model.edits and self.earlier:
+            model = model.replace(edits_history=history_behind(model, fresh, self.in_force, rows, self.study))
         if is_kept or fitted.assigner.model_dump_json() != fit.assigner.model_dump_json():
             return model, rows.judged(model, fit.replace(agreement=None), threads)
         return model, fit if model.assigner is fitted.assigner else rows.judged(model, fit, threads)

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from segmentry.clean.cleaning import Cleaning
 from segmentry.cluster.assigner import Assigned, Assigner
 from segmentry.common.arrays import Array
 from segmentry.common.names import match_column
@@ -38,16 +37,10 @@ class Tracked(NamedTuple):
 
 
 def track(
-    sample: pd.DataFrame,
-    cleaning: Cleaning,
-    sweep: Sweep,
-    fresh: Model,
-    fit: Fit,
-    lineage: Lineage,
-    study: Study,
-    publisher: Publisher,
+    sweep: Sweep, fresh: Model, fit: Fit, lineage: Lineage, study: Study, publisher: Publisher
 ) -> Tracked:
     """`fresh` and `fit` are what this drop gives on its own. The model that results has no edits yet."""
+    sample, cleaning, _ = publisher.drop
     published, unique = in_force(lineage, cleaning), sample[~cleaning.uncounted]
     old, old_rows, new_rows = published.without_edits(), publisher.rows(published), publisher.rows(fresh)
     values, new_values = old.recipe.parser.parse_what_is_there(unique), fresh.recipe.parser.parse(unique)

@@ -30,6 +30,15 @@ class Reference(Record):
         return f"drops/{self.drop}/{self.version}"
 
 
+class EditBasis(Record):
+    """What a version's edits take from outside its settings and its parent."""
+
+    seen: Reference | None  # the version that it replaced, whose segments the edits name
+    same_rows: bool  # that one had these data, read alike, and the same parent
+    strict: bool  # not for an older drop, which may lack a segment that the user knows from a later one
+    splits: list[int]  # in the order of the settings, which a hash of them loses
+
+
 class Manifest(Record):
     format: int = FORMAT
     study: str
@@ -39,6 +48,7 @@ class Manifest(Record):
     pinned: Reference | None
     numbered_like: Reference | None = None  # a segment that is new here takes the number that it has there
     first_free: int  # no other new segment gets a lower number; 0 where the parent's model says as much
+    editing: EditBasis | None = None
     inputs: list[Input]
     joined: list[Input] = []
     settings: dict[str, Any]

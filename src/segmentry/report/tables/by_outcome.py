@@ -31,7 +31,7 @@ def _table(report: ReportData, outcome: Outcome) -> pd.DataFrame:
         "low": "Low",
         "high": "High",
         "lift": "Lift",
-        **({"at_stake": "At stake"} if outcome.amount else {}),
+        **({"at_stake": outcome.stake_heading} if outcome.amount else {}),
         "stands": "Against the rest",
         "differs_from": "Differs from",
     }
@@ -41,6 +41,6 @@ def _table(report: ReportData, outcome: Outcome) -> pd.DataFrame:
         "A difference is named only if it is more than chance, allowing for the number of comparisons."
     )
     if outcome.amount:
-        note += f" At stake is the sum of {outcome.amount} over the {many} with “{outcome.level}”."
+        note += f" {outcome.stake_heading} sums {outcome.amount} over the {many} with “{outcome.level}”."
     look = Look(outcome.headline, note + " Blanks are not counted.", "Segment")
     return table(lines, columns, look if outcome.leads else look._replace(folded=outcome.headline, title=""))
