@@ -268,9 +268,16 @@ def test_a_model_of_format_1():
     )
 
 
-@pytest.mark.parametrize("dialect", ["duckdb", "postgres", "snowflake"])
+@pytest.mark.parametrize("dialect", ["duckdb", "postgres", "snowflake", "spark"])
 def test_each_column_is_read_once_whatever_the_number_of_segments(plain, dialect):
-    assert len(re.findall('"spend"', model_sql(plain, dialect), re.IGNORECASE)) == 1
+    assert len(re.findall('["`]spend["`]', model_sql(plain, dialect), re.IGNORECASE)) == 1
+
+
+def test_spark_is_not_asked_to_exclude_columns(plain):
+    """It cannot before version 4."""
+    query = sqlglot.parse_one(model_sql(plain, "spark"), read="spark")
+    assert [column.sql() for column in query.selects if column.is_star] == ["c.*"]
+    assert not query.find(sqlglot.exp.Subquery)
 
 
 def test_snowflake_folds_plain_names_and_says_that_it_was_not_run():

@@ -64,7 +64,7 @@ _TARGETS = {
         Target("postgres", Layout.LATERAL, tested=True),
         Target("sqlite", Layout.JSON_EACH, tested=True),
         Target("mariadb", Layout.JSON_TABLE, exact_text=_BYTEWISE, tested=True),
-        Target("spark", Layout.NESTED, tested=True),  # once, and not in the tests
+        Target("spark", Layout.LATERAL_VIEW, tested=True),  # once, and not in the tests
         Target("mysql", Layout.JSON_TABLE, exact_text=_BYTEWISE),
         Target("databricks", Layout.NESTED),
         Target("bigquery", Layout.NESTED),

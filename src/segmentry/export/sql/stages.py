@@ -22,7 +22,8 @@ class Layout(Enum):
 
     NESTED = auto()  # a subquery per stage, whose names are excluded at the end
     LATERAL = auto()  # the stages stand beside each row
-    JSON_EACH = auto()  # the same, by SQLite's only lateral join
+    LATERAL_VIEW = auto()  # the same in Spark, which cannot exclude names before version 4
+    JSON_EACH = auto()  # by SQLite's only lateral join
     JSON_TABLE = auto()  # and by MariaDB's
     INLINE = auto()  # it cannot, so a value is written out wherever it is used
 
@@ -71,6 +72,9 @@ class Stages:
                 own += " EXCLUDE (\n    " + "\n    ".join(wrap(added, 100)) + "\n  )"
             case Layout.LATERAL:
                 rows += f" CROSS JOIN LATERAL {_fenced(stages)} AS s"
+            case Layout.LATERAL_VIEW:
+                for at, stage in enumerate(stages, 1):
+                    rows += f" LATERAL VIEW STACK(1, {', '.join(stage)}) s{at} AS {', '.join(stage.values())}"
             case Layout.JSON_EACH:
                 number, rows = "s.value", f"{rows} CROSS JOIN JSON_EACH({_fenced(stages)}) AS s"
             case Layout.JSON_TABLE:
