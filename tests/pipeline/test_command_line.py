@@ -10,6 +10,7 @@ from support import BIN, ROOT, customers, run, segmentry
 
 from segmentry import read_table, segment
 from segmentry.cli import launcher
+from segmentry.config.load import read_yaml
 
 ATTACK = "<img src=x onerror=alert(1)>"
 
@@ -33,6 +34,11 @@ def hostile(tmp_path_factory):
     segmentry("init", "my table.xlsx", cwd=folder)
     output = segmentry("run", "--config", "config.yaml", "--out", "out", "--set", "fit.k=15", cwd=folder)
     return folder, folder / "out/my_table/latest", output
+
+
+def test_init_leaves_the_range_of_k_open_to_advice(hostile):
+    [settings] = read_yaml(hostile[0] / "config.yaml")["studies"].values()
+    assert "sweep" not in settings
 
 
 def test_the_terminal_shows_segments_and_the_log_goes_to_a_file(hostile):

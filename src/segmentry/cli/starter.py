@@ -23,7 +23,7 @@ from segmentry.ingest.drops import Drop, find_drops, in_order
 from segmentry.ingest.formats import KNOWN_FORMATS
 from segmentry.ingest.reading import Reading
 from segmentry.ingest.table import read_file, wanted_types
-from segmentry.prepare.defaults import FEWEST_SEGMENTS, MOST_SEGMENTS, with_defaults
+from segmentry.prepare.defaults import with_defaults
 from segmentry.prepare.folders import is_one_ledger
 from segmentry.prepare.records import Prepared, Transactions
 from segmentry.steps.prepare import prepare
@@ -34,7 +34,6 @@ _SECTIONS = {
         "outliers: {method: auto, action: clip}  # percentile, iqr, zscore or none; or drop",
     ],
     "scale": ["method: zscore  # minmax, robust or none"],
-    "sweep": ["k_min: 2", "k_max: 10"],
     "fit": [
         "method: auto  # kmeans, tied, lca, ward, gmm, dbscan and others",
         "k: auto",
@@ -116,7 +115,8 @@ def write_starter(path: Path, out: Path, overrides: list[str]) -> None:
     if not drops:
         raise SegmentryError(f"{path} holds no table ({KNOWN_FORMATS}).")
     frame, reading, prepared = _prepared(drops, study)
-    cleaning = clean(FrameRows(frame), reading.replace(rows=len(frame)), with_defaults(study, prepared))[1]
+    whole = with_defaults(study, prepared)
+    cleaning = clean(FrameRows(frame), reading.replace(rows=len(frame)), whole)[1]
     columns = (explained(cleaning, prepared.preparation) if prepared.preparation else cleaning).columns
     # Listing such a column would show its levels, which is for the user to decide.
     hidden = [name for name, column in columns.items() if column.used and column.levels_hidden]
@@ -126,13 +126,11 @@ def write_starter(path: Path, out: Path, overrides: list[str]) -> None:
         f"  {_quoted(name)}:",
         f"    data: {_quoted(os.path.relpath(path.resolve(), out.resolve().parent))}",
     ]
-    sections = _SECTIONS
     if prepared.transactions:
         settings.pop("prepare", None)
         lines += _prepare_lines(
             prepared.transactions, study.prepare.model_dump(mode="json", exclude_defaults=True)
         )
-        sections = _SECTIONS | {"sweep": [f"k_min: {FEWEST_SEGMENTS}", f"k_max: {MOST_SEGMENTS}"]}
     lines.append("    columns:  # move a column to another list to change its role")
     for role, key in [("id", "id"), ("feature", "features"), ("describe", "describe"), ("ignored", "ignore")]:
         entries = [
@@ -157,7 +155,9 @@ def write_starter(path: Path, out: Path, overrides: list[str]) -> None:
         if key not in ("id", "features", "describe", "ignore")
     ]
     lines += [f"    {key}: {json.dumps(value, default=str)}" for key, value in settings.items()]
-    for section in (section for section in sections if section not in settings):
-        lines += [f"    {section}:", *(f"      {line}" for line in sections[section])]
+    for section in (section for section in _SECTIONS if section not in settings):
+        lines += [f"    {section}:", *(f"      {line}" for line in _SECTIONS[section])]
+    if "sweep" not in settings:  # a range that is set counts as chosen, and gets no advice to widen it
+        lines.append(f"    # sweep: {{k_min: {whole.sweep.k_min}, k_max: {whole.sweep.k_max}}}")
     example = next(name for name, column in columns.items() if column.role == "feature")
     out.write_text("\n".join(lines) + "\n" + _PERSONAS.format(_quoted(example)), encoding="utf-8")
