@@ -1,5 +1,6 @@
 """The list for a CRM, against pandas' merge of the same files."""
 
+import json
 import shutil
 
 import numpy as np
@@ -157,6 +158,25 @@ def test_the_drop_is_found_by_its_hash(shop, tmp_path):
         read_list(version)
 
 
+def test_another_study_is_no_previous_version(shop, tmp_path):
+    other = shutil.copytree(shop[0].version("2024-01"), tmp_path / "other")
+    manifest = json.loads((other / "manifest.json").read_bytes())
+    (other / "manifest.json").write_text(json.dumps(manifest | {"study": "branches"}))
+    with pytest.raises(SegmentryError, match="of the study 'branches'"):
+        read_list(shop[0].version("2024-02"), previous=other)
+
+
+def test_a_csv_list_keeps_telephone_numbers_and_tells_of_changed_identifiers(tmp_path):
+    frame = customers().assign(phone=[f"+44 20 7946 {n:04}" for n in range(240)])
+    frame.loc[:2, "customer_id"] = ["@ann", "-x7Qa", "-007"]
+    version, out = written(tmp_path / "out", frame), tmp_path / "list.csv"
+    with pytest.warns(UserWarning, match="^2 identifiers"):
+        export_list(version, out, columns="phone", data=frame)
+    found = pd.read_csv(out, dtype=str)
+    assert list(found["phone"]) == list(frame["phone"])
+    assert list(found["customer_id"][:3]) == ["'@ann", "'-x7Qa", "-007"]
+
+
 def test_a_version_of_format_1():
     fixture = ROOT / "tests/fixtures/format_1"
     [version] = fixture.glob("results/shop/drops/2024-01/" + "?" * 16)
@@ -192,3 +212,5 @@ def test_prepared_tables_and_ledgers_need_no_raw_file(tmp_path):
     found = read_list(written(tmp_path / "ledger", ledgers.shop()), columns="spend").set_index("customer_id")
     wanted = ledgers.rolled_up(ledgers.shop())["spend"].rename(index=str)
     np.testing.assert_allclose(found["spend"], wanted[found.index])
+    with pytest.raises(SegmentryError, match=r"who have no column 'email'\. They have .*spend"):
+        read_list(tmp_path / "ledger", columns="email")

@@ -24,6 +24,8 @@ Overrides = Annotated[
 ]
 ModelPath = Annotated[Path, Argument(help="A model.json, or the published version that holds it.")]
 Query = Annotated[str | None, Option(help="For a database's URL: the SELECT that gives the rows.")]
+AsOf = Annotated[datetime | None, Option(formats=["%Y-%m-%d"], help="Count dates as days before this one.")]
+Force = Annotated[bool, Option("--force", help="Overwrite --out, whatever it holds.")]
 Results = Annotated[Path, Argument(help="A results folder.")]
 
 
@@ -92,9 +94,7 @@ def score(
         str | None, Option(help="With --to, the table to write; otherwise the one to score.")
     ] = None,
     query: Query = None,
-    as_of: Annotated[
-        datetime | None, Option(formats=["%Y-%m-%d"], help="Count dates as days before this one.")
-    ] = None,
+    as_of: AsOf = None,
     overrides: Annotated[
         list[str] | None, Option("--set", metavar="read.KEY=VALUE", help="How to read the file.")
     ] = None,
@@ -105,7 +105,7 @@ def score(
     join: Annotated[
         list[str] | None, Option(metavar="TABLE=FILE", help="A newer file for a table that the model joins.")
     ] = None,
-    force: Annotated[bool, Option("--force", help="Overwrite --out, whatever it holds.")] = False,
+    force: Force = False,
 ) -> None:
     """Assign new rows with a published model."""
     from segmentry.cli.remote_scoring import local_input, local_output
@@ -147,7 +147,7 @@ def export(
     previous: Annotated[
         Path | None, Option(help="The version to compare with.  [default: the previous drop's]")
     ] = None,
-    force: Annotated[bool, Option("--force", help="Overwrite --out, whatever it holds.")] = False,
+    force: Force = False,
 ) -> None:
     """Write a list for a CRM: who is in which segment, and who has moved."""
     from segmentry.handoff.crm_list import CrmList
@@ -162,7 +162,7 @@ def export(
         data=data,
         previous=previous,
     )
-    print(f"Listed {counted(found.write(out, force), 'row')}: {out}", *found.notes, sep="\n")
+    print(f"Listed {counted(found.write(out, force), 'row')}: {out}", *found.notes, *found.cautions, sep="\n")
 
 
 @app.command()
@@ -178,9 +178,7 @@ def sql(
         Literal["exact", "upper", "lower"] | None,
         Option(help="How the database holds plain names.  [default: exact; upper for snowflake and oracle]"),
     ] = None,
-    as_of: Annotated[
-        datetime | None, Option(formats=["%Y-%m-%d"], help="Count dates as days before this one.")
-    ] = None,
+    as_of: AsOf = None,
 ) -> None:
     """Print a published model as SQL."""
     from segmentry.export.sql import model_sql

@@ -118,6 +118,10 @@ def is_workbook(path: Path) -> bool:
     return writer_for(path) is _workbook
 
 
+def is_delimited(path: Path) -> bool:
+    return writer_for(path) not in (_parquet, _json_lines, _workbook)
+
+
 def write_assignments(tables: Tables, path: Path) -> None:
     writer_for(path)(tables, path)
 

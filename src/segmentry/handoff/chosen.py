@@ -17,6 +17,7 @@ from segmentry.common.errors import SegmentryError
 from segmentry.common.names import match_column, require_column
 from segmentry.common.spool import Spool
 from segmentry.common.threads import available_threads
+from segmentry.common.wording import listed
 from segmentry.handoff.drop_files import drop_files
 from segmentry.handoff.version import CUSTOMERS, Version
 from segmentry.model.model import Model
@@ -35,9 +36,14 @@ class Chosen:
     @classmethod
     def find(cls, version: Version, names: Collection[str], data: Data) -> "Chosen":
         """Stops on a wrong name or a missing file, before anything is read."""
-        known = list(version.summary["columns"])
+        known, is_ledger = list(version.summary["columns"]), version.summary.get("transactions")
+        if is_ledger and (lacking := [name for name in names if not match_column(name, known)]):
+            raise SegmentryError(
+                f"--column: the lines were rolled up to customers, who have no column '{lacking[0]}'. "
+                f"They have {listed(known, len(known))}."
+            )
         found = list(dict.fromkeys(require_column(name, known, "--column") for name in names))
-        if not found or version.summary.get("transactions") or (version.folder / CUSTOMERS).exists():
+        if not found or is_ledger or (version.folder / CUSTOMERS).exists():
             return cls(version, found, [])
         return cls(version, found, [data] if isinstance(data, pd.DataFrame) else drop_files(version, data))
 

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,11 +11,14 @@ from typing import Any, TypedDict, Unpack
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from segmentry.common.arrays import Array
 from segmentry.common.errors import SegmentryError
 from segmentry.common.names import name_key
-from segmentry.export.assignments import check_sheet_rows, is_workbook, writer_for
+from segmentry.common.wording import counted
+from segmentry.export.assignments import check_sheet_rows, is_delimited, is_workbook, writer_for
+from segmentry.export.spreadsheet_text import neutralised
 from segmentry.handoff.chosen import Chosen, batches_of
 from segmentry.handoff.moves import NEW, UNKNOWN, Earlier, earlier_than
 from segmentry.handoff.out_file import check_target
@@ -56,7 +60,8 @@ class CrmList:
         if unknown := options.keys() - Options.__annotations__.keys():
             raise TypeError(f"There is no option '{min(unknown)}'.")
         self.version = version = Version(Path(folder))
-        self.notes = ["This version has been withdrawn."] * version.is_withdrawn
+        self.notes: list[str] = []  # the command prints both kinds, and Python warns of the cautions
+        self.cautions = ["This version has been withdrawn."] * version.is_withdrawn
         previous, data = options.get("previous"), options.get("data")
         earlier = earlier_than(version, Path(previous) if previous else None)
         self.earlier = earlier if isinstance(earlier, Earlier) else None
@@ -64,7 +69,8 @@ class CrmList:
         if not self.earlier:
             if moved or new or was:
                 raise SegmentryError(f"Nobody's move is known, since {earlier}.")
-            self.notes.append(f"previous_segment and moved are blank, since {earlier}.")
+            said = self.cautions if version.manifest and version.manifest.parent else self.notes
+            said.append(f"previous_segment and moved are blank, since {earlier}.")
         self.filter = Filter(
             _numbers(_several(options, "segments"), version, "--segment"),
             _numbers(was, self.earlier.version, "--was") if self.earlier else [],
@@ -112,9 +118,22 @@ class CrmList:
         out.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=out.parent, prefix=".exporting") as scratch:
             (whole := Path(scratch, "out", out.name)).parent.mkdir()
-            write(self.tables(Path(scratch)), whole)
+            tables = self.tables(Path(scratch))
+            write(self._noting_apostrophes(tables) if is_delimited(out) else tables, whole)
             whole.replace(out)
         return rows
+
+    def _noting_apostrophes(self, tables: Iterator[pa.Table]) -> Iterator[pa.Table]:
+        changed = 0
+        for table in tables:
+            identifiers = table[0].cast(pa.string())
+            changed += pc.sum(pc.not_equal(neutralised(identifiers), identifiers), min_count=0).as_py()
+            yield table
+        if changed:
+            self.cautions.append(
+                f"{counted(changed, 'identifier')} would run as a formula, and gained an apostrophe that a "
+                "CRM will not match. An xlsx file keeps them as they are."
+            )
 
     def _has_these_columns(self, found: list[str]) -> bool:
         # A CSV file has an apostrophe before a heading that would run as a formula.
@@ -149,20 +168,20 @@ def _numbers(given: Collection[int | str], version: Version, option: str) -> lis
 
 def export_list(version: str | Path, out: str | Path, force: bool = False, **options: Unpack[Options]) -> int:
     """Writes a version's list for a CRM, as `segmentry export` does. Returns the number of rows."""
-    return _opened(version, options).write(Path(out), force)
+    with _opened(version, options) as found:
+        return found.write(Path(out), force)
 
 
 def read_list(version: str | Path, **options: Unpack[Options]) -> pd.DataFrame:
     """The same list as a frame."""
-    with TemporaryDirectory() as scratch:
-        table = pa.concat_tables(_opened(version, options).tables(Path(scratch)))
+    with _opened(version, options) as found, TemporaryDirectory() as scratch:
+        table = pa.concat_tables(found.tables(Path(scratch)))
     frame: pd.DataFrame = table.to_pandas()
     return frame.astype({"previous_segment": "Int32"})
 
 
-def _opened(version: str | Path, options: Options) -> CrmList:
-    found = CrmList(version, **options)
-    manifest = found.version.manifest
-    if found.version.is_withdrawn or (manifest and manifest.parent and not found.earlier):
-        warnings.warn(" ".join(found.notes), stacklevel=3)
-    return found
+@contextmanager
+def _opened(version: str | Path, options: Options) -> Iterator[CrmList]:
+    yield (found := CrmList(version, **options))
+    for caution in found.cautions:
+        warnings.warn(caution, stacklevel=4)

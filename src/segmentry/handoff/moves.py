@@ -7,6 +7,7 @@ import pandas as pd
 
 from segmentry.clean.hashing import hash_identifiers
 from segmentry.common.arrays import Array
+from segmentry.common.errors import SegmentryError
 from segmentry.handoff.version import Version
 from segmentry.profile.placed import published_members
 
@@ -43,6 +44,11 @@ def earlier_than(version: Version, given: Path | None) -> Earlier | str:
     if not version.identifier:
         return "the table has no identifier"
     if before := Version(given) if given else version.parent():
+        if version.manifest and before.manifest and before.manifest.study != version.manifest.study:
+            raise SegmentryError(
+                f"--previous is of the study '{before.manifest.study}', whose segments are not these. "
+                f"Name a version of '{version.manifest.study}'."
+            )
         return Earlier(before) if before.identifier else "the previous version has no identifier"
     if version.manifest and version.manifest.parent:
         return f"the previous version, {version.manifest.parent.path}, is not beside this one (see --previous)"
