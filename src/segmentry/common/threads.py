@@ -33,5 +33,14 @@ def stream_threads(work: Callable[[Piece], Result], pieces: Iterable[Piece], thr
             yield pending.popleft().result()
 
 
+def ahead(pieces: Iterator[Piece]) -> Iterator[Piece]:
+    """Another thread makes each piece while the one before it is used. No piece may be None."""
+    with ThreadPoolExecutor(1) as pool:
+        pending = deque(pool.submit(next, pieces, None) for _ in range(2))
+        while (piece := pending.popleft().result()) is not None:
+            pending.append(pool.submit(next, pieces, None))
+            yield piece
+
+
 def chunks(count: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]

@@ -14,6 +14,7 @@ from segmentry.common.wording import counted
 from segmentry.ingest.layout import Header
 from segmentry.ingest.likeness import Row, padded
 from segmentry.ingest.source import Columns, Source
+from segmentry.ingest.text_bytes import byte_set, edge_in
 
 FOOTER_ROWS = 20
 STRAY_CELLS = "Stray cells outside the table were skipped."
@@ -31,7 +32,10 @@ def table_rows(batches: Iterable[Columns], header: Header, source: Source) -> It
     apart, empty_before = np.zeros(0, bool), False  # whether each held row comes after an empty one
     for batch in batches:
         columns = exports.aligned(batch)
-        kept = _filled_counts([columns[place] for place in inside] or columns) > 0
+        own = [columns[place] for place in inside] or columns
+        kept = (
+            _filled_counts(own) > 0 if all(column.null_count for column in own) else np.ones(len(own[0]), bool)
+        )
         after_empty = np.append(empty_before, ~kept)
         empty_before = bool(after_empty[-1])
         if not kept.all():
@@ -113,11 +117,16 @@ class _JoinedExports:
         cells = {cell for row in header.rows for cell in row if name_key(cell) in self.telling}
         forms = (str, str.lower, str.upper, str.title, '"{}"'.format)  # quotes stay on after a byte order mark
         self.spellings = pa.array([form(cell) for cell in cells for form in forms], pa.string())
+        self.endings = byte_set(bytes(cell.encode()[-1] for cell in self.spellings.to_pylist() if cell))
 
     def aligned(self, columns: Columns) -> Columns:
         # Every header row has a cell among the first few columns.
         first = (self.header.likeness.used or [0])[0]
-        found = [pc.is_in(column, self.spellings).to_numpy(False) for column in columns[first : first + 3]]
+        found = [
+            pc.is_in(column, self.spellings).to_numpy(False)
+            for column in columns[first : first + 3]
+            if edge_in(column, self.endings, last=True).any()
+        ]
         pieces, start = [], 0
         for place in np.flatnonzero(np.any(found, axis=0)) if found else []:
             row = [name_key(column[place].as_py() or "").strip('"') for column in columns]

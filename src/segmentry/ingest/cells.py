@@ -6,9 +6,10 @@ import numpy as np
 import pyarrow as pa
 
 from segmentry.common.arrays import Array
+from segmentry.ingest.bulk_dates import cast_whole, read_iso, without_clock
 from segmentry.ingest.dates import LAST_YEAR, Dates, read_dates
 from segmentry.ingest.durations import Durations, read_durations
-from segmentry.ingest.numbers import Numbers, finite, read_numbers, read_shortened
+from segmentry.ingest.numbers import Numbers, finite, matches, read_numbers, read_shortened
 
 
 class Cells:
@@ -23,14 +24,29 @@ class Cells:
     @cached_property
     def plain(self) -> Array | None:
         """The numbers, where every cell is one as a program would write it."""
-        if pa.types.is_temporal(self.column.type):
+        if pa.types.is_temporal(self.column.type) or (values := cast_whole(self.column, pa.float64())) is None:
             return None
-        try:
-            self.column[:50].cast(pa.float64())  # a cast that fails is slow
-            values: Array = self.column.cast(pa.float64()).to_numpy(False)
-        except pa.ArrowInvalid:
+        return finite(values.to_numpy(False))
+
+    @cached_property
+    def times(self) -> pa.Array | None:
+        """The dates, where every cell is one as a program would write it."""
+        if pa.types.is_timestamp(self.column.type):
+            return self.column
+        return read_iso(self.column) if self.is_text else None
+
+    @cached_property
+    def day_and_clock(self) -> "tuple[Cells, Array] | None":
+        """The two apart, where every cell has both. Few cells are then distinct."""
+        if not (self.is_text and (parts := without_clock(self.column))):
             return None
-        return finite(values)
+        days = Cells(parts[0])
+        if days.times is None:
+            if days.plain is not None or matches(days.distinct, ":").any():
+                return None
+            if np.isnat(np.fmax(*days.dates(any_language=True)[:2])).any():
+                return None
+        return days, parts[1]
 
     @cached_property
     def encoded(self) -> pa.DictionaryArray:

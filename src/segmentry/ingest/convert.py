@@ -10,13 +10,16 @@ from segmentry.ingest.dates import from_serials
 from segmentry.ingest.numbers import matches
 from segmentry.ingest.plans import Plan
 from segmentry.ingest.survey import ERRORS
+from segmentry.ingest.text_bytes import byte_set, edge_in
+
+_ERROR_STARTS = byte_set(rb"#?nN<\_")
 
 
 def convert(cells: Cells, plan: Plan) -> pa.Array:
     if plan.kind == "text":
         return _text(cells, plan) if cells.is_text else _spelled(cells)
     if plan.kind == "date":
-        return cells.column if pa.types.is_timestamp(cells.column.type) else _dates(cells, plan)
+        return _dates(cells, plan)
     if pa.types.is_duration(cells.column.type):
         # Format 1 counted whole seconds.
         exact = cells.column if plan.newer_forms else cells.column.cast(pa.duration("s"), safe=False)
@@ -41,6 +44,11 @@ def _either(first: Array, second: Array, plan: Plan) -> Array:
 
 
 def _dates(cells: Cells, plan: Plan) -> pa.Array:
+    if cells.times is not None:
+        return cells.times
+    if cells.day_and_clock:
+        days, clock = cells.day_and_clock
+        return pc.add(_dates(days, plan), pa.array(clock))
     day_first, month_first, _ = cells.dates(plan.newer_forms, plan.last_year)
     dates = _either(day_first, month_first, plan)
     if plan.serial:
@@ -51,7 +59,8 @@ def _dates(cells: Cells, plan: Plan) -> pa.Array:
 def _text(cells: Cells, plan: Plan) -> pa.Array:
     if plan.verbatim:
         return cells.column
-    errors = cells.distinct.filter(matches(cells.distinct, f"(?i)^({ERRORS})$"))
+    suspects = cells.column.filter(edge_in(cells.column, _ERROR_STARTS, last=False)).unique()
+    errors = suspects.filter(matches(suspects, f"(?i)^({ERRORS})$"))
     return pc.if_else(pc.is_in(cells.column, errors), None, cells.column) if len(errors) else cells.column
 
 

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
@@ -20,8 +21,10 @@ from segmentry.ingest.layout import HEAD_ROWS, find_header
 from segmentry.ingest.likeness import Likeness
 from segmentry.ingest.source import Columns, Source, batch_rows, check_width, laid_out, text_columns
 from segmentry.ingest.text import TextForm, find_text_form
+from segmentry.ingest.text_bytes import bytes_of
 
-BLOCK_BYTES = 16 << 20
+BLOCK_BYTES = 16 << 20  # at most; no row may be longer than its block
+BLOCK_COLUMNS = range(16, 65)  # a large file's blocks grow with its width between these, to stay in the cache
 SNIFFED_CHARACTERS = 20_000  # the sniffer's time grows much faster than its sample
 SNIFFED_CELL = 40
 DELIMITERS = ",;\t|"
@@ -80,6 +83,18 @@ def _sniff(lines: list[str]) -> str:
     return (dialect and dialect.delimiter) or max(DELIMITERS, key=sample.count)
 
 
+@contextmanager
+def _explaining_long_rows(block: int) -> Iterator[None]:
+    try:
+        yield
+    except pa.ArrowInvalid as error:
+        if "straddl" not in str(error):
+            raise
+        raise SegmentryError(
+            f"A row runs on for over {block / 2**20:.2g} MB. Look for a quotation mark that is never closed."
+        ) from None
+
+
 class _Body:
     """The records below the header, each with as many cells as it has."""
 
@@ -97,12 +112,14 @@ class _Body:
             ragged[row.number] = row.text
             return "skip"
 
-        names = [str(place) for place in range(self.width)]
-        with open_bytes(self.path) as stream:
+        names, block = [str(place) for place in range(self.width)], BLOCK_BYTES
+        if self.path.stat().st_size > BLOCK_BYTES:
+            block = block * int(np.clip(self.width, BLOCK_COLUMNS[0], BLOCK_COLUMNS[-1])) // BLOCK_COLUMNS[-1]
+        with open_bytes(self.path) as stream, _explaining_long_rows(block):
             reader = pyarrow.csv.open_csv(
                 stream,
                 pyarrow.csv.ReadOptions(
-                    use_threads=False, block_size=BLOCK_BYTES, column_names=names, encoding=self.form.encoding
+                    use_threads=False, block_size=block, column_names=names, encoding=self.form.encoding
                 ),
                 pyarrow.csv.ParseOptions(
                     delimiter=self.delimiter,
@@ -163,7 +180,7 @@ class _Body:
     def _checked(self, columns: Columns) -> Columns:
         """A quote that is not closed would silently swallow the rows below it."""
         for place, column in enumerate(columns):
-            text = np.frombuffer(column.buffers()[2] or b"", np.uint8)
+            text = bytes_of(column)
             if len(text) and text.min() <= ord("\r"):
                 broken = column.filter(pc.match_substring_regex(column, r"[\r\n]"))
                 longest = pc.array_sort_indices(pc.binary_length(broken), order="descending")[:CHECKED_CELLS]

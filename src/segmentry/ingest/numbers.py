@@ -67,6 +67,8 @@ def read_shortened(cells: pa.Array) -> Numbers:
 
 def finite(values: Array) -> Array:
     """With blanks for infinity, and for the stand-ins so large that their squares would be."""
+    if np.fmin.reduce(values, initial=0) >= -LARGEST and np.fmax.reduce(values, initial=0) <= LARGEST:
+        return values
     return np.where(np.abs(values) <= LARGEST, values, np.nan)
 
 

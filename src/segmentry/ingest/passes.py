@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from segmentry.common.errors import SegmentryError
 from segmentry.common.names import match_column
-from segmentry.common.threads import map_threads
+from segmentry.common.threads import ahead, map_threads
 from segmentry.common.wording import counted
 from segmentry.config.study import ColumnType, ReadSettings
 from segmentry.ingest.body import STRAY_CELLS, table_rows
@@ -22,10 +22,14 @@ from segmentry.ingest.plans import Decision, Plan, decide
 from segmentry.ingest.reading import Reading
 from segmentry.ingest.source import Columns, Source, check_width
 from segmentry.ingest.survey import Survey
+from segmentry.ingest.text_bytes import byte_set, bytes_of, edge_in, lengths_of
 from segmentry.ingest.totals import Totals
 
 Result = TypeVar("Result")
 Value = TypeVar("Value")
+
+_SPACES = " \t\r\n\xa0\u2007\u202f\u3000\u200b\ufeff"
+_SPACE_EDGES = [byte_set(bytes(space.encode()[end] for space in _SPACES)) for end in (0, -1)]
 
 
 def read_source(
@@ -100,15 +104,18 @@ class _Reader:
 
     def _tables(self, surveying: bool) -> Iterator[pa.Table]:
         self.rows, self.junk, self.totals = 0, Counter(), Totals()
-        for columns in self._batches():
-            cells = [Cells(column) for column in columns]
+        for columns in ahead(self._batches()) if self.threads > 1 else self._batches():
+            cells, workers = (
+                [Cells(column) for column in columns],
+                self.threads - 1,
+            )  # one parses the next batch
             if surveying:
                 pairs = zip(self.surveys.values(), cells, strict=True)
-                map_threads(lambda pair: pair[0].add(pair[1]), pairs, self.threads)
+                map_threads(lambda pair: pair[0].add(pair[1]), pairs, workers)
             if not self.decisions:
                 self._decide()
             plans = self._plans()
-            typed = map_threads(lambda pair: convert(*pair), zip(cells, plans, strict=True), self.threads)
+            typed = map_threads(lambda pair: convert(*pair), zip(cells, plans, strict=True), workers)
             for name, before, after in zip(self.names, columns, typed, strict=True):
                 self.junk[name] += after.null_count - before.null_count
             if self.source.header and not len(self.skipped):
@@ -116,15 +123,13 @@ class _Reader:
                 numbers = [
                     column for column, plan in zip(typed[:own], plans, strict=False) if plan.kind == "number"
                 ]
-                self.totals.add(columns[:own], [column.plain is None for column in cells[:own]], numbers)
+                self.totals.add(cells[:own], numbers)
             self.rows += len(columns[0])
             yield pa.table(typed, self.names).select(self.kept)
 
     def _batches(self) -> Iterator[Columns]:
         source, done, empty = self.source, 0, True
-        batches: Iterable[Columns] = (
-            map_threads(_trimmed, columns, self.threads) for columns in source.batches()
-        )
+        batches: Iterable[Columns] = (list(map(_trimmed, columns)) for columns in source.batches())
         for columns in table_rows(batches, source.header, source) if source.header else batches:
             start, done = done, done + len(columns[0])
             if len(self.skipped):
@@ -196,8 +201,11 @@ def _trimmed(column: pa.Array) -> pa.Array:
     """Without surrounding space, and with empty cells missing."""
     if not pa.types.is_string(column.type):
         return column
-    text = np.frombuffer(column.buffers()[2] or b"", np.int8)
-    if len(text) and text.min() <= ord(" "):  # as signed bytes, all of non-ASCII text is lower still
-        column = pc.utf8_trim(column, " \t\r\n\xa0\u2007\u202f\u3000\u200b\ufeff")
-    empty = pc.equal(pc.binary_length(column), 0)
-    return pc.if_else(empty, None, column) if pc.any(empty).as_py() else column
+    text = bytes_of(column)
+    # As signed bytes, all of non-ASCII text lies below the space.
+    if len(text) and text.view(np.int8).min() <= ord(" "):
+        if any(edge_in(column, _SPACE_EDGES[last], last).any() for last in (False, True)):
+            column = pc.utf8_trim(column, _SPACES)
+    if not len(column) or np.count_nonzero(lengths_of(column)) == len(column):
+        return column
+    return pc.if_else(pc.equal(pc.binary_length(column), 0), None, column)

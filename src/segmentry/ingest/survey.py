@@ -1,5 +1,6 @@
 """What the cells of one column could be, counted over the whole table."""
 
+import re
 from collections import Counter
 
 import numpy as np
@@ -15,6 +16,7 @@ from segmentry.ingest.durations import CLOCK
 from segmentry.ingest.notation import Notation
 from segmentry.ingest.numbers import Numbers, matches
 from segmentry.ingest.options import OPTION_LIST
+from segmentry.ingest.text_bytes import bytes_of
 from segmentry.ingest.units import (
     PROBE,
     affixes,
@@ -33,6 +35,8 @@ ERRORS = (
 MARKERS = rf"{ERRORS}|n\.?/?a\.?|none|nil|missing|unknown|[$€£¥]? ?[-–—.*]+|[-+]?inf(inity)?|0000-00-00.*"
 # A digit comes after a word at most, such as a currency or a month, or after a weekday too.
 _MAYBE_VALUE = r"^([^ ]+, )?[^\pL]*\pL{0,9}[^\pL]*\pN|\p{Sc}"
+TEXT_SLIPS = 0.01  # a column with no greater share of values is plainly text
+GLANCE = 20  # cells
 FEW_VALUES = 12  # a column with no more could be a category
 INEXACT = 1e15  # from here on, a float cannot hold every whole number
 NO_DAY = [0, 1, 2, 2_958_465, 17_530_101, 99_991_231, 99_999_999]  # the first and last days of systems
@@ -54,6 +58,7 @@ class Survey:
         self.widths: set[int] = set()  # the least and greatest lengths of whole numbers
         self.options: set[str] | None = set()  # the distinct cells, while all could be lists of options
         self.years, self.short_years = Counter[int](), Counter[int]()
+        self.text_forms: set[str] = set()  # of cells that were found to be no values
         self.seconds = 0.0  # the sum of the durations
 
     def add(self, cells: Cells) -> None:
@@ -66,19 +71,41 @@ class Survey:
             probe = column.drop_null()[:PROBE]
             self.most_distinct = max(self.most_distinct, len(probe.unique()))
             self.distinct_share = self.most_distinct / len(probe)
-        if pa.types.is_timestamp(column.type):
-            tally.update(filled=filled, dates=filled)
-            years = pc.year(column.drop_null()).value_counts()
-            self.years.update(dict(zip(*(part.to_pylist() for part in years.flatten()), strict=True)))
-        elif pa.types.is_duration(column.type):
+        self._add_filled(cells, filled)
+
+    def _add_filled(self, cells: Cells, filled: int) -> None:
+        """In bulk where a program wrote them, and otherwise with care."""
+        tally, column = self.tally, cells.column
+        if pa.types.is_duration(column.type):
             tally.update(filled=filled, durations=filled, clocks=filled, timedeltas=filled)
             self.seconds += float(np.nansum(np.abs(column.to_numpy(False) / np.timedelta64(1, "s"))))
         elif cells.plain is not None:
             self._add_plain(cells, cells.plain, filled)
-        elif tally["filled"] > PROBE and self.readable < tally["filled"] / 100 and not self.options:
-            tally["filled"] += filled  # plainly text, so the slow readings are spared
+        elif cells.times is not None:
+            self._add_times(cells, cells.times, filled)
+        elif cells.day_and_clock:
+            self._add_filled(cells.day_and_clock[0], filled)
+        elif self._is_more_text(column.drop_null()):
+            tally["filled"] += filled
+            self.options = None
         else:
             self._add_written(cells)
+
+    def _is_more_text(self, column: pa.Array) -> bool:
+        """Whether a large batch, of a column with hardly any values so far, has hardly any in a sample."""
+        if len(column) < 4 * PROBE or self.readable > TEXT_SLIPS * self.tally["filled"]:
+            return False
+        sample = column.take(np.linspace(0, len(column) - 1, PROBE, dtype=int))
+        glance = sample.take(np.arange(0, PROBE, PROBE // GLANCE)).to_pylist()
+        forms = [_form(cell) for cell in glance]
+        if self.text_forms and sum("9" in form and form not in self.text_forms for form in forms) <= GLANCE / 2:
+            return True
+        trial = Survey(self.name, self.given, "date" if self.told_date else None)
+        trial.add(Cells(sample))
+        if trial.readable >= TEXT_SLIPS * trial.tally["filled"] or trial.options:
+            return False
+        self.text_forms.update(forms)
+        return True
 
     @property
     def readable(self) -> int:
@@ -87,11 +114,21 @@ class Survey:
     def numbers(self, cells: Cells) -> Numbers:
         return cells.numbers(self.unit or "", self.newer_forms, self.shortened)
 
+    def _add_times(self, cells: Cells, times: pa.Array, filled: int) -> None:
+        self.tally.update(filled=filled, dates=filled)
+        days, counts = (
+            part.to_numpy(False) for part in times.drop_null().cast(pa.date32()).value_counts().flatten()
+        )
+        _count_years(self.years, days, counts)
+        if cells.is_text:
+            self.options = None
+            self.tally["fixed order"] |= int(is_lopsided(days).any())
+
     def _add_plain(self, cells: Cells, values: Array, filled: int) -> None:
         tally = self.tally
-        present = values[~np.isnan(values)]
-        fractions = np.count_nonzero(present != np.rint(present))
-        largest = np.abs(present).max(initial=0)
+        present = values[~missing] if (missing := np.isnan(values)).any() else values
+        fractions = any((part != np.rint(part)).any() for part in (present[:GLANCE], present))
+        largest = max(present.max(initial=0), -present.min(initial=0))
         tally.update(filled=len(present), numbers=len(present), markers=filled - len(present))
         tally.update(fractions=int(fractions), inexact=int(largest >= INEXACT))
         self._add_day_numbers(present, np.ones(len(present), np.int8))
@@ -100,22 +137,29 @@ class Survey:
             return
         if fractions or largest > 99:
             self.options = None
-        elif self.options is not None:
-            self.options |= set(np.flatnonzero(np.bincount(np.abs(present).astype(int))).astype(str))
         if not fractions and len(present):
-            # Comparing lengths finds the rare odd spelling much faster than a pattern does.
-            lengths = pc.binary_length(cells.column).to_numpy(False)
-            digits = np.searchsorted(10.0 ** np.arange(1, 16), np.abs(values), "right") + 1 + (values < 0)
-            odd = cells.column.filter((lengths != digits) & ~np.isnan(values) | (digits > 15))
-            self._add_spellings(odd, np.ones(len(odd), int))
-            self.widths |= {int(np.nanmin(lengths)), int(np.nanmax(lengths))}
+            self._add_whole(cells.column, present, largest)
         if (fractions or tally["respelled"]) and not tally["point"]:
             if matches(cells.column[:PROBE], r"\.(\d\d?|\d{4,})$|^-?0\.").any():
                 tally["point"] += 1
             else:
                 self._add_marks(cells)
-        if not fractions:
-            tally["bare"] += int(np.count_nonzero((np.abs(present) >= 100) & (np.abs(present) < 1000)))
+
+    def _add_whole(self, column: pa.Array, present: Array, largest: float) -> None:
+        sizes, text = np.abs(present), bytes_of(column)
+        if self.options is not None:
+            self.options |= set(np.flatnonzero(np.bincount(sizes.astype(int))).astype(str))
+        self.widths |= set(pc.min_max(pc.binary_length(column)).as_py().values())
+        if largest >= 100 and not self.tally["bare"]:
+            self.tally["bare"] += int(np.count_nonzero((sizes >= 100) & (sizes < 1000)))
+        # Counting the bytes finds the rare odd spelling much faster than a pattern does.
+        powers = 10.0 ** np.arange(1, len(f"{min(largest, INEXACT):.0f}"))
+        needed = (
+            len(present) + np.count_nonzero(present < 0) + sum(np.count_nonzero(sizes >= p) for p in powers)
+        )
+        if len(text) != needed or text.max() > ord("9") or largest >= INEXACT:
+            written = column.filter(matches(column, r"\d"))
+            self._add_spellings(written, np.ones(len(written), int))
 
     def _add_written(self, cells: Cells) -> None:
         tally, counts, distinct = self.tally, cells.counts, cells.distinct
@@ -196,8 +240,7 @@ class Survey:
             )
         days = np.fmax(dates.day_first, dates.month_first)
         for years, chosen in [(self.years, ~np.isnat(days)), (self.short_years, ~np.isnat(days) & dates.short)]:
-            per_year = np.bincount(days[chosen].astype("datetime64[Y]").astype(int) + 1970, counts[chosen])
-            years.update({int(year): int(per_year[year]) for year in np.flatnonzero(per_year)})
+            _count_years(years, days[chosen], counts[chosen])
 
     def _add_durations(self, cells: Cells, clocks: Array) -> None:
         seconds, short = cells.durations
@@ -241,3 +284,13 @@ class Survey:
         ]:
             self.tally[key] += int(counts[chosen].sum())
         return unsure
+
+
+def _form(cell: str) -> str:
+    """`a-9` for `INV-001`."""
+    return re.sub(r"\d+", "9", re.sub(r"[^\W\d]+", "a", cell[:40]))
+
+
+def _count_years(years: Counter[int], days: Array, counts: Array) -> None:
+    distinct, places = np.unique(days.astype("datetime64[Y]").astype(int) + 1970, return_inverse=True)
+    years.update({int(y): int(n) for y, n in zip(distinct, np.bincount(places, counts), strict=True) if n})

@@ -15,6 +15,7 @@ from python_calamine import CalamineError
 
 from segmentry.common.errors import SegmentryError
 from segmentry.common.names import name_key
+from segmentry.common.threads import available_threads
 from segmentry.config.study import ColumnSettings, ColumnType, ReadSettings
 from segmentry.ingest.archives import unpacked
 from segmentry.ingest.exports import parts_of
@@ -77,7 +78,9 @@ def type_frame(
 def read_table(path: str | Path, **settings: Any) -> pd.DataFrame:
     """A file, or a folder of parts, as the pipeline reads it. Keywords are the `read` settings."""
     path, read = Path(path), ReadSettings(**settings)
-    frames, readings = zip(*(read_file(file, read, {}, _to_frame) for file in parts_of(path)), strict=True)
+    frames, readings = zip(
+        *(read_file(file, read, {}, _to_frame, available_threads()) for file in parts_of(path)), strict=True
+    )
     whole = combine(readings)
     parts = [conform(*part, whole) for part in zip(frames, readings, strict=True)]
     table = pd.concat(parts, ignore_index=True)
@@ -100,7 +103,13 @@ def conform(frame: pd.DataFrame, part: Reading, whole: Reading) -> pd.DataFrame:
 
 
 def _to_frame(tables: Iterator[pa.Table]) -> pd.DataFrame:
-    return pa.concat_tables(tables).to_pandas()
+    # pandas holds text with wide offsets. Widening each batch as it comes frees the narrow ones early.
+    def widened(table: pa.Table) -> pa.Table:
+        return pa.table(
+            [c.cast(pa.large_string()) if c.type == pa.string() else c for c in table], table.column_names
+        )
+
+    return pa.concat_tables(map(widened, tables)).to_pandas()
 
 
 def _open(path: Path, read: ReadSettings, types: Types, notations: Notations, code_page: str | None) -> Source:

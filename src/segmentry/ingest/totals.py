@@ -11,8 +11,11 @@ from segmentry.common.arrays import Array
 from segmentry.common.vocabulary import TOTAL, is_term, named, plain
 from segmentry.common.vocabulary.languages import terms
 from segmentry.common.wording import listed
+from segmentry.ingest.cells import Cells
 from segmentry.ingest.numbers import matches
 from segmentry.ingest.source import Columns
+from segmentry.ingest.text_bytes import width_if_alike
+from segmentry.ingest.units import PROBE
 
 # What a row's label says: nothing; nothing where others have a label; "North total"; "Total".
 ORDINARY, EMPTY, PHRASE, WORD = range(4)
@@ -43,11 +46,11 @@ class Totals:
         self.before: list[Array] = []  # per kept row, a _Tally of all the rows above it
         self.whole: Array | float = 0.0
 
-    def add(self, cells: Columns, is_text: list[bool], numbers: Columns) -> None:
-        count = len(cells[0])
+    def add(self, cells: list[Cells], numbers: Columns) -> None:
+        count = len(cells[0].column)
         if not count:
             return
-        says, labels = _labels(cells, is_text)
+        says, labels = _labels(cells)
         chosen = says > ORDINARY
         if (len(self.places) + chosen.sum()) * max(len(numbers), 1) > MOST_FIGURES / 10:
             chosen[:-EDGE_ROWS] &= says[:-EDGE_ROWS] == WORD
@@ -62,7 +65,7 @@ class Totals:
             values = column.to_numpy(False)
             figures[:, at] = values[places]
             for part, amounts in enumerate(_tally(values)):
-                running = np.append(0, np.add.reduceat(amounts, starts, dtype=float).cumsum())
+                running = np.append(0, _block_sums(amounts, starts).cumsum())
                 before[:, part, at], whole[part, at] = running[np.searchsorted(starts, places)], running[-1]
         self.places += list(self.rows + places)
         self.says += list(says[places])
@@ -109,6 +112,12 @@ class Totals:
                 "If it is a total, delete it from the file."
             )
         return places[dropped].tolist(), warnings
+
+
+def _block_sums(amounts: Array, starts: Array) -> Array:
+    if len(starts) > EDGE_ROWS or amounts.dtype != bool:
+        return np.add.reduceat(amounts, starts, dtype=float)
+    return np.array([np.count_nonzero(block) for block in np.split(amounts, starts[1:])])  # many times as fast
 
 
 def _tally(values: Array) -> _Tally:
@@ -170,8 +179,9 @@ def _close(figures: Array, sums: Array) -> Array:
     return close
 
 
-def _labels(cells: Columns, is_text: list[bool]) -> tuple[Array, dict[int, str]]:
+def _labels(batch: list[Cells]) -> tuple[Array, dict[int, str]]:
     """What each row's label says, and the wording of those that say "total"."""
+    cells, is_text = [one.column for one in batch], [one.plain is None for one in batch]
     says, wording = np.zeros(len(cells[0]), np.int8), {}
     used = [place for place, column in enumerate(cells) if column.null_count < len(column)]
     full = [place for place in used if cells[place].null_count < len(cells[place]) / 2]
@@ -180,7 +190,8 @@ def _labels(cells: Columns, is_text: list[bool]) -> tuple[Array, dict[int, str]]
             says[cells[place].is_null().to_numpy(False)] = EMPTY
     texts = [place for place in used if is_text[place]]
     for place in sorted({*texts[:1], *(place for place in used[:3] if is_text[place])}):
-        rows = np.flatnonzero(matches(cells[place], _total_pattern()))
+        if not len(rows := _sieved(batch[place])):
+            continue
         found = cells[place].take(rows).dictionary_encode()
         labels = found.dictionary.to_pylist()
         meanings = [_meaning(label) for label in labels]
@@ -188,6 +199,21 @@ def _labels(cells: Columns, is_text: list[bool]) -> tuple[Array, dict[int, str]]
             if meanings[label] > says[row]:
                 says[row], wording[row] = meanings[label], plain(labels[label])
     return says, wording
+
+
+def _sieved(cells: Cells) -> Array:
+    """The rows that may hold a word for a total."""
+    column = cells.column
+    if cells.times is not None:
+        return np.zeros(0, int)
+    # Cells that differ only in their digits have the same words, and a category has few.
+    if width_if_alike(column):
+        words = column.drop_null()[:1]
+    else:
+        words = cells.distinct if len(column[:PROBE].unique()) < PROBE / 2 else None
+    if words is not None and not matches(words, _total_pattern()).any():
+        return np.zeros(0, int)
+    return np.flatnonzero(matches(column, _total_pattern()))
 
 
 def _meaning(label: str) -> int:
