@@ -6,7 +6,6 @@ rule ingest:
         pinned=JOBS.input("pinned"),
     output:
         rows="_steps/ingest/{key}/rows.arrow",
-        hashes="_steps/ingest/{key}/hashes.arrow",
         reading="_steps/ingest/{key}/reading.json",
     log:
         "_steps/logs/ingest/{key}.log",
@@ -87,7 +86,6 @@ rule clean:
         prepared=JOBS.input("prepared"),
         customers=JOBS.input("customers"),
         rows=JOBS.input("rows"),
-        hashes=JOBS.input("hashes"),
         reading=JOBS.input("reading"),
         previous=JOBS.input("previous"),
         pinned=JOBS.input("pinned"),

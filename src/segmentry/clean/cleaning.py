@@ -10,7 +10,7 @@ from segmentry.clean.case_weights import weight_column, weights_of
 from segmentry.clean.cells import is_text
 from segmentry.clean.column import Column
 from segmentry.clean.currencies import check_currencies
-from segmentry.clean.hashing import canonical_order, hash_rows
+from segmentry.clean.hashing import canonical_order
 from segmentry.clean.learn_parser import learn_parser
 from segmentry.clean.left_out import unplaced_answers, unused_numbers
 from segmentry.clean.levels import level_labels, suspected_misspellings
@@ -70,9 +70,6 @@ class FrameRows:
     def batches(self, columns: list[str] | None = None) -> Iterator[pd.DataFrame]:
         yield self.frame if columns is None else self.frame[columns]
 
-    def hashes(self) -> Iterator[Array]:
-        yield hash_rows(self.frame)
-
 
 def clean(
     rows: Rows, reading: Reading, study: Study, inherited: Inherited | None = None
@@ -82,7 +79,7 @@ def clean(
         raise SegmentryError(
             f"Too few rows: the table has {reading.rows}, and segments need at least {MIN_ROWS}."
         )
-    positions, repeats = choose_rows(rows.hashes(), reading.rows, len(reading.kinds))
+    positions, repeats = choose_rows(rows, reading.rows, len(reading.kinds))
     sample = gather(rows.batches(), positions)
     case_weight = weight_column(rows, list(sample), study.columns.case_weight)
     weights = weights_of(sample, case_weight)

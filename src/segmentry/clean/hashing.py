@@ -4,9 +4,14 @@ import zlib
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from segmentry.common.arrays import Array
 from segmentry.common.names import name_key
+from segmentry.ingest.text_bytes import bytes_of, lengths_of
+
+SHORT_CELL = 40  # bytes, which a UUID fits in
 
 
 def hash_rows(frame: pd.DataFrame) -> Array:
@@ -14,17 +19,42 @@ def hash_rows(frame: pd.DataFrame) -> Array:
     total = np.zeros(len(frame), np.uint64)
     for name, column in frame.items():
         salt = np.uint64(zlib.crc32(name_key(name).encode()))
-        # A part with a blank stores whole numbers as floats, and must hash them as the others do.
-        column = column.astype(np.float64) if column.dtype.kind in "iu" else column
-        total += pd.util.hash_array(
-            pd.util.hash_pandas_object(column, index=False, categorize=False).to_numpy() ^ salt
-        )
+        total += pd.util.hash_array(_bits(column) ^ salt)
     return total
 
 
 def hash_identifiers(identifiers: pd.Series) -> Array:
     """Hashes of the identifiers as text, so that 17 meets "17"."""
-    hashes: Array = pd.util.hash_array(identifiers.astype("str").to_numpy(object), categorize=False)
+    return _hash_text(identifiers.astype("str"))
+
+
+def _bits(column: pd.Series) -> Array:
+    """Equal for equal cells."""
+    if column.dtype.kind in "iuf":  # a part with a blank stores whole numbers as floats
+        values = column.to_numpy(np.float64)
+        return np.where(values == values, values, np.nan).view(np.uint64)
+    return column.to_numpy().view(np.uint64) if column.dtype.kind == "M" else _hash_text(column)
+
+
+def _hash_text(column: pd.Series) -> Array:
+    """pandas makes a Python string of each cell first, so short cells are hashed as the numbers that they
+    spell.
+    """
+    cells = (
+        pa.chunked_array([pa.array(column.fillna(""), pa.large_string())]).combine_chunks().cast(pa.string())
+    )
+    lengths = lengths_of(cells)
+    short = lengths <= SHORT_CELL
+    hashes = lengths.astype(np.uint64)
+    if not short.all():
+        hashes[~short] = pd.util.hash_array(cells.filter(~short).to_numpy(False), categorize=False)
+        cells, lengths = cells.filter(short), lengths[short]
+    width = -(-int(lengths.max(initial=0)) // 8) * 8
+    padded = bytes_of(pc.ascii_rpad(cells, width, "\0")).view(np.uint64).reshape(len(cells), width // 8)
+    own = hashes[short]
+    for place, word in enumerate(padded.T):
+        own = np.where(lengths > 8 * place, pd.util.hash_array(pd.util.hash_array(own) ^ word), own)
+    hashes[short] = own
     return hashes
 
 

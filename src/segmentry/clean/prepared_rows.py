@@ -1,14 +1,12 @@
 """The table that the prepare step made, as the later steps read it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import pandas as pd
 
 from segmentry.clean.cleaning import Cleaning
-from segmentry.clean.hashing import hash_rows
 from segmentry.clean.parts import Parts, read_part
-from segmentry.common.arrays import Array
 from segmentry.common.spool import Spool
 from segmentry.ingest.reading import Reading
 from segmentry.prepare import records
@@ -32,19 +30,15 @@ class PreparedRows:
     def batches(self, columns: list[str] | None = None) -> Iterator[pd.DataFrame]:
         return read_part(self.spool, self.reading, self.reading, columns)
 
-    def hashes(self) -> Iterator[Array]:
-        return map(hash_rows, self.batches())
-
 
 def table_of(
     rows: list[Spool],
     reading: list[Reading],
     prepared: Prepared,
     customers: Spool,
-    hashes: Sequence[Spool] = (),
 ) -> Parts | PreparedRows:
     """The rows that are segmented."""
-    return PreparedRows(customers, prepared.reading) if prepared.reading else Parts(rows, list(hashes), reading)
+    return PreparedRows(customers, prepared.reading) if prepared.reading else Parts(rows, reading)
 
 
 def explained(cleaning: Cleaning, preparation: Preparation) -> Cleaning:

@@ -6,9 +6,11 @@ from typing import Protocol
 import numpy as np
 import pandas as pd
 
-from segmentry.clean.hashing import hash_identifiers
+from segmentry.clean.hashing import hash_identifiers, hash_rows
 from segmentry.clean.spill import by_hash
 from segmentry.common.arrays import Array
+from segmentry.common.progress import with_progress
+from segmentry.common.threads import stream_threads
 
 SAMPLE_ROWS = 100_000
 SAMPLE_CELLS = 10_000_000
@@ -19,19 +21,18 @@ class Rows(Protocol):
 
     def batches(self, columns: list[str] | None = None) -> Iterator[pd.DataFrame]: ...
 
-    def hashes(self) -> Iterator[Array]: ...
 
-
-def choose_rows(hashes: Iterable[Array], count: int, width: int) -> tuple[Array, Array]:
+def choose_rows(rows: Rows, count: int, width: int) -> tuple[Array, Array]:
     """The positions of the sampled rows, and of every row that repeats an earlier one."""
     size = min(count, SAMPLE_ROWS, SAMPLE_CELLS // width)
     # Every n-th row: the lowest hashes would lose whole patterns among repeated rows.
     ranks = np.arange(size) * count // size
     chosen, repeats, start = [], [], 0
-    for rows in by_hash(_numbered(hashes)):
-        chosen.append(rows["position"][within(ranks, start, len(rows))])
-        repeats.append(rows["position"][1:][np.diff(rows["hash"]) == 0])
-        start += len(rows)
+    hashes = stream_threads(hash_rows, with_progress(rows.batches(), "sampling", count), 2)
+    for found in by_hash(_numbered(hashes)):
+        chosen.append(found["position"][within(ranks, start, len(found))])
+        repeats.append(found["position"][1:][np.diff(found["hash"]) == 0])
+        start += len(found)
     return np.sort(np.concatenate(chosen)), np.sort(np.concatenate(repeats))
 
 

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from segmentry.common.errors import SegmentryError
 from segmentry.common.names import match_column
+from segmentry.common.progress import tell_progress
 from segmentry.common.threads import ahead, map_threads
 from segmentry.common.wording import counted
 from segmentry.config.study import ColumnType, ReadSettings
@@ -125,6 +126,7 @@ class _Reader:
                 ]
                 self.totals.add(cells[:own], numbers)
             self.rows += len(columns[0])
+            tell_progress("reading", self.rows)
             yield pa.table(typed, self.names).select(self.kept)
 
     def _batches(self) -> Iterator[Columns]:
@@ -203,9 +205,9 @@ def _trimmed(column: pa.Array) -> pa.Array:
         return column
     text = bytes_of(column)
     # As signed bytes, all of non-ASCII text lies below the space.
-    if len(text) and text.view(np.int8).min() <= ord(" "):
-        if any(edge_in(column, _SPACE_EDGES[last], last).any() for last in (False, True)):
-            column = pc.utf8_trim(column, _SPACES)
+    spaced = len(text) and text.view(np.int8).min() <= ord(" ")
+    if spaced and any(edge_in(column, _SPACE_EDGES[last], last).any() for last in (False, True)):
+        column = pc.utf8_trim(column, _SPACES)
     if not len(column) or np.count_nonzero(lengths_of(column)) == len(column):
         return column
     return pc.if_else(pc.equal(pc.binary_length(column), 0), None, column)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection
+from functools import lru_cache
 from itertools import combinations
 
 import pyarrow as pa
@@ -60,6 +61,7 @@ def unit_key(unit: str) -> str:
     return key[:-1] if len(key) > 2 and key.endswith("s") and not unit.strip().isupper() else key
 
 
+@lru_cache
 def same_unit(first: str, second: str) -> bool:
     """Also for a sign and its code, such as € and EUR."""
     a, b = (_MEANINGS.get(unit_key(unit), {unit_key(unit)}) for unit in (first, second))

@@ -61,7 +61,7 @@ CHAIN = {
     "ingest": Step(
         "steps.ingest:ingest",
         takes=("table", *_EARLIER_MODELS),
-        fills=("rows", "hashes"),
+        fills=("rows",),
         makes=("reading",),
         given=("sha256", "of_ledger"),
         settings=("read", "columns.id", "columns.ignore", "columns.types"),
@@ -102,7 +102,7 @@ CHAIN = {
     ),
     "clean": Step(
         "steps.clean:clean_parts",
-        takes=("rows", "hashes", "reading", *_PREPARED, *_EARLIER_MODELS),
+        takes=("rows", "reading", *_PREPARED, *_EARLIER_MODELS),
         makes=("sample", "cleaning"),
         settings=("seed", "read", "prepare", "columns", "clean"),
         streams=True,

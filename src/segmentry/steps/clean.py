@@ -15,7 +15,6 @@ from segmentry.steps.earlier import lineage_of
 
 def clean_parts(
     rows: list[Spool],
-    hashes: list[Spool],
     reading: list[Reading],
     prepared: Prepared,
     customers: Spool,
@@ -23,7 +22,7 @@ def clean_parts(
     pinned: Model | None,
     study: Study,
 ) -> tuple[pd.DataFrame, Cleaning]:
-    parts = table_of(rows, reading, prepared, customers, hashes)
+    parts = table_of(rows, reading, prepared, customers)
     if previous:  # a drop may lack an outcome that the study has had
         had = [
             *previous.columns,

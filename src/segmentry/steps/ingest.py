@@ -1,15 +1,15 @@
 """Reads one of the user's files, or a frame, into typed batches."""
 
-from functools import partial
+from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
 
-from segmentry.clean.parts import write_part
 from segmentry.common.digests import file_hash
 from segmentry.common.errors import SegmentryError
 from segmentry.common.spool import Spool
+from segmentry.common.threads import ahead
 from segmentry.config.study import ColumnSettings, ColumnType, Study
 from segmentry.ingest.notation import Notation
 from segmentry.ingest.reading import Reading
@@ -24,7 +24,6 @@ def ingest(
     previous: Model | None,
     pinned: Model | None,
     rows: Spool,
-    hashes: Spool,
     sha256: str | None,
     of_ledger: bool,
     study: Study,
@@ -33,7 +32,11 @@ def ingest(
     model = pinned or previous
     types, notations = _as_the_model_read(model, study.columns)
     code_page = model.recipe.parser.code_page if model else None
-    types, store = types | wanted_types(study.columns), partial(write_part, rows, hashes)
+    types |= wanted_types(study.columns)
+
+    def store(tables: Iterator[pa.Table]) -> None:
+        rows.write(ahead(tables), compressed=True)
+
     if isinstance(table, pd.DataFrame):
         typed, reading = type_frame(in_code_page(table, code_page), study.read, types, notations)
         whole, size = pa.Table.from_pandas(typed, preserve_index=False), batch_rows(typed.shape[1])
