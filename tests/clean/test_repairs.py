@@ -5,6 +5,7 @@ from scipy import stats
 from support import QUICK, customers, prepared
 
 from segmentry import segment
+from segmentry.clean.cleaning import FrameRows
 from segmentry.clean.sample import choose_rows
 from segmentry.clean.spill import by_hash
 
@@ -72,8 +73,8 @@ def test_dates_count_back_from_the_drops_own_date():
 
 
 def test_a_sample_keeps_the_share_of_repeated_rows():
-    hashes = np.random.default_rng(0).integers(2**63, size=5, dtype=np.uint64)[np.arange(300_000) % 5]
-    positions, repeats = choose_rows(np.array_split(hashes, 7), len(hashes), width=3)
+    rows = FrameRows(pd.DataFrame({"level": np.arange(300_000) % 5}))
+    positions, repeats = choose_rows(rows, 300_000, width=3)
     assert np.bincount(positions % 5).tolist() == [20_000] * 5
     assert len(repeats) == 300_000 - 5
 

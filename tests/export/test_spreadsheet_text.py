@@ -14,13 +14,6 @@ def test_signed_numbers_and_plain_text_are_unchanged(cell):
     assert neutralised(pa.array([cell, "=1"]))[0].as_py() == cell
 
 
-@pytest.mark.parametrize(
-    "cell", ["+44 20 7946 0000", "+1 (555) 010-0000 x12", "+(33) 1.00.00.00.00", "+49\xa0(0)30/000000"]
-)
-def test_telephone_numbers_are_unchanged(cell):
-    assert neutralised(pa.array([cell]))[0].as_py() == cell
-
-
-@pytest.mark.parametrize("tail", ["+SUM(A1)", "-x12", "-1:1", "\n=1", "|'/C calc'!A0"])
-def test_a_formula_that_starts_like_a_telephone_number_gets_an_apostrophe(tail):
-    assert neutralised(pa.array([f"+44 20 7946 0000{tail}"]))[0].as_py().startswith("'+44")
+@pytest.mark.parametrize("cell", ["+44 20 7946 0000", "+1-555-0100"])
+def test_a_telephone_number_that_a_spreadsheet_would_compute_stays_text(cell):
+    assert neutralised(pa.array([cell]))[0].as_py() == f"'{cell}"

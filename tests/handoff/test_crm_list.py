@@ -166,14 +166,14 @@ def test_another_study_is_no_previous_version(shop, tmp_path):
         read_list(shop[0].version("2024-02"), previous=other)
 
 
-def test_a_csv_list_keeps_telephone_numbers_and_tells_of_changed_identifiers(tmp_path):
+def test_a_csv_list_tells_of_the_cells_that_gained_an_apostrophe(tmp_path):
     frame = customers().assign(phone=[f"+44 20 7946 {n:04}" for n in range(240)])
     frame.loc[:2, "customer_id"] = ["@ann", "-x7Qa", "-007"]
     version, out = written(tmp_path / "out", frame), tmp_path / "list.csv"
-    with pytest.warns(UserWarning, match="^2 identifiers"):
+    with pytest.warns(UserWarning, match="^242 cells of customer_id and phone"):
         export_list(version, out, columns="phone", data=frame)
     found = pd.read_csv(out, dtype=str)
-    assert list(found["phone"]) == list(frame["phone"])
+    assert list(found["phone"]) == list("'" + frame["phone"])
     assert list(found["customer_id"][:3]) == ["'@ann", "'-x7Qa", "-007"]
 
 

@@ -47,7 +47,7 @@ def test_one_cell_that_is_no_date_is_blank_and_the_rest_are_read(cell):
 @pytest.fixture
 def ledger(tmp_path, monkeypatch):
     """Several batches, each large enough to be judged by a sample."""
-    monkeypatch.setattr(delimited, "BLOCK_BYTES", 1 << 20)
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 900_000)
     rng = np.random.default_rng(1)
     frame = pd.DataFrame(
         {

@@ -17,7 +17,7 @@ from segmentry.config.study import ColumnSettings
 
 # A number with a short unit or sign. Letters in front make a code, such as K17, unless decimals follow.
 _DIGITS = r"\d+((,\d\d)*([,.' ]\d{3})+)?([.,]\d+)?"
-_NUMBER = rf"\W{{0,3}}{_DIGITS}\D{{0,8}}|\D{{1,4}}{_DIGITS}[.,]\d+"
+_NUMBER = rf"\W{{0,3}}{_DIGITS}[^\d@]{{0,8}}|\D{{1,4}}{_DIGITS}[.,]\d+"
 
 
 def unused_numbers(

@@ -10,11 +10,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 _FORMULA_START = r"^\s*[=+\-@＝＋－＠]|^[\t\r\n]"
-_SIGNED_NUMBER = r"[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
-# Seven digits or more, as the shortest international numbers have, and perhaps an extension.
-_TELEPHONE = r"\+[ (]*(\d[\p{Zs}()./-]*){6,}\d( ?(x|ext\.?) ?\d+)?"
-# Neither can call a function or name a cell, and an apostrophe would spoil them for a join or a CRM.
-_HARMLESS = rf"^({_SIGNED_NUMBER}|{_TELEPHONE}) *$"
+_SIGNED_NUMBER = r"^[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"  # which an apostrophe would spoil for a join
 
 
 def neutralised(cells: pa.Array) -> pa.Array:
@@ -22,7 +18,7 @@ def neutralised(cells: pa.Array) -> pa.Array:
     distinct = cells.unique() if len(cells[:100].unique()) < 50 else cells
     if not pc.any(pc.match_substring_regex(distinct, _FORMULA_START)).as_py():
         return cells
-    risky = pc.and_not(*(pc.match_substring_regex(cells, kind) for kind in (_FORMULA_START, _HARMLESS)))
+    risky = pc.and_not(*(pc.match_substring_regex(cells, kind) for kind in (_FORMULA_START, _SIGNED_NUMBER)))
     return pc.if_else(risky, pc.utf8_replace_slice(cells, 0, 0, "'"), cells)
 
 

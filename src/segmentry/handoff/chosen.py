@@ -100,9 +100,7 @@ class Chosen:
         spools = [Spool(scratch / f"part{place}.arrow") for place in range(len(self.tables))]
         hashes = [part.sha256 for part in manifest.inputs] if manifest else []
         readings = [
-            ingest(
-                table, model, None, spool, Spool(scratch / "hashes"), sha256, False, study, available_threads()
-            )
+            ingest(table, model, None, spool, sha256, False, study, available_threads())
             for table, spool, sha256 in zip(self.tables, spools, [*hashes, *[None] * len(spools)], strict=False)
         ]
         return SourceRows(spools, readings)

@@ -1,6 +1,7 @@
 """The list for a CRM: who is in which segment, what to do for them, and where they were."""
 
 import warnings
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,7 +17,7 @@ import pyarrow.compute as pc
 from segmentry.common.arrays import Array
 from segmentry.common.errors import SegmentryError
 from segmentry.common.names import name_key
-from segmentry.common.wording import counted
+from segmentry.common.wording import counted, listed
 from segmentry.export.assignments import check_sheet_rows, is_delimited, is_workbook, writer_for
 from segmentry.export.spreadsheet_text import neutralised
 from segmentry.handoff.chosen import Chosen, batches_of
@@ -124,15 +125,17 @@ class CrmList:
         return rows
 
     def _noting_apostrophes(self, tables: Iterator[pa.Table]) -> Iterator[pa.Table]:
-        changed = 0
+        changed: Counter[str] = Counter()
         for table in tables:
-            identifiers = table[0].cast(pa.string())
-            changed += pc.sum(pc.not_equal(neutralised(identifiers), identifiers), min_count=0).as_py()
+            for name, cells in zip(table.column_names, table.columns, strict=True):
+                if cells.type in (pa.string(), pa.large_string()) and (safe := neutralised(cells)) is not cells:
+                    changed[name] += pc.sum(pc.not_equal(safe, cells), min_count=0).as_py()
             yield table
-        if changed:
+        if changed := +changed:
             self.cautions.append(
-                f"{counted(changed, 'identifier')} would run as a formula, and gained an apostrophe that a "
-                "CRM will not match. An xlsx file keeps them as they are."
+                f"{counted(changed.total(), 'cell')} of {listed(changed)} would run as a formula in a "
+                f"spreadsheet, "
+                "and gained an apostrophe that a CRM will import too. An xlsx file keeps them as they are."
             )
 
     def _has_these_columns(self, found: list[str]) -> bool:

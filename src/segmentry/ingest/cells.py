@@ -41,11 +41,10 @@ class Cells:
         if not (self.is_text and (parts := without_clock(self.column))):
             return None
         days = Cells(parts[0])
-        if days.times is None:
-            if days.plain is not None or matches(days.distinct, ":").any():
-                return None
-            if np.isnat(np.fmax(*days.dates(any_language=True)[:2])).any():
-                return None
+        if days.plain is not None or matches(days.distinct, ":").any():  # a second time
+            return None
+        if days.times is None and np.isnat(np.fmax(*days.dates(any_language=True)[:2])).any():
+            return None
         return days, parts[1]
 
     @cached_property
