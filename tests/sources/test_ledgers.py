@@ -190,8 +190,8 @@ def single_lines(ledger):
 
 
 def rows_kept(folder):
-    [file] = folder.glob("results/_steps/sources/shop/*/*.parquet")
-    return len(pd.read_parquet(file))
+    [file] = folder.glob("results/_steps/sources/shop/*/*.arrow")
+    return len(pd.read_feather(file))
 
 
 def test_a_row_per_customer_travels_though_every_line_is_an_order(store, single_lines, tmp_path):

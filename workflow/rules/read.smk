@@ -44,7 +44,7 @@ checkpoint periods:
         joined=JOBS.input("joined"),
         previous=JOBS.input("previous"),
     output:
-        lines="_steps/periods/{key}/lines.reduced.parquet",
+        lines="_steps/periods/{key}/lines.reduced.arrow",
         periods="_steps/periods/{key}/periods.json",
     log:
         "_steps/logs/periods/{key}.log",

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -34,12 +36,15 @@ class _Stream:
 
 
 class Database:
-    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
-        self._connection = connection
+    def __init__(self, connection: duckdb.DuckDBPyConnection, scratch: Path, threads: int) -> None:
+        self._connection, self.scratch, self.threads = connection, scratch, threads
 
     def stream(self, name: str, schema: pa.Schema, tables: Callable[[], Iterator[pa.Table]]) -> exp.Table:
         self._connection.register(name, _Stream(schema, tables))
         return exp.table_(name, quoted=True)
+
+    def hold(self, name: str, table: pa.Table) -> exp.Table:
+        return self.stream(name, table.schema, partial(iter, [table]))
 
     def store(self, name: str, query: exp.Query | str) -> exp.Table:
         self._connection.execute(f"CREATE OR REPLACE TABLE {name} AS {_text(query)}")
@@ -48,9 +53,9 @@ class Database:
     def rows(self, query: exp.Query | str) -> list[tuple[Any, ...]]:
         return self._connection.execute(_text(query)).fetchall()
 
-    def batches(self, query: exp.Query | str) -> Iterator[pa.Table]:
+    def batches(self, query: exp.Query | str, rows: int = BATCH_ROWS) -> Iterator[pa.Table]:
         """At least one, even if it has no rows. No other query can run until the last is taken."""
-        reader = self._connection.sql(_text(query)).to_arrow_reader(BATCH_ROWS)
+        reader = self._connection.sql(_text(query)).to_arrow_reader(rows)
         tables = (pa.Table.from_batches([batch]) for batch in reader)
         yield next(tables, reader.schema.empty_table())
         yield from tables
@@ -92,7 +97,7 @@ def database(threads: int) -> Iterator[Database]:
                 "SET enable_external_access = false; SET lock_configuration = true"
             )
             try:
-                yield Database(connection)
+                yield Database(connection, Path(scratch), threads)
             except duckdb.OutOfMemoryException as error:
                 raise MemoryError from error
             except duckdb.IOException as error:

@@ -193,5 +193,5 @@ def _reduced(db: local.Database, transactions: Transactions, rows: SourceRows) -
         transactions = transactions.replace(where=Expression(sql=f"{KEPT} = 1", text="", columns=[KEPT]))
     units = f"CAST({SUM} AS BIGINT)" if SUM in columns else None
     return queries.reduced(
-        transactions, queries.lines_of(transactions, plain_rows(db, rows, columns), LINES, units)
+        transactions, queries.lines_of(transactions, plain_rows(db, rows, columns), LINES, units, trimmed=True)
     )

@@ -75,7 +75,7 @@ def learn_preparation(
     if transactions:
         _check_type(db, transactions.amount, source, "prepare.transactions.amount", _NUMBERS, "a number")
         _check_type(db, transactions.where, source, "prepare.transactions.where", ("BOOLEAN",), "true or false")
-        sums = queries.customer_sums(transactions, queries.lines_of(transactions, source), 0, 0)
+        sums = queries.Sums(transactions, 0, 0).of(queries.lines_of(transactions, source))
         source = queries.customers_of(transactions, sums)
     columns = transactions.made if transactions else list(kinds)
     for name, text in settings.derive.items():

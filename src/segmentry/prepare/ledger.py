@@ -1,8 +1,10 @@
-"""A ledger's lines in the database, and what can be asked of them."""
+"""A ledger, and what can be asked of it."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import get_args
 
 import pyarrow as pa
 from sqlglot import exp
@@ -11,30 +13,37 @@ from segmentry.common.errors import SegmentryError
 from segmentry.prepare import queries
 from segmentry.prepare.database import Database
 from segmentry.prepare.expressions import quoted
-from segmentry.prepare.queries import UNITS, day_number, day_of
-from segmentry.prepare.records import ROW, Day, Flow, Preparation, Span, Transactions
+from segmentry.prepare.line_kinds import with_kinds
+from segmentry.prepare.piles import Piles, deal
+from segmentry.prepare.queries import UNITS, Sums, day_number, day_of
+from segmentry.prepare.records import ROW, Day, Fate, Flow, Preparation, Span, Transactions
+from segmentry.prepare.tallies import tallied
 
 BACKTESTED = 500_000  # customers; more would not move the back-test's second decimal
+DEALT_CELLS = 2_500_000  # at a time; enough that each of many piles gets a fair piece
 
 
 @dataclass(frozen=True)
-class Ledger:
+class Ledger(ABC):
     db: Database
     preparation: Preparation
-    lines: queries.Relation  # as `queries.lines_of` gives them
 
     @property
     def transactions(self) -> Transactions:
         assert self.preparation.transactions
         return self.preparation.transactions
 
-    @cached_property
+    @abstractmethod
     def _daily(self) -> queries.Relation:
-        return self.db.store("segmentry_days", queries.daily(self.lines))
+        """As `queries.daily` gives it."""
+
+    @abstractmethod
+    def summed(self, span: Span, before: Span | None = None) -> queries.Relation:
+        """As `sums` asks for them."""
 
     @cached_property
     def extent(self) -> Span:
-        [(first, last)] = self.db.rows(queries.extent(self._daily))
+        [(first, last)] = self.db.rows(queries.extent(self._daily()))
         if first is None:
             cause = (
                 "passes prepare.transactions.where"
@@ -48,36 +57,42 @@ class Ledger:
         found = queries.query(
             f"SELECT * FROM days WHERE day_number BETWEEN {day_number(span.first)} AND "
             f"{day_number(span.last)} ORDER BY 1",
-            days=self._daily,
+            days=self._daily(),
         )
         return [
             Day(
-                day=day_of(number), lines=lines, anonymous=anonymous, purchases=purchases, bought=bought / UNITS
+                day=day_of(number),
+                lines=lines,
+                anonymous=anonymous,
+                purchases=purchases,
+                bought=int(bought) / UNITS,
             )
             for number, lines, anonymous, purchases, bought in self.db.rows(found)
         ]
 
-    def sums(self, span: Span, later: Span | None = None) -> exp.Query:
-        days = day_number(span.first), day_number(span.last), day_number(later.last) if later else None
-        return queries.customer_sums(self.transactions, self.lines, *days)
+    def sums(self, span: Span, before: Span | None) -> Sums:
+        earlier = (day_number(before.first), day_number(before.last)) if before else None
+        return Sums(self.transactions, day_number(span.first), day_number(span.last), earlier)
 
-    def roll_up(self, span: Span) -> tuple[list[Flow], Iterator[pa.Table]]:
-        """What became of the lines; and the customers, in the sequence of their keys."""
-        transactions = self.transactions
-        stored = self.db.store("segmentry_sums", self.sums(span))
-        customers = queries.finished(self.preparation, queries.customers_of(transactions, stored))
-        flows = [
-            Flow(fate=fate, lines=lines or 0, money=(units or 0) / UNITS, customers=count)
-            for fate, lines, units, count in self.db.rows(queries.waterfall(transactions, stored, customers))
+    def flows(self, sums: queries.Relation) -> list[Flow]:
+        """What became of the lines."""
+        [row] = self.db.rows(queries.waterfall(self.preparation, sums))
+        figures = [int(figure or 0) for figure in row]
+        return [
+            Flow(fate=fate, lines=lines, money=units / UNITS, customers=count)
+            for fate, lines, units, count in zip(
+                get_args(Fate), *(figures[n::3] for n in range(3)), strict=True
+            )
         ]
-        return flows, self.db.batches(self._numbered(customers))
 
-    def before(self, span: Span, later: Span) -> Iterator[pa.Table]:
-        """The customers as they were in that span, with what they went on to spend. Evenly thinned, if many."""
-        sums = self.db.store("segmentry_sums", self.sums(span, later))
-        customers = queries.finished(
-            self.preparation, queries.customers_of(self.transactions, sums, later=True)
-        )
+    def customers(self, sums: queries.Relation) -> Iterator[pa.Table]:
+        """In the sequence of their keys."""
+        customers = queries.finished(self.preparation, queries.customers_of(self.transactions, sums))
+        return self.db.batches(self._numbered(customers))
+
+    def earlier_customers(self, sums: queries.Relation) -> Iterator[pa.Table]:
+        """The back-test's, with what they went on to spend. Evenly thinned, if many."""
+        customers = queries.finished(self.preparation, queries.customers_of(self.transactions, sums, True))
         [(count,)] = self.db.rows(queries.query("SELECT COUNT(*) FROM customers", customers=customers))
         thinned = f"SELECT * FROM numbered WHERE {ROW} % {count // BACKTESTED + 1} = 0 ORDER BY {ROW}"
         return self.db.batches(queries.query(thinned, numbered=self._numbered(customers)))
@@ -89,3 +104,22 @@ class Ledger:
             f"{key}) - 1 AS {ROW} FROM customers ORDER BY {ROW}",
             customers=customers,
         )
+
+
+@dataclass(frozen=True)
+class PiledLedger(Ledger):
+    piles: Piles
+
+    def _daily(self) -> queries.Relation:
+        return queries.daily(self.piles.kinds.as_lines(self.db, self.piles.places))
+
+    def summed(self, span: Span, before: Span | None = None) -> queries.Relation:
+        return tallied(self.db, self.piles, self.sums(span, before))
+
+
+def piled(db: Database, preparation: Preparation, lines: queries.Relation, count: int) -> PiledLedger:
+    """The one pass over so many `lines`, which are as `queries.lines_of` gives them."""
+    assert preparation.transactions
+    typed = with_kinds(lines, queries.attribute_columns(preparation.transactions))
+    tables = db.batches(typed, DEALT_CELLS // len(typed.selects))
+    return PiledLedger(db, preparation, deal(tables, count, db.scratch / "piles", db.threads))

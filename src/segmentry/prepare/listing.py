@@ -5,7 +5,7 @@ from datetime import date
 
 from segmentry.common.records import Record
 
-REDUCED = ".reduced.parquet"  # the ending of a file of reduced lines; see reduced.py
+REDUCED = ".reduced.arrow"  # the ending of a file of reduced lines; see reduced.py
 
 
 _NAMES = {"week": r"\d{4}-W\d\d", "month": r"\d{4}-\d\d", "quarter": r"\d{4}-Q\d"}

@@ -63,13 +63,13 @@ def prepare_ledger(
     """`earlier` gets the back-test's customers."""
     span, before = spans.rolled_up(extent, ledger.transactions.window, as_of)
     preparation, days = ledger.preparation.replace(span=span), ledger.days(span.replace(first=extent.first))
-    flows, customers = ledger.roll_up(span)
-    made = _written(out, map(plainly, customers), preparation, reading)
+    flows = ledger.flows(sums := ledger.summed(span, before))
+    made = _written(out, map(plainly, ledger.customers(sums)), preparation, reading)
     if not made.rows:
         causes = [f"{flow.lines:,} {_LOSSES[flow.fate]}" for flow in flows if flow.lines]
         raise SegmentryError(f"No customer is left to segment. Of the lines, {listed(causes)}.")
     made = made.replace(warnings=[*made.warnings, *_unread(flows)])
-    earlier.write(map(plainly, ledger.before(before, span)) if before else [pa.table({})])
+    earlier.write(map(plainly, ledger.earlier_customers(sums)) if before else [pa.table({})])
     return Prepared(
         preparation=preparation, reading=made, waterfall=flows, days=days[-SCREENED_DAYS:], earlier=before
     )

@@ -6,16 +6,20 @@ too: `exp.table_("orders")`, or any SELECT. From a ledger to its customers:
     source     = joined(preparation, exp.table_("orders"))
     lines      = lines_of(transactions, source)         # a row per line, in standard columns
     lines      = reduced(transactions, lines)           # optional: the same columns, in fewer rows
-    sums       = customer_sums(transactions, lines, first, last)
+    sums       = Sums(transactions, first, last).of(lines)
     customers  = finished(preparation, customers_of(transactions, sums))
 
 Everything after `lines_of` only adds, counts distinct values and takes extremes, so it gives the same answer on
-`reduced` lines. A ledger's own database runs `customer_sums`, or else reduces: see prepare/in_database.py.
+`reduced` lines. A ledger's own database runs the `Sums`, or else reduces: see prepare/in_database.py. For
+files, prepare/tallies.py carries them out.
 Money is summed in whole ten-thousandths, so no sum depends on the sequence of the rows or on threads. Days are
 whole numbers from 1970-01-01.
 """
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import date, timedelta
+from typing import Literal, NamedTuple
 
 import sqlglot
 from sqlglot import exp
@@ -42,6 +46,8 @@ LARGEST_AMOUNT = 1e14  # a line above this would overflow 64 bits, and is unread
 # A last day so long after the one before it, or a first day so long before the next, is a slip or a
 # placeholder.
 STRAY_AFTER, STRAY_BEFORE = 100, 730
+EARLIER = "earlier_"  # starts the names of the back-test's sums
+_UNCOUNTED = ("filtered", "no_customer", "unreadable", "outside")  # the fates that are numbered 1 to 4
 
 
 def day_number(day: date) -> int:
@@ -84,52 +90,63 @@ def joined(preparation: Preparation, source: Relation) -> Relation:
 
 
 def lines_of(
-    transactions: Transactions, source: Relation, copies: str | None = None, units: str | None = None
+    transactions: Transactions,
+    source: Relation,
+    copies: str | None = None,
+    units: str | None = None,
+    trimmed: bool = False,
 ) -> exp.Query:
-    """`copies` is a column that says how many lines each row stands for, and `units` SQL for their sum."""
+    """`copies` is a column that says how many lines each row stands for, and `units` SQL for their sum.
+
+    `trimmed` says that no cell is empty or padded, as after the reader. Testing that is most of the work.
+    """
+
+    def unless(column: str, key: str, texts: list[str]) -> str:
+        text, texts = (
+            (f"CAST({column} AS TEXT)", texts) if trimmed else (f"TRIM(CAST({column} AS TEXT))", ["", *texts])
+        )
+        return f"CASE WHEN {text} NOT IN ({', '.join(map(_literal, texts))}) THEN {key} END" if texts else key
+
     customer, amount = quoted(transactions.customer), f"CAST(({transactions.amount.sql}) AS DOUBLE)"
     key = f"LOWER({customer})" if transactions.caseless else customer
-    nobody = ", ".join(map(_literal, ["", *transactions.anonymous]))
     order, day = quoted(transactions.order or ""), f"CAST({quoted(transactions.date)} AS DATE)"
-    known = (
-        f"CASE WHEN TRIM(CAST({order} AS TEXT)) <> '' THEN {order} END"
-        if transactions.order
-        else "CAST(NULL AS INT)"
-    )
+    known = unless(order, order, []) if transactions.order else "CAST(NULL AS INT)"
     attributes = "".join(f", {quoted(name)} AS a{n}" for n, name in enumerate(transactions.attributes))
     count = quoted(copies) if copies else 1
     each = (
         f"CASE WHEN ABS({amount}) < {LARGEST_AMOUNT} THEN CAST(FLOOR({amount} * {UNITS} + 0.5) AS BIGINT) END"
     )
     return query(
-        f"""SELECT CASE WHEN TRIM(CAST({customer} AS TEXT)) NOT IN ({nobody}) THEN {key} END AS customer,
+        f"""SELECT {unless(customer, key, transactions.anonymous)} AS customer,
             CAST(DATE_DIFF('day', CAST('{EPOCH}' AS DATE), {day}) AS INT) AS day_number,
             {known} AS order_key,
             CASE WHEN {transactions.where.sql if transactions.where else "1 = 1"} THEN 1 ELSE 0 END AS kept,
-            {_level(transactions)} AS mix_level{attributes},
+            {_level(transactions, trimmed)} AS mix_level{attributes},
             {count} AS copies, {units or f"{count} * {each}"} AS units
         FROM source""",
         source=source,
     )
 
 
-def _level(transactions: Transactions) -> str:
+def _level(transactions: Transactions, trimmed: bool) -> str:
     """The place of a line's level among those of the mix, from 1; 0 for any other."""
     column, cases = quoted(transactions.mix or ""), ""
+    text = f"CAST({column} AS TEXT)" if trimmed else f"TRIM(CAST({column} AS TEXT))"
     for place, level in enumerate(transactions.levels.values(), 1):
-        text = f"LOWER(TRIM(CAST({column} AS TEXT))) = LOWER({_literal(level)})"
-        cases += f" WHEN {text if isinstance(level, str) else f'{column} = {_literal(level)}'} THEN {place}"
+        same = f"LOWER({text}) = LOWER({_literal(level)})"
+        cases += f" WHEN {same if isinstance(level, str) else f'{column} = {_literal(level)}'} THEN {place}"
     return f"CASE{cases} ELSE 0 END" if cases else "0"
 
 
-def _groups(transactions: Transactions) -> str:
-    attributes = (f"a{place}" for place in range(len(transactions.attributes)))
-    return ", ".join(["customer", "day_number", "order_key", "kept", "mix_level", *attributes])
+def attribute_columns(transactions: Transactions) -> list[str]:
+    return [f"a{place}" for place in range(len(transactions.attributes))]
 
 
 def reduced(transactions: Transactions, lines: Relation) -> exp.Query:
     """Lines summed per customer, day, order and sign, in the columns of `lines_of`."""
-    groups = _groups(transactions)
+    groups = ", ".join(
+        ["customer", "day_number", "order_key", "kept", "mix_level", *attribute_columns(transactions)]
+    )
     return query(
         f"""SELECT {groups}, CAST(SUM(copies) AS BIGINT) AS copies, CAST(SUM(units) AS BIGINT) AS units
         FROM ledger GROUP BY {groups}, CASE WHEN units > 0 THEN 1 WHEN units <= 0 THEN 0 END""",
@@ -164,83 +181,122 @@ def extent(days: Relation) -> exp.Query:
     )
 
 
-def customer_sums(
-    transactions: Transactions, lines: Relation, first: int | str, last: int | str, until: int | None = None
-) -> exp.Query:
-    """A row per customer, and one for the lines with none. The days are numbers, or SQL that gives one.
+class Tally(NamedTuple):
+    """One aggregate over those of a customer's lines that meet the condition.
 
-    With `until`, it also sums what was spent after `last` up to that day.
+    Of the keys, a condition may ask only whether they are blank, and of the units only their sign too.
     """
-    fated = query(
-        f"""SELECT ledger.*, CASE WHEN kept = 0 THEN 1 WHEN customer IS NULL THEN 2
-            WHEN day_number IS NULL OR units IS NULL THEN 3
-            WHEN day_number < {first} OR day_number > {last} THEN 4 WHEN units > 0 THEN 6 ELSE 5 END AS fate
-        FROM ledger""",
-        ledger=lines,
-    )
 
-    def total(column: str, condition: str) -> str:
-        return f"SUM(CASE WHEN {condition} THEN {column} ELSE 0 END)"
+    how: Literal["SUM", "MIN", "MAX", "DISTINCT"]
+    column: str
+    condition: str
 
-    bought, counted = "fate = 6", "fate >= 5"
-    orders = f"COUNT(DISTINCT CASE WHEN {bought} THEN day_number END)"
-    if transactions.order:
-        orders = (
-            f"COUNT(DISTINCT CASE WHEN {bought} THEN order_key END)"
-            f" + COUNT(DISTINCT day_number) FILTER (WHERE {bought} AND order_key IS NULL)"
+    def sql(self) -> str:
+        if self.how == "DISTINCT":
+            return f"COUNT(DISTINCT {self.column}) FILTER (WHERE {self.condition})"
+        return f"{self.how}(CASE WHEN {self.condition} THEN {self.column}{' ELSE 0' * (self.how == 'SUM')} END)"
+
+
+@dataclass(frozen=True)
+class Sums:
+    """What is summed per customer. The days are numbers, or SQL that gives one."""
+
+    transactions: Transactions
+    first: int | str
+    last: int | str
+    earlier: tuple[int, int] | None = None  # the back-test's first and last day
+
+    def of(self, lines: Relation) -> exp.Query:
+        """A row per customer, and one for the lines with none."""
+        return query(
+            f"SELECT customer, {self.columns(Tally.sql)} FROM fated GROUP BY customer", fated=self.fated(lines)
         )
-    sums = {
-        "recency": f"{last} - MAX(CASE WHEN {bought} THEN day_number END)",
-        "tenure": f"{last} - MIN(CASE WHEN {bought} THEN day_number END)",
-        "order_count": orders,
-        "bought": total("units", bought),
-        **{
-            f"bought_{n}": total("units", f"{bought} AND mix_level = {n}")
-            for n, _ in enumerate(transactions.levels, 1)
-        },
-        "counted_lines": total("copies", counted),
-        "counted_units": total("units", counted),
-    }
-    for place in range(len(transactions.attributes)):
-        least, most = (f"{end}(CASE WHEN {counted} THEN a{place} END)" for end in ("MIN", "MAX"))
-        sums[f"a{place}"] = f"CASE WHEN {least} = {most} THEN {most} END"  # a blank where the lines disagree
-    if until is None:
-        for number, fate in enumerate(["filtered", "no_customer", "unreadable", "outside"], 1):
+
+    def fated(self, lines: Relation) -> exp.Query:
+        """The lines, with what the conditions ask of them."""
+        fates = ", ".join(
+            f"""CASE WHEN kept = 0 THEN 1 WHEN customer IS NULL THEN 2
+            WHEN day_number IS NULL OR units IS NULL THEN 3
+            WHEN day_number < {first} OR day_number > {last} THEN 4
+            WHEN units > 0 THEN 6 ELSE 5 END AS {prefix}fate"""
+            for prefix, (first, last) in self._spans.items()
+        )
+        return query(f"SELECT ledger.*, {fates} FROM ledger", ledger=lines)
+
+    def tallies(self) -> list[Tally]:
+        found: dict[Tally, str] = {}
+        self.columns(lambda tally: found.setdefault(tally, ""))
+        return list(found)
+
+    def columns(self, spelled: Callable[[Tally], str]) -> str:
+        """As a SELECT lists them, with each tally as `spelled` gives it."""
+
+        def total(column: str, condition: str) -> str:
+            return spelled(Tally("SUM", column, condition))
+
+        sums: dict[str, str] = {}
+        for prefix, (_, last) in self._spans.items():
+            sums |= {prefix + name: sql for name, sql in self._within(f"{prefix}fate", last, spelled).items()}
+        for number, fate in enumerate(_UNCOUNTED, 1):
+            sums[f"{fate}_lines"] = total("copies", f"fate = {number}")
+            sums[f"{fate}_units"] = total("units", f"fate = {number}")
+        if self.earlier:
+            later = f"{EARLIER}fate = 4 AND day_number > {self.earlier[1]} AND day_number <= {self.last}"
             sums |= {
-                f"{fate}_{part}": total(column, f"fate = {number}")
-                for part, column in [("lines", "copies"), ("units", "units")]
+                "later_units": total("units", later),
+                "later_lines": total("copies", f"{later} AND units > 0"),
             }
-    else:
-        later = f"fate = 4 AND day_number > {last} AND day_number <= {until}"
-        sums |= {"later_units": total("units", later), "later_lines": total("copies", f"{later} AND units > 0")}
-    listed = ", ".join(f"{sql} AS {name}" for name, sql in sums.items())
-    return query(f"SELECT customer, {listed} FROM fated GROUP BY customer", fated=fated)
+        return ", ".join(f"{sql} AS {name}" for name, sql in sums.items())
 
+    @property
+    def _spans(self) -> dict[str, tuple[int | str, int | str]]:
+        return {"": (self.first, self.last), **({EARLIER: self.earlier} if self.earlier else {})}
 
-def customers_of(transactions: Transactions, sums: Relation, later: bool = False) -> exp.Query:
-    """Those who bought something. `later` adds the back-test's columns, for sums that were given `until`."""
-    bought, spend = "CAST(bought AS DOUBLE)", f"CAST(counted_units AS DOUBLE) / {UNITS}"
-    columns = {
-        transactions.customer: "customer",
-        RECENCY: "CAST(recency AS BIGINT)",
-        ORDERS: "order_count",
-        SPEND: spend,
-        TENURE: "CAST(tenure AS BIGINT)",
-        AVERAGE_ORDER: f"{spend} / order_count",
-        RETURNED_SHARE: f"CAST(bought - counted_units AS DOUBLE) / {bought}",
-        **{name: f"CAST(bought_{n} AS DOUBLE) / {bought}" for n, name in enumerate(transactions.levels, 1)},
-        **{name: f"a{place}" for place, name in enumerate(transactions.attributes)},
-    }
-    if later:
-        columns |= {
-            LATER_SPEND: f"CAST(later_units AS DOUBLE) / {UNITS}",
-            LATER_PURCHASES: "CAST(later_lines AS BIGINT)",
+    def _within(self, fate: str, last: int | str, spelled: Callable[[Tally], str]) -> dict[str, str]:
+        bought, counted = f"{fate} = 6", f"{fate} >= 5"
+        orders = spelled(Tally("DISTINCT", "day_number", f"{bought} AND order_key IS NULL"))
+        if self.transactions.order:
+            orders += " + " + spelled(Tally("DISTINCT", "order_key", f"{bought} AND order_key IS NOT NULL"))
+        sums = {
+            "recency": f"{last} - {spelled(Tally('MAX', 'day_number', bought))}",
+            "tenure": f"{last} - {spelled(Tally('MIN', 'day_number', bought))}",
+            "order_count": orders,
+            "bought": spelled(Tally("SUM", "units", bought)),
+            "counted_lines": spelled(Tally("SUM", "copies", counted)),
+            "counted_units": spelled(Tally("SUM", "units", counted)),
         }
-    listed = ", ".join(
-        f"sums.{sql} AS {quoted(name)}" if sql.isidentifier() else f"{sql} AS {quoted(name)}"
-        for name, sql in columns.items()
-    )
-    return query(f"SELECT {listed} FROM sums WHERE sums.order_count > 0", sums=sums)
+        for level, _ in enumerate(self.transactions.levels, 1):
+            sums[f"bought_{level}"] = spelled(Tally("SUM", "units", f"{bought} AND mix_level = {level}"))
+        for name in attribute_columns(self.transactions):
+            least, most = spelled(Tally("MIN", name, counted)), spelled(Tally("MAX", name, counted))
+            sums[name] = f"CASE WHEN {least} = {most} THEN {most} END"  # a blank where the lines disagree
+        return sums
+
+
+def customers_of(transactions: Transactions, sums: Relation, earlier: bool = False) -> exp.Query:
+    """Those who bought something. `earlier` gives the back-test's, with what they went on to do."""
+    own = f"sums.{EARLIER * earlier}"
+    bought, spend = f"CAST({own}bought AS DOUBLE)", f"CAST({own}counted_units AS DOUBLE) / {UNITS}"
+    columns = {
+        transactions.customer: "sums.customer",
+        RECENCY: f"CAST({own}recency AS BIGINT)",
+        ORDERS: f"{own}order_count",
+        SPEND: spend,
+        TENURE: f"CAST({own}tenure AS BIGINT)",
+        AVERAGE_ORDER: f"{spend} / {own}order_count",
+        RETURNED_SHARE: f"CAST({own}bought - {own}counted_units AS DOUBLE) / {bought}",
+        **{
+            name: f"CAST({own}bought_{n} AS DOUBLE) / {bought}" for n, name in enumerate(transactions.levels, 1)
+        },
+        **{name: f"{own}a{place}" for place, name in enumerate(transactions.attributes)},
+    }
+    if earlier:
+        columns |= {
+            LATER_SPEND: f"CAST(sums.later_units AS DOUBLE) / {UNITS}",
+            LATER_PURCHASES: "CAST(sums.later_lines AS BIGINT)",
+        }
+    listed = ", ".join(f"{sql} AS {quoted(name)}" for name, sql in columns.items())
+    return query(f"SELECT {listed} FROM sums WHERE {own}order_count > 0", sums=sums)
 
 
 def finished(preparation: Preparation, rows: Relation) -> Relation:
@@ -252,26 +308,24 @@ def finished(preparation: Preparation, rows: Relation) -> Relation:
     return rows
 
 
-def waterfall(transactions: Transactions, sums: Relation, segmented: Relation) -> exp.Query:
-    """Per fate: its lines, their units, and the customers whom they belong to."""
-    inside = f"customer IN (SELECT {quoted(transactions.customer)} FROM segmented)"
-    fates = {
-        **{fate: (fate, "1 = 1") for fate in ("filtered", "no_customer", "unreadable", "outside")},
-        "returns_only": ("counted", "order_count = 0"),
-        "excluded": ("counted", f"order_count > 0 AND NOT {inside}"),
-        "segmented": ("counted", inside),
-    }
-    return exp.union(
-        *(
-            query(
-                f"""SELECT '{fate}' AS fate, SUM({part}_lines) AS copies, SUM({part}_units) AS units,
-                    COUNT(customer) AS customers FROM sums WHERE {part}_lines > 0 AND {condition}""",
-                sums=sums,
-                segmented=segmented,
-            )
-            for fate, (part, condition) in fates.items()
-        ),
-        distinct=False,
+def waterfall(preparation: Preparation, sums: Relation) -> exp.Query:
+    """One row. For each `Fate` in turn: its lines, their units, and the customers whom they belong to."""
+    transactions = preparation.transactions
+    assert transactions
+    passes = (
+        f"customer IN (SELECT {quoted(transactions.customer)} FROM segmented)" if preparation.where else "TRUE"
+    )
+    fates = [(fate, "TRUE") for fate in _UNCOUNTED]
+    fates += [("counted", f"order_count {rest}") for rest in ("= 0", "> 0 AND NOT passes", "> 0 AND passes")]
+    figures = ", ".join(
+        f"SUM(CASE WHEN {part}_lines > 0 AND {condition} THEN {figure} ELSE 0 END)"
+        for part, condition in fates
+        for figure in (f"{part}_lines", f"{part}_units", "CAST(customer IS NOT NULL AS INT)")
+    )
+    return query(
+        f"SELECT {figures} FROM (SELECT *, {passes} AS passes FROM sums)",
+        sums=sums,
+        segmented=finished(preparation, customers_of(transactions, sums)),
     )
 
 
@@ -289,9 +343,7 @@ def prepared_query(preparation: Preparation, source: Relation, as_of: date | Non
         f"SELECT first_day, CASE WHEN last_day > {fitted} THEN last_day ELSE {fitted} END AS last_day FROM own",
         own=extent(query("SELECT DISTINCT day_number FROM ledger WHERE kept = 1", ledger=lines)),
     )
-    customers = finished(
-        preparation, customers_of(transactions, customer_sums(transactions, lines, first, last))
-    )
+    customers = finished(preparation, customers_of(transactions, Sums(transactions, first, last).of(lines)))
     return (
         query("SELECT * FROM source", source=customers)
         .with_("segmentry_lines", lines_of(transactions, rows))

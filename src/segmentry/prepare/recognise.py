@@ -11,7 +11,7 @@ from segmentry.common import vocabulary as names
 from segmentry.common.errors import SegmentryError
 from segmentry.common.vocabulary import is_key_name, named
 from segmentry.prepare import ledger_columns as columns
-from segmentry.prepare.rows import Table
+from segmentry.prepare.rows import SAMPLE_CELLS, SAMPLE_ROWS, Table
 
 # The share of the rows that are a customer's further purchases, from which they are taken for lines:
 WITH_ORDERS = 0.02  # where they have order numbers, dates and money, since some shops rarely see a buyer twice
@@ -37,6 +37,8 @@ def suspect_lines(table: Table) -> Suspect | None:
     if not table.rows or not (dates or orders or money):
         return None
     ranks = columns.customer_columns(kinds)
+    if ranks and dates and (orders or money) and len(kinds) * SAMPLE_ROWS <= SAMPLE_CELLS:
+        table.sample(next(iter(ranks)), list(kinds))  # likely lines, so one pass serves all that follows
     keys = {name: table.sample(name, [name])[name] for name in ranks}
     repeats = {
         name: 1 - cells.nunique() / len(cells) for name, cells in keys.items() if _identifies(name, cells)

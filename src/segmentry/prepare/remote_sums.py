@@ -14,14 +14,13 @@ import pyarrow.parquet as pq
 from sqlglot import exp
 
 from segmentry.config.study import ColumnType
-from segmentry.prepare import queries
+from segmentry.prepare import queries, spans
 from segmentry.prepare.database import Database
-from segmentry.prepare.ledger import Ledger
 from segmentry.prepare.records import Expression, Preparation, Transactions
 from segmentry.prepare.reduced import PLAIN_TYPES, plain_cells
 from segmentry.prepare.remote_lines import AMOUNT, CELLS, KEPT, RemoteLines
 from segmentry.prepare.rows import SourceRows, key_text
-from segmentry.prepare.summed import Daily, SummedLedger, all_sums
+from segmentry.prepare.summed import Daily, SummedLedger
 
 # Gives the rows as a file of them is read, and that file.
 Read = Callable[[Iterable[pa.Table], Mapping[str, ColumnType]], tuple[SourceRows, Path]]
@@ -46,8 +45,9 @@ class RemoteSums:
         for table in self.remote.run(queries.daily(lines), self.cells):
             for name, cells in table.to_pydict().items():
                 daily.setdefault(name, []).extend(None if cell is None else int(cell) for cell in cells)
-        extent = SummedLedger(db, preparation, lines, daily).extent
-        return daily, self.remote.run(all_sums(Ledger(db, preparation, lines), extent, as_of), self.cells)
+        ledger = SummedLedger(db, preparation, lines, daily)
+        sums = ledger.sums(*spans.rolled_up(ledger.extent, given.window, as_of))
+        return daily, self.remote.run(sums.of(lines), self.cells)
 
 
 def remote_sums(

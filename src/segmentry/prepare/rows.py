@@ -1,23 +1,23 @@
 """The source's rows as one stream of Arrow batches, whatever parts they were read in."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from segmentry.common.arrays import Array
 from segmentry.common.errors import SegmentryError
+from segmentry.common.progress import with_progress
 from segmentry.common.spool import Spool
+from segmentry.common.threads import stream_threads
 from segmentry.ingest.day_order import swapped
 from segmentry.ingest.reading import Kind, Reading, combine
 from segmentry.ingest.table import conform
+from segmentry.prepare.key_hashes import shared_out
 
 SAMPLE_ROWS, SAMPLE_CELLS = 200_000, 4_000_000  # enough to show how columns relate, in a fraction of a second
-_KEY_END = 8  # bytes of a key that decide whether it is sampled
 
 
 @dataclass(frozen=True)
@@ -27,30 +27,25 @@ class Table:
     kinds: dict[str, Kind]
     rows: int
     batches: Callable[[list[str]], Iterator[pa.Table]]
+    _samples: dict[tuple[str, int], pd.DataFrame] = field(default_factory=dict)
 
     def sample(self, key: str, columns: list[str]) -> pd.DataFrame:
         """All the rows of some of the key's values. Which ones owes nothing to the sequence of the rows."""
         wanted = min(SAMPLE_ROWS, SAMPLE_CELLS // len(columns))
+        if (known := self._samples.get((key, wanted))) is not None and set(columns) <= set(known):
+            return known[columns]
         step, kept, count = -(-self.rows // wanted), [], 0
-        for batch in self.batches(columns):
-            batch = batch.filter(batch[key].is_valid()) if batch[key].null_count else batch
-            kept.append(batch.filter(_scrambled(batch[key]) % np.uint64(step) == 0) if step > 1 else batch)
-            if (count := count + len(kept[-1])) > 5 * wanted:  # a few values hold most of the rows
+
+        def chosen(batch: pa.Table) -> pa.Table:
+            batch = batch.filter(shared_out(batch[key], step) == step - 1) if step > 1 else batch
+            return batch.filter(batch[key].is_valid()) if batch[key].null_count else batch
+
+        for batch in stream_threads(chosen, with_progress(self.batches(columns), "sampling", self.rows), 1):
+            kept.append(batch)
+            if (count := count + len(batch)) > 5 * wanted:  # a few values hold most of the rows
                 break
-        return pa.concat_tables(kept).to_pandas(use_threads=False)
-
-
-def _scrambled(keys: pa.ChunkedArray) -> Array:
-    if pa.types.is_string(keys.type):
-        texts = keys.combine_chunks()
-        ends = np.frombuffer(texts.buffers()[1], np.int32)[texts.offset : texts.offset + len(texts) + 1]
-        letters, values = np.frombuffer(texts.buffers()[2] or b" ", np.uint8), np.zeros(len(texts), np.uint64)
-        for back in range(1, _KEY_END + 1) if len(texts) else ():
-            values = values * np.uint64(257) + letters[np.maximum(ends[1:] - back, ends[:-1]) % len(letters)]
-    else:
-        values = keys.to_numpy().astype(np.float64)
-    scrambled: Array = pd.util.hash_array(values, categorize=False)
-    return scrambled
+        found = self._samples[key, wanted] = pa.concat_tables(kept).to_pandas(use_threads=False)
+        return found
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from segmentry.ingest.reading import Reading
 from segmentry.prepare import queries
 from segmentry.prepare.database import database
 from segmentry.prepare.joins import check_join
-from segmentry.prepare.ledger import Ledger
+from segmentry.prepare.ledger import piled
 from segmentry.prepare.preparing import plainly, prepared_rows
 from segmentry.prepare.records import SPAN, Preparation, Span
 from segmentry.prepare.rows import SourceRows
@@ -58,9 +58,9 @@ def prepare_for_scoring(
         if not preparation.transactions:
             out.write(prepared_rows(db, preparation, rows, list(preparation.kinds)))
             return None
-        ledger = Ledger(db, preparation, lines_in(db, preparation, rows))
+        ledger = piled(db, preparation, lines_in(db, preparation, rows), rows.reading.rows)
         span = _span(preparation, ledger.extent, options)
-        out.write(map(plainly, ledger.roll_up(span)[1]))
+        out.write(map(plainly, ledger.customers(ledger.summed(span))))
         return span.last
 
 

@@ -27,8 +27,7 @@ def with_keys(rows: SourceRows, preparation: Preparation) -> SourceRows:
 
 def add_joined(db: Database, preparation: Preparation, files: Mapping[str, Path]) -> None:
     for join in preparation.joins:
-        table = read_joined(join, files[join.table])
-        db.stream(join.table, table.schema, partial(iter, [table]))
+        db.hold(join.table, read_joined(join, files[join.table]))
 
 
 def plain_rows(db: Database, rows: SourceRows, columns: list[str]) -> queries.Relation:
@@ -54,7 +53,9 @@ def lines_in(db: Database, preparation: Preparation, rows: SourceRows) -> querie
     preparation = preparation.only_for(transactions.made)
     shared = _shared_days(rows, transactions.date) if len(set(rows.exports)) > 1 else []
     if shared == []:
-        return queries.lines_of(transactions, queries.joined(preparation, plain_rows(db, rows, columns)))
+        return queries.lines_of(
+            transactions, queries.joined(preparation, plain_rows(db, rows, columns)), trimmed=True
+        )
 
     def overlaps(table: pa.Table) -> pa.Array:
         if shared is None:
@@ -94,7 +95,7 @@ def lines_in(db: Database, preparation: Preparation, rows: SourceRows) -> querie
         QUALIFY RANK() OVER (PARTITION BY {same} ORDER BY {COPIES} DESC, {EXPORT} DESC) = 1""",
     )
     both = queries.query(f"SELECT * FROM {SOURCE} UNION ALL SELECT * FROM segmentry_once")
-    return queries.lines_of(transactions, queries.joined(preparation, both))
+    return queries.lines_of(transactions, queries.joined(preparation, both), trimmed=True)
 
 
 def _listed(columns: list[str]) -> str:

@@ -77,13 +77,14 @@ def list_periods(
 ) -> Periods:
     """Reduces the ledger once, for all its periods."""
     from segmentry.prepare.database import database
+    from segmentry.prepare.ledger import PiledLedger
     from segmentry.prepare.periods import reduce_into_periods
 
     assert study.prepare.transactions and study.prepare.transactions.every
     with database(threads) as db:
         source = SourceRows(rows, reading, exports or ())
         _, whole, ledger = _opened(db, source, reduced, None, joined, previous, None, study, None)
-        assert ledger
+        assert isinstance(ledger, PiledLedger)
         learned = _learned_before(previous, study)
         window = study.prepare.transactions.window or (learned and learned.window) or None
         return reduce_into_periods(ledger, whole, study.prepare.transactions.every, window, lines)
@@ -123,13 +124,13 @@ def _opened(
     suspect: Suspect | None,
 ) -> tuple[Preparation, Reading, "Ledger | None"]:
     from segmentry.prepare.learn import learn_preparation
-    from segmentry.prepare.ledger import Ledger
-    from segmentry.prepare.reduced import open_reduced, origin_of
+    from segmentry.prepare.ledger import piled
+    from segmentry.prepare.reduced import open_reduced
     from segmentry.prepare.source import lines_in, with_keys
 
     if reduced:
-        origin = origin_of(reduced)
-        return origin.preparation, origin.reading, open_reduced(db, reduced, only)
+        reading, ledger = open_reduced(db, reduced, only)
+        return ledger.preparation, reading, ledger
     reading = source.reading
     if not reading.rows:
         raise SegmentryError("Too few rows: the table has none.")
@@ -138,8 +139,5 @@ def _opened(
     reading = reading.replace(notes=[*reading.notes, *notes], warnings=[*reading.warnings, *warnings])
     if not preparation.transactions:
         return preparation, reading, None
-    return (
-        preparation,
-        reading,
-        Ledger(db, preparation, lines_in(db, preparation, with_keys(source, preparation))),
-    )
+    lines = lines_in(db, preparation, with_keys(source, preparation))
+    return preparation, reading, piled(db, preparation, lines, reading.rows)
