@@ -22,6 +22,8 @@ from segmentry.ingest.drops import slug
 from segmentry.ingest.formats import table_stem
 from segmentry.ingest.remote.address import hidden, is_url, last_name
 from segmentry.runner.events import LISTENER, Event
+from segmentry.runner.forks import EXPECTED
+from segmentry.runner.resources import SMALL_MB, in_memory_mb
 from segmentry.runner.settings import resolve
 
 LOG = "snakemake.log"
@@ -102,9 +104,10 @@ def launch(config: dict[str, Any], cores: int | None, profile: str | None) -> in
         from segmentry.cli.terminal import Terminal  # while Snakemake starts
 
         terminal, told = Terminal(), []
-        for event in events:
-            terminal.show_progress(event)
-            told.append(event)
+        with terminal.status:
+            for event in events:
+                terminal.show_progress(event)
+                told += [event] if event.kind != "progress" else []
     failures = [event for event in told if event.is_failure]
     if process.returncode and not failures:
         failures.append(Event("error", f"The run did not finish. The details are in {results / LOG}."))
@@ -119,6 +122,14 @@ def launch(config: dict[str, Any], cores: int | None, profile: str | None) -> in
     terminal.show_lines([event for event in told if event.kind == "note"], "yellow")
     sys.stderr.writelines(f"{event.line}\n" for event in failures)
     return int(process.returncode != 0)
+
+
+def _looks_large(config: dict[str, Any]) -> bool:
+    """A guess ahead of the planner. A wrong one costs only time."""
+    places = (config["studies"][name]["data"] for name in config["only"])
+    paths = [Path(place) for place in places if isinstance(place, str)]
+    files = (file for path in paths for file in [path, *path.rglob("*")] if file.is_file())
+    return any(in_memory_mb(file.name, file.stat().st_size) > SMALL_MB for file in files)
 
 
 def _environment(results: Path) -> dict[str, str]:
@@ -155,6 +166,7 @@ def _snakemake(
             command += ["--profile", str(bundled if bundled.is_dir() else Path(profile).absolute())]
         reading, writing = os.pipe()
         environment = {**_environment(results), LISTENER: str(writing)}
+        environment |= {EXPECTED: "1"} if not profile and _looks_large(config) else {}
         with (
             subprocess.Popen(
                 command, cwd=results, env=environment, stdout=log, stderr=log, pass_fds=[writing]

@@ -7,6 +7,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from segmentry.cli.status import Status
 from segmentry.common.wording import counted, listed, percent
 from segmentry.report.palette import colour
 from segmentry.runner.events import Event
@@ -15,13 +16,16 @@ from segmentry.runner.events import Event
 class Terminal:
     def __init__(self) -> None:
         self._console = Console(highlight=False, soft_wrap=True)
+        self.status = Status(self._console)
 
     def _print(self, text: str, style: str = "") -> None:
         self._console.print(Text(text, style))
 
     def show_progress(self, event: Event) -> None:
-        """Not in a log, where it would only bury the outcome."""
-        if event.kind == "done" and self._console.is_terminal:
+        """A log gets no finished jobs, which would only bury the outcome."""
+        if event.job:
+            self.status.show(event.text, event.job)
+        elif event.kind == "done" and self._console.is_terminal:
             self._console.print(Text.assemble(("✓ ", "green"), event.text))
 
     def show_lines(self, events: list[Event], style: str = "") -> None:

@@ -10,6 +10,7 @@ from segmentry.common.wording import counted
 Batch = TypeVar("Batch", bound=Sized)
 
 PAUSE = 0.25  # seconds between two reports, which is as fast as one can read them
+LOG_PAUSE = 10  # the same in a log, where each takes a line
 
 _listener: Callable[[str], None] | None = None
 _due = 0.0

@@ -3,7 +3,10 @@
 import json
 import os
 import sys
+from time import monotonic
 from typing import Literal, NamedTuple
+
+from segmentry.common.progress import LOG_PAUSE
 
 LISTENER = "SEGMENTRY_EVENTS"  # the variable that names a listener's file descriptor
 # Taken out of the environment, since the jobs do not inherit the descriptor.
@@ -12,9 +15,10 @@ _OPENINGS = {"done": "Done: ", "published": "Published ", "held": "Held: ", "err
 
 
 class Event(NamedTuple):
-    kind: Literal["done", "published", "note", "held", "error"]
+    kind: Literal["progress", "done", "published", "note", "held", "error"]
     text: str
     study: str | None = None  # None where it concerns the whole run
+    job: str | None = None  # the one that it is about. Progress with no text is that job's last
 
     @property
     def line(self) -> str:
@@ -28,5 +32,31 @@ class Event(NamedTuple):
 def tell(event: Event) -> None:
     # Each in one write, so that the lines of parallel jobs do not mix.
     sys.stderr.write(f"segmentry: {event.line}\n")
+    _tell_listener(event)
+
+
+def _tell_listener(event: Event) -> None:
     if _listener:
         os.write(int(_listener), f"{json.dumps(event)}\n".encode())
+
+
+class Running:
+    """A job from its start to its end. A listener hears of every advance, and the log only now and then."""
+
+    def __init__(self, name: str, study: str) -> None:
+        self._name, self._study = name, study
+        self._started = self._logged = monotonic()
+        _tell_listener(Event("progress", name, study, name))
+
+    def tell_progress(self, text: str) -> None:
+        event = Event("progress", f"{self._name}: {text}", self._study, self._name)
+        if monotonic() - self._logged < LOG_PAUSE:
+            _tell_listener(event)
+        else:
+            self._logged = monotonic()
+            tell(event)
+
+    def end(self, succeeded: bool) -> None:
+        _tell_listener(Event("progress", "", self._study, self._name))
+        if succeeded:
+            tell(Event("done", f"{self._name} ({monotonic() - self._started:.1f} s)", self._study))

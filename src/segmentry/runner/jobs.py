@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 from snakemake.io import ancient
 
 from segmentry.common.disk import STEPS, write_atomically
+from segmentry.common.threads import available_threads
 from segmentry.runner.build import Job, Outside
 from segmentry.runner.execution import Executor
 
@@ -64,12 +65,16 @@ class Jobs:
 
         return files
 
+    @property
+    def is_local(self) -> bool:
+        return bool(self._workflow.is_main_process and self._workflow.local_exec)
+
     def shares_process(self, job: Job) -> bool:
-        return job.needs.small and self._workflow.is_main_process and self._workflow.local_exec
+        return job.needs.small and self.is_local
 
     def threads(self, wildcards: Wildcards) -> int:
         job = self._by_key[wildcards.key]
-        # A job's imports use one core, so jobs side by side beat one job on all the cores.
+        # Part of each job runs on one core, so jobs side by side beat one job on all the cores.
         return (
             1 if self.shares_process(job) else max(1, min(job.needs.threads, self._cores // job.needs.rivals))
         )
@@ -99,8 +104,11 @@ class Jobs:
         files |= {f"new_{name}": [str(path)] for name, path in outputs.items()}
         files |= {name: found.paths for name, found in job.outside.items() if not _can_declare(found)}
         shared = self.shares_process(job)
-        # Jobs that share a process take turns, so each may use the cores of all.
-        threads = min(job.needs.threads, self._cores) if shared else threads
+        if shared:  # such jobs take turns, so each may use the cores of all
+            threads = min(job.needs.threads, self._cores)
+        elif self.is_local and self._cores >= available_threads():
+            # With every core ours, a job may as well take over those of a rival that ends first.
+            threads = min(job.needs.threads, self._cores, 2 * threads)
         self.executor.run(job, files, dict(params.items()), Path(log[0]), threads, shared)
 
 

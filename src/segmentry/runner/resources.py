@@ -24,12 +24,16 @@ class Needs(NamedTuple):
     small: bool  # enough to run in Snakemake's own process
 
 
+def in_memory_mb(file: str, size: int) -> float:
+    return size / 1e6 * (4 if file.endswith(".gz") else _EXPANSION.get(table_format(Path(file)) or "", 1))
+
+
 def needs(task: Task, inputs: list[Input], rolled_up: bool = False) -> Needs:
     """`rolled_up` says that the task gets a ledger's customers, and not its lines."""
     step, form = task.step, table_format(Path(inputs[0].file)) or ""
     is_part = step.each == "part" and task.count > 1
     sizes = [
-        part.bytes / 1e6 * (4 if part.file.endswith(".gz") else _EXPANSION.get(form, 1))
+        in_memory_mb(part.file, part.bytes)
         for part in (inputs[task.place : task.place + 1] if is_part else inputs)
     ]
     size = sum(sizes) * (ROLLED_UP if rolled_up else 1)

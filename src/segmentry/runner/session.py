@@ -21,6 +21,7 @@ from segmentry.runner.conclusion import conclude, remarks, reproduction
 from segmentry.runner.events import Event, tell
 from segmentry.runner.execution import JobFailed
 from segmentry.runner.fetch import Fetched, fetch_all, has_remote_data, plan_fetched
+from segmentry.runner.forks import FORKS
 from segmentry.runner.jobs import Jobs, Wildcards
 from segmentry.runner.keys import HASHES, HashCache
 from segmentry.runner.plan import StudyPlan
@@ -73,9 +74,17 @@ class Session:
         study, command = self._settings.studies[name], self._settings.command.replace("{study}", name)
         plan = self._plans[name] = plan_fetched(name, study, self._fetched, self.results, self._hashes, command)
         self.jobs.add(plan.jobs)
+        if self._acting:
+            self._start_server()
         if self._acting and not self._is_one_process:
             self.jobs.save()
         return plan
+
+    def _start_server(self) -> None:
+        """As soon as a job is known to need it."""
+        jobs = (job for plan in self._plans.values() for job in plan.jobs)
+        if self._is_one_process and not all(map(self.jobs.shares_process, jobs)):
+            FORKS.start()
 
     @property
     def _is_one_process(self) -> bool:
@@ -148,6 +157,7 @@ class Session:
                     missing_ok=True
                 )
             self._acting = True
+            self._start_server()
             self._hashes.save()
             if not self._is_one_process:
                 self.jobs.save()

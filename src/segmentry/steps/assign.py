@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from segmentry.clean.cleaning import Cleaning
 from segmentry.clean.parts import read_part
+from segmentry.common.progress import with_progress
 from segmentry.common.spool import Spool
 from segmentry.common.threads import stream_threads
 from segmentry.ingest.reading import Reading
@@ -51,6 +52,7 @@ def assign_part(
         rows = {"row": frame[ROW].to_numpy() + 1} if prepared.reading else {}
         return placed_table(found, frame[identifier] if identifier else None, by_previous=by_previous, **rows)
 
-    placed.write(stream_threads(place, frames, threads))
+    count = reading.rows if reading and not prepared.reading else cleaning.reading.rows
+    placed.write(with_progress(stream_threads(place, frames, threads), "assigning", count))
     # In the rows' order, whichever thread finished first.
     return reduce(add, (totals[start] for start in sorted(totals)))
