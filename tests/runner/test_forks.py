@@ -69,5 +69,5 @@ def test_progress_is_told_only_to_a_listener_and_seldom_in_a_log(monkeypatch, ca
     with status.Status(Console(file=io.StringIO())) as shown, progress.listening(shown.show):
         work(250)
         work(None)
-    told = ["reading, 40%", "reading, 80%", "reading, 50 rows", "reading, 150 rows", "reading, 250 rows"]
+    told = ["reading, 44%", "reading, 84%", "reading, 60 rows", "reading, 160 rows"]
     assert capsys.readouterr().err.splitlines() == told

@@ -24,7 +24,7 @@ class Status:
         )
         self._is_live = console.is_terminal and not console.is_dumb_terminal
         self._tasks: dict[str, TaskID] = {}
-        self._logged = monotonic()
+        self._logged: dict[str, float] = {}
 
     def __enter__(self) -> Self:
         if self._is_live:
@@ -38,8 +38,8 @@ class Status:
     def show(self, text: str, job: str = "") -> None:
         """Each job has one line, until it has no text."""
         if not self._is_live:
-            if text and monotonic() - self._logged >= LOG_PAUSE:
-                self._logged = monotonic()
+            if text and monotonic() - self._logged.setdefault(job, monotonic()) >= LOG_PAUSE:
+                self._logged[job] = monotonic()
                 print(text, file=sys.stderr, flush=True)
         elif job not in self._tasks:
             self._tasks |= {job: self._lines.add_task(text)} if text else {}
