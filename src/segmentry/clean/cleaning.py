@@ -25,6 +25,7 @@ from segmentry.common.arrays import Array
 from segmentry.common.errors import SegmentryError
 from segmentry.common.names import match_column
 from segmentry.common.records import Record
+from segmentry.common.threads import ahead, meanwhile
 from segmentry.config.study import Study
 from segmentry.ingest.reading import Reading
 
@@ -72,7 +73,7 @@ class FrameRows:
 
 
 def clean(
-    rows: Rows, reading: Reading, study: Study, inherited: Inherited | None = None
+    rows: Rows, reading: Reading, study: Study, inherited: Inherited | None = None, threads: int = 1
 ) -> tuple[pd.DataFrame, Cleaning]:
     """The sample, typed and in canonical order, and what was learned from it."""
     if reading.rows < MIN_ROWS:
@@ -80,7 +81,7 @@ def clean(
             f"Too few rows: the table has {reading.rows}, and segments need at least {MIN_ROWS}."
         )
     positions, repeats = choose_rows(rows, reading.rows, len(reading.kinds))
-    sample = gather(rows.batches(), positions)
+    sample = gather(ahead(rows.batches()), positions)
     case_weight = weight_column(rows, list(sample), study.columns.case_weight)
     weights = weights_of(sample, case_weight)
     # Columns keep the spelling that the model in force knows them by, but for the identifier.
@@ -94,6 +95,7 @@ def clean(
     if not inherited:
         check_currencies(real, columns, reading.notations, study.columns)
     identifier = next((name for name, column in columns.items() if column.role == "id"), None)
+    repeated = meanwhile(count_repeated_identifiers, rows, identifier) if identifier else None
     # Without an identifier, equal rows may be different customers.
     duplicates = repeats if identifier and study.clean.duplicates == "drop" else repeats[:0]
     duplicate = np.isin(positions, duplicates)
@@ -113,7 +115,7 @@ def clean(
     sample, features = (frame.iloc[order].reset_index(drop=True) for frame in (sample, features))
     duplicate, weights, counts = duplicate[order], weights[order], counts[order]
 
-    repairs = learn_repairs(features[counts], weights[counts], study.clean)
+    repairs = learn_repairs(features[counts], weights[counts], study.clean, threads)
     unchecked = feature_parser.only(feature_parser.valid).replace(valid={}).parse(sample)
     invalid = {name: (features[name].isna() & unchecked[name].notna()).to_numpy() for name in unchecked}
     stand_ins = {
@@ -130,7 +132,6 @@ def clean(
         if (found := suspected_misspellings(keys))
     }
     outcomes, not_shown = outcome_columns(study.columns.outcomes, columns, parser, labels)
-    repeated = count_repeated_identifiers(rows, identifier) if identifier else 0
     return sample, Cleaning(
         reading=reading,
         columns=columns,
@@ -142,7 +143,7 @@ def clean(
         case_weight=case_weight,
         weights=weights,
         repair_log=log_repairs(features, repairs, duplicate, invalid, stand_ins),
-        repeated_identifiers=max(repeated - len(repeats), 0),
+        repeated_identifiers=max((repeated.result() if repeated else 0) - len(repeats), 0),
         misspellings=misspellings,
         outcomes=outcomes,
         warnings=[*warnings, *not_shown],

@@ -96,6 +96,10 @@ def _guess_number(name: str, levels: Array, rows: int) -> Guess:
     return _guess("feature", "number", "A number that varies.")
 
 
+def _are_whole(values: Array) -> bool:
+    return bool((np.isfinite(values) & (values == np.rint(values))).all())
+
+
 def _key_pattern(name: str, levels: Array, rows: int) -> str | None:
     span = (levels[-1] - levels[0]) / np.gcd.reduce(np.diff(levels).astype(np.uint64)) + 1
     if named(name, names.ENTITY):
@@ -159,7 +163,7 @@ def _only_describes(name: str, column: Column, cells: pd.Series, levels: int, te
     ticked = column.form == "tick" and any(names.is_term(text, names.PROTECTED) for text in texts)
     if few and (named(name, names.PROTECTED) or ticked or (levels <= 10 and names.protected_levels(texts))):
         return PROTECTED
-    whole = cells.dtype.kind in "fiu" and bool((cells.dropna() % 1 == 0).all())
+    whole = cells.dtype.kind in "fiu" and _are_whole(cells.dropna().to_numpy(np.float64))
     amount = column.type == "number" and (named(name, names.COUNT, names.MONEY) or not whole)
     if named(name, names.SEGMENT_LABEL) and column.type != "date" and not amount:
         return "An earlier segment label, which new segments should not be built from."

@@ -49,7 +49,8 @@ def personal_text(name: str, counts: pd.Series) -> str | None:
     """What the column holds, if that is personal."""
     if not len(counts):
         return None
-    mails = counts[counts.index.str.contains(E_MAIL)]
+    mails = counts[counts.index.str.contains("@", regex=False)]
+    mails = mails[mails.index.str.contains(E_MAIL)]
     if mails.sum() >= min(max(2, counts.sum() / 100), counts.sum() / 2) or mails.max() >= SHOWN_ROWS:
         return E_MAILS
     levels = some_levels(counts)

@@ -10,6 +10,7 @@ from segmentry.common.arrays import Array
 from segmentry.common.errors import SegmentryError
 from segmentry.common.names import require_column
 from segmentry.common.records import Record
+from segmentry.common.threads import map_threads
 from segmentry.common.weighing import copied
 from segmentry.config.study import CleanSettings, OutlierSettings
 
@@ -45,14 +46,17 @@ class Repairs(Record):
     def apply(self, name: str, values: Array, clip: bool = True) -> Array:
         repair = self.numbers[name]
         filled = np.where(np.isnan(values), repair.fill, values)
-        return filled if self.drop_outliers or not clip else np.clip(filled, repair.low, repair.high)
+        return filled if self.drop_outliers or not clip else filled.clip(repair.low, repair.high, filled)
 
     def flags(self, features: pd.DataFrame) -> Array:
         blank, outside = np.zeros((2, len(features)), bool)
         for name, column in features.items():
-            blank |= column.isna().to_numpy()
             if name in self.numbers:
-                outside |= self.numbers[name].outside(column.to_numpy())
+                values = column.to_numpy()
+                blank |= np.isnan(values)
+                outside |= self.numbers[name].outside(values)
+            else:
+                blank |= column.array.isna()
         return blank * np.uint8(Flag.FILLED) | outside * np.uint8(Flag.OUT_OF_BOUNDS)
 
     def left_out(self, flags: Array) -> Array:
@@ -63,28 +67,31 @@ class Repairs(Record):
         return reasons
 
 
-def learn_repairs(features: pd.DataFrame, weights: Array, settings: CleanSettings) -> Repairs:
+def learn_repairs(features: pd.DataFrame, weights: Array, settings: CleanSettings, threads: int = 1) -> Repairs:
     """The case weights move the fills. Bounds go by rows, since a heavy row's slip is still a slip."""
     outliers = settings.outliers
     numbers = list(features.select_dtypes("number"))
     bounded = numbers
     if outliers.columns is not None:
         bounded = [require_column(name, numbers, "clean.outliers.columns") for name in outliers.columns]
-    repairs = {}
-    for name in numbers:
-        values = features[name].dropna().to_numpy()
+    columns = {name: features[name].to_numpy() for name in numbers}
+
+    def learn(name: str) -> NumberRepair:
+        values = columns[name][present := ~np.isnan(columns[name])]
         if not len(values):
             raise SegmentryError(
                 f"The feature '{name}' has no values. Fill it in, or add it to columns.ignore."
             )
         low, high = _bounds(values, outliers) if name in bounded else (None, None)
-        cases = values[copied(weights[features[name].notna()])]
+        cases = values[copied(weights[present])]
         fill = {"median": np.median, "mean": np.mean, "zero": lambda _: 0.0}[settings.fill](cases)  # type: ignore[operator]
-        repairs[name] = NumberRepair(
+        return NumberRepair(
             fill=fill,
             low=None if outliers.side == "upper" else low,
             high=None if outliers.side == "lower" else high,
         )
+
+    repairs = dict(zip(numbers, map_threads(learn, numbers, threads), strict=True))
     return Repairs(
         numbers=repairs, drop_blanks=settings.blanks == "drop", drop_outliers=outliers.action == "drop"
     )

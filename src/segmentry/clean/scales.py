@@ -54,7 +54,8 @@ def _numbered(levels: list[str]) -> Steps | None:
 
 def _worded(answers: pd.Series) -> Steps | None:
     keys = {level: plain(_NUMBERING.sub("", _EITHER_SEX.sub("", level))) for level in answers.index}
-    keys |= {level: plain(level) for level in keys if any(plain(level) in one.places for one in ladders())}
+    whole = {level: plain(level) for level in keys}
+    keys |= {level: key for level, key in whole.items() if any(key in one.places for one in ladders())}
     rows = dict(answers.items())
     ladder = max(
         ladders(), key=lambda one: sum(rows[level] for level, key in keys.items() if key in one.places)

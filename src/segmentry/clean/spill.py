@@ -27,4 +27,14 @@ def by_hash(batches: Iterable[dict[str, Array]]) -> Iterator[Array]:
         for file in files:
             file.seek(0)
             rows = np.frombuffer(file.read(), layout)
-            yield rows.take(np.argsort(rows["hash"], kind="stable"))
+            yield rows.take(_stable_order(np.ascontiguousarray(rows["hash"])))
+
+
+def _stable_order(hashes: Array) -> Array:
+    """NumPy's stable sort takes several times as long as its quick one, and few hashes are equal."""
+    order = np.argsort(hashes)
+    repeats = np.diff(hashes[order]) == 0
+    tied = np.flatnonzero(np.append(repeats, False) | np.append(False, repeats))[: len(order)]
+    rows = np.sort(order[tied])
+    order[tied] = rows[np.argsort(hashes[rows], kind="stable")]
+    return order

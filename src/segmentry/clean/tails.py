@@ -16,7 +16,11 @@ BOUND_MARGIN = 0.25
 
 def compress(values: Array, tail: float | None) -> Array:
     """Linear below `tail` and logarithmic above it, so that no gap opens beside zero."""
-    return values if tail is None else np.sign(values) * np.log1p(np.abs(values) / tail)
+    if tail is None:
+        return values
+    sizes: Array = np.log1p(np.abs(values) / tail)
+    sizes *= np.sign(values)
+    return sizes
 
 
 def has_long_tail(values: Array) -> bool:
@@ -27,7 +31,7 @@ def has_long_tail(values: Array) -> bool:
 def learn_tail(values: Array) -> float | None:
     """The amount past which a column is compressed, or None if it is not strongly skewed."""
     inner = np.clip(values, *_inner_range(values))
-    if not has_long_tail(values) or np.mean(inner < 0) > MOST_NEGATIVE:
+    if not _skew(inner) >= STRONG_SKEW or np.mean(inner < 0) > MOST_NEGATIVE:
         return None
     # The gentlest that evens the column out. The more zeros it has, the longer the linear stretch must be.
     floor = np.clip(2 * np.mean(inner <= 0), TAIL_QUANTILES[-1], 0.25)

@@ -42,5 +42,13 @@ def ahead(pieces: Iterator[Piece]) -> Iterator[Piece]:
             yield piece
 
 
+def meanwhile(work: Callable[..., Result], *arguments: object) -> Future[Result]:
+    """Starts it in a thread of its own."""
+    pool = ThreadPoolExecutor(1)
+    future = pool.submit(work, *arguments)
+    pool.shutdown(wait=False)
+    return future
+
+
 def chunks(count: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]

@@ -11,6 +11,7 @@ from segmentry.cluster.clustering import Candidates, Clustering
 from segmentry.common.arrays import Array
 from segmentry.export.figure_data import COMPARED_FEATURES, FigureData
 from segmentry.export.report_data import Candidate
+from segmentry.profile.disclosure import DWARFING
 from segmentry.sweep.agreement import cross_table
 
 COMPARED_LEVELS = 3  # of a category, the commonest
@@ -28,13 +29,14 @@ class CandidateData:
         compared = self.profile.features[:COMPARED_FEATURES]
         self.numbers = {c.name: figures.numbers[c.name] for c in compared if c.name in figures.numbers}
         self.rounders = {name: self.gate.rounder(values) for name, values in self.numbers.items()}
+        self.have_lone = {n for n, values in self.numbers.items() if self.gate.lone(values, DWARFING).any()}
         self.levels = {c.name: self._levels(c.name) for c in compared if c.category}
 
     def of(self, swept: Candidates) -> dict[int, Candidate | None]:
         """The published number of segments has the published segments, which edits or a kept model may set
         apart.
         """
-        points, own = self.figures.findings.recipe.points(self.figures.values), len(self.segments)
+        points, own = self.figures.findings.recipe.points_to_assign(self.figures.values), len(self.segments)
         others = [found for found in swept.clusterings if found.k not in (1, own)]
         labels = {found.k: self._assigner(found, points).assign(points).label for found in others}
         places = np.full(self.figures.findings.model.next_id, -1)
@@ -111,17 +113,21 @@ class CandidateData:
     def _other(self, labels: Array, order: list[int]) -> Candidate | None:
         """Clusters for two k may differ by one row, so their figures are coarser than the segments'."""
         gate, weights, described = self.gate, self.weights, self.figures.described
+        labels = labels.astype(np.intp)  # or each sum would convert them
         members = [np.flatnonzero(labels == cluster) for cluster in order]
 
         def sums(terms: Array) -> Array:
             each = np.bincount(labels, terms, len(order))[order]
             return np.append(each, each.sum())
 
-        def means(values: Array) -> Array:
-            values = np.where(gate.dwarfing(values, members), np.nan, values)
-            filled, present = np.nan_to_num(values), ~np.isnan(values)
-            enough = (sums(present) >= gate.min_rows) & ~gate.too_few(sums(filled != 0))
-            found: Array = sums(filled * weights) / np.where(enough, sums(present * weights), np.nan)
+        def means(name: str) -> Array:
+            values, rows, weight = self.numbers[name], all_rows, all_weight
+            if name in self.have_lone:
+                values = np.where(gate.dwarfing(values, members), np.nan, values)
+            if (blank := np.isnan(values)).any():
+                values, rows, weight = np.where(blank, 0, values), sums(~blank), sums(~blank * weights)
+            enough = (rows >= gate.min_rows) & ~gate.too_few(sums(values != 0))
+            found: Array = sums(values * weights) / np.where(enough, weight, np.nan)
             return found
 
         def shares(held: Array) -> Array:
@@ -135,11 +141,10 @@ class CandidateData:
 
         if ((sizes := sums(described)) < gate.min_rows).any():
             return None
+        all_rows, all_weight = sums(np.ones(len(labels))), sums(weights)
         return Candidate(
-            sizes=(sums(weights) / weights.sum()).round(4).tolist(),
-            means={
-                name: list(map(self.rounders[name], means(values))) for name, values in self.numbers.items()
-            },
+            sizes=(all_weight / weights.sum()).round(4).tolist(),
+            means={name: list(map(rounder, means(name))) for name, rounder in self.rounders.items()},
             shares={
                 name: {level: shares(held).tolist() for level, (_, held) in own.items()}
                 for name, own in self.levels.items()

@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pyarrow as pa
 import yaml
 
 from segmentry.common.errors import SegmentryError
-from segmentry.common.threads import map_threads
+from segmentry.common.progress import with_progress
 from segmentry.config.methods import METHODS
 from segmentry.export.assignments import write_assignments
 from segmentry.export.findings import Findings
@@ -23,6 +24,21 @@ from segmentry.sweep.tables import grid_table, sweep_table
 
 
 def write_version(
+    folder: Path, findings: Findings, rulebook: Rulebook, assignments: Callable[[], Iterator[pa.Table]]
+) -> None:
+    # Arrow writes the rows without Python's lock, so on another core than all the rest.
+    with ThreadPoolExecutor(2) as pool:
+        csv = with_progress(assignments(), "writing the assignments", findings.cleaning.reading.rows)
+        written = pool.map(
+            write_assignments,
+            [csv, assignments()],
+            [folder / "assignments.csv", folder / "assignments.parquet"],
+        )
+        _write_summaries(folder, findings, rulebook, assignments)
+        list(written)
+
+
+def _write_summaries(
     folder: Path, findings: Findings, rulebook: Rulebook, assignments: Callable[[], Iterator[pa.Table]]
 ) -> None:
     report, order = gather_report(findings, rulebook), list(findings.cleaning.columns)
@@ -54,8 +70,3 @@ def write_version(
         (folder / name).write_text(text, encoding="utf-8")
     small = findings.profile.assigned <= ASSIGNMENT_ROWS
     write_workbook(folder / "segments.xlsx", report, pa.concat_tables(assignments()) if small else None)
-    map_threads(
-        lambda name: write_assignments(assignments(), folder / name),
-        ["assignments.csv", "assignments.parquet"],
-        2,
-    )

@@ -220,10 +220,10 @@ def identifier_heading(name: str) -> str:
 
 def measure_rows(recipe: Recipe, assigner: Assigner, values: pd.DataFrame) -> tuple[Assigned, Array]:
     """Each row's cluster and flags. Remoteness ignores the bounds, which would hide an extreme row."""
-    assigned, flags = assigner.assign(recipe.points(values)), recipe.flags(values)
+    assigned, flags = assigner.assign(recipe.points_to_assign(values)), recipe.flags(values)
     clipped = (flags & Flag.OUT_OF_BOUNDS.value) > 0
     if clipped.any():
-        unbounded = assigner.assign(recipe.points(values[clipped], clip=False)).remoteness
+        unbounded = assigner.assign(recipe.points_to_assign(values[clipped], clip=False)).remoteness
         assigned.remoteness[clipped] = np.maximum(assigned.remoteness[clipped], unbounded)
     return assigned, flags
 

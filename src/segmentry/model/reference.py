@@ -37,12 +37,12 @@ def count_in_bins(recipe: Recipe, name: str, values: pd.Series, edges: list[floa
 def learn_bins(recipe: Recipe, name: str, values: pd.Series) -> Bins:
     if name in recipe.categories:
         return Bins(counts=count_in_bins(recipe, name, values, []).tolist())
-    present = values.dropna().to_numpy()
+    present = np.sort(values.dropna().to_numpy())
     deciles = np.quantile(present, DECILES, method="lower")
     # A value that many rows share, such as zero, gets a bin of its own.
     spikes = [np.nextafter(edge, np.inf) for edge in deciles if np.mean(present == edge) > 0.05]
     edges = np.unique([*deciles, *spikes]).tolist()
-    counts = count_in_bins(recipe, name, values, edges).tolist()
+    counts = [*np.diff([0, *present.searchsorted(edges), len(present)]).tolist(), len(values) - len(present)]
     sizes = np.abs(present[present != 0])
     if not len(sizes):
         return Bins(edges=edges, counts=counts)

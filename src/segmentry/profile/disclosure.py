@@ -118,8 +118,9 @@ class Gate:
         ordered = _ordered(values)
         if self.is_open or not len(ordered):
             return np.zeros(len(values), bool)
-        median = np.median(ordered)
-        others = np.sort(np.abs(ordered - median))[-min(self.min_rows, len(ordered) // 2 + 1)]
+        median = ordered[(len(ordered) - 1) // 2 : len(ordered) // 2 + 1].mean()
+        ends = np.append(ordered[: self.min_rows], ordered[self.min_rows :][-self.min_rows :])
+        others = np.sort(np.abs(ends - median))[-min(self.min_rows, len(ordered) // 2 + 1)]
         # A few values among zeros need no mark, since their mean is withheld anyway.
         lone: Array = (np.abs(values - median) > times * others) & bool(others or median)
         return lone
@@ -134,7 +135,7 @@ class Gate:
         for rows in groups:
             described[rows] = values[rows]
         lone = self.lone(described, DWARFING)
-        for rows in groups:
+        for rows in groups if lone.any() else ():
             if (own := lone[rows]).any():
                 distances = np.abs(values[rows] - np.nanmedian(values[rows]))
                 marked[rows] = own & (distances[own].sum() > np.nansum(distances[~own]))

@@ -60,7 +60,7 @@ def dots(gate: Gate, points: Array, segment: Array) -> tuple[list[list[float]], 
     decimals = 1 - np.floor(np.log10(span / places)).astype(int)
 
     def position(group: Array) -> list[float]:
-        snapped = low + span * np.rint(group.clip(0, 1).mean(axis=0) * places) / places
+        snapped = low + span * np.rint(group.clip(0, 1).sum(axis=0) / len(group) * places) / places
         return list(map(round, snapped.tolist(), decimals.tolist()))
 
     found, centres = [], {}

@@ -24,7 +24,7 @@ class CategoryAxes(Record):
     def encode(self, keys: pd.Series) -> Array:
         """A line per axis, and a column per cell."""
         if not self.separator:
-            return self.codes.T[:, self._rows(keys)]
+            return self.codes.T.take(self._rows(keys), axis=1)
         encoded: Array = (self._listed(keys) @ self.codes).T[:, keys.cat.codes.to_numpy()]
         return encoded
 
@@ -64,8 +64,9 @@ class CategoryAxes(Record):
 
     def _rows(self, keys: pd.Series) -> Array:
         """The row of `codes` for each cell."""
-        known = pd.Index(self.levels).get_indexer(keys.cat.categories)
-        found: Array = np.append(known, BLANK)[keys.cat.codes.to_numpy()]
+        places, cells = {level: place for place, level in enumerate(self.levels)}, keys.array
+        known = [places.get(key, UNSEEN) for key in cells.categories.tolist()]
+        found: Array = np.array([*known, BLANK]).take(cells.codes)
         return found
 
 

@@ -63,20 +63,29 @@ class Recipe(Record):
 
     def axes(self, values: pd.DataFrame, clip: bool = True) -> Array:
         """Parsed values as scaled numbers, then one-hot codes."""
+        return np.ascontiguousarray(self._axes_by_column(values, clip))
+
+    def _axes_by_column(self, values: pd.DataFrame, clip: bool) -> Array:
         axes = np.empty((len(self.sources), len(values)))
         for row, (name, axis) in enumerate(self.numbers.items()):
             cleaned = self.repairs.apply(name, values[name].to_numpy(), clip)
-            axes[row] = (compress(cleaned, axis.tail) - axis.centre) / axis.spread * axis.weight
+            np.subtract(compress(cleaned, axis.tail), axis.centre, out=axes[row])
+            axes[row] /= axis.spread
+            axes[row] *= axis.weight
         start = len(self.numbers)
         for name, category in self.categories.items():
             width = category.codes.shape[1]
             axes[start : start + width] = category.encode(values[name])
             start += width
-        return np.ascontiguousarray(axes.T)
+        return axes.T
 
     def points(self, values: pd.DataFrame, clip: bool = True) -> Array:
         axes = self.axes(values, clip)
         return self.projection.apply(axes) if self.projection else axes
+
+    def points_to_assign(self, values: pd.DataFrame, clip: bool = True) -> Array:
+        """The same, left in the column order that they are made in and that assigners read."""
+        return self.points(values, clip) if self.projection else self._axes_by_column(values, clip)
 
     def flags(self, values: pd.DataFrame) -> Array:
         flags = self.repairs.flags(values[self.features])

@@ -14,6 +14,7 @@ from segmentry.clean.ticks import split_options
 from segmentry.common.arrays import Array
 from segmentry.common.errors import SegmentryError
 from segmentry.common.names import name_key, require_column
+from segmentry.common.threads import map_threads
 from segmentry.common.weighing import copied
 from segmentry.config.study import MATCHING_DISTANCES, ScaleSettings, Study
 from segmentry.scale.categories import CategoryAxes, learn_codes, learn_option_codes
@@ -24,7 +25,7 @@ from segmentry.scale.space import Space
 MAX_AXES = 5_000
 
 
-def scale(sample: pd.DataFrame, cleaning: Cleaning, study: Study) -> tuple[Recipe, Space]:
+def scale(sample: pd.DataFrame, cleaning: Cleaning, study: Study, threads: int = 1) -> tuple[Recipe, Space]:
     settings, repairs = study.scale, cleaning.repairs
     parser = cleaning.parser.only(cleaning.having("feature"))
     recipe = Recipe(parser=parser, repairs=repairs, numbers={}, categories={})
@@ -42,23 +43,26 @@ def scale(sample: pd.DataFrame, cleaning: Cleaning, study: Study) -> tuple[Recip
     }
     # Axes go by name, so that the file's order of columns changes no sum.
     names = sorted(parser.types, key=name_key)
-    numbers, spreads, copies = {}, [], copied(case_weights)
-    for name in (name for name in names if name in repairs.numbers):
-        cleaned = repairs.apply(name, values[name].to_numpy())[copies]
-        tamed = settings.transform == "auto" and settings.method != "none"
+    copies, tamed = copied(case_weights), settings.transform == "auto" and settings.method != "none"
+    columns = {name: values[name].to_numpy() for name in names if name in repairs.numbers}
+    answers = {name: _answers(name, sample[name], parser) for name in columns}
+
+    def learn_axis(name: str) -> tuple[NumberAxis, float]:
+        """With its standard deviation once it is scaled."""
+        cleaned = repairs.apply(name, columns[name])[copies]
         tail = learn_tail(cleaned) if tamed else None
         compressed = compress(cleaned, tail)
         centre, spread = _centre_and_spread(compressed, settings)
         if tamed and settings.method == "zscore":
             spread = max(spread, sparse_spread(compressed))
-        numbers[name] = NumberAxis(
-            tail=tail,
-            centre=centre,
-            spread=spread,
-            weight=weights.get(name, 1),
-            spellings=_answers(name, sample[name], parser),
+        axis = NumberAxis(
+            tail=tail, centre=centre, spread=spread, weight=weights.get(name, 1), spellings=answers[name]
         )
-        spreads.append(compressed.std() / spread)
+        return axis, compressed.std() / spread
+
+    learned = dict(zip(columns, map_threads(learn_axis, columns, threads), strict=True))
+    numbers = {name: axis for name, (axis, _) in learned.items()}
+    spreads = [spread for _, spread in learned.values()]
 
     step = (float(np.median(spreads)) if any(spreads) else 1) or 1
     keys = {

@@ -105,6 +105,7 @@ CHAIN = {
         takes=("rows", "reading", *_PREPARED, *_EARLIER_MODELS),
         makes=("sample", "cleaning"),
         settings=("seed", "read", "prepare", "columns", "clean"),
+        threaded=True,
         streams=True,
     ),
     "screen": Step(
@@ -120,6 +121,7 @@ CHAIN = {
         takes=("sample", "cleaning"),
         makes=("recipe", "space"),
         settings=("columns.weights", "scale", "fit.distance"),
+        threaded=True,
     ),
     "sweep": Step(
         "sweep.sweeping:sweep_method",
@@ -166,6 +168,8 @@ CHAIN = {
         takes=("sample", "cleaning", "model"),
         makes=("rulebook",),
         settings=("report.min_rows",),
+        beside="assign",
+        threaded=True,
     ),
     "profile": Step(
         "steps.profile:describe_segments",
@@ -193,6 +197,7 @@ CHAIN = {
             "track.pin",
             "report.min_rows",
         ),
+        threaded=True,
         streams=True,
     ),
     "report": Step(

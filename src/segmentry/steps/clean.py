@@ -21,6 +21,7 @@ def clean_parts(
     previous: Model | None,
     pinned: Model | None,
     study: Study,
+    threads: int,
 ) -> tuple[pd.DataFrame, Cleaning]:
     parts = table_of(rows, reading, prepared, customers)
     if previous:  # a drop may lack an outcome that the study has had
@@ -30,5 +31,5 @@ def clean_parts(
         ]
         require_outcomes(study.columns.outcomes, [*parts.reading.kinds, *had])
     lineage = lineage_of(study, previous, pinned)
-    sample, cleaning = clean(parts, parts.reading, study, lineage.roles(study) if lineage else None)
+    sample, cleaning = clean(parts, parts.reading, study, lineage.roles(study) if lineage else None, threads)
     return sample, explained(cleaning, prepared.preparation) if prepared.preparation else cleaning

@@ -14,10 +14,16 @@ def cross_table(first: Array, second: Array) -> Array:
 
 
 def adjusted_rand(first: Array, second: Array) -> float:
-    """1 for the same partition, and about 0 for unrelated ones."""
-    from sklearn.metrics import adjusted_rand_score
-
-    return float(adjusted_rand_score(first[: len(second)], second[: len(first)]))
+    """1 for the same partition, and about 0 for unrelated ones. scikit-learn's takes far longer."""
+    table = cross_table(first, second)
+    # Ordered pairs of rows, as Python's integers, whose products cannot overflow.
+    both, in_first, in_second, every = (
+        int((counts * (counts - 1)).sum()) for counts in (table, table.sum(1), table.sum(0), table.sum())
+    )
+    if both == in_first == in_second:
+        return 1.0
+    chance = in_first * in_second
+    return 2.0 * (both * every - chance) / ((in_first + in_second) * every - 2 * chance)
 
 
 def purity(groups: Array, labels: Array) -> float:

@@ -16,6 +16,7 @@ class Scatter(NamedTuple):
     sizes: Array
     means: Array
     within: float
+    radii: Array  # the mean distance of each one's rows from its mean
 
     @property
     def between(self) -> float:
@@ -37,19 +38,22 @@ def measure_scatter(points: Array, labels: Array) -> Scatter:
     means, squared = np.empty((len(sizes), points.shape[1])), np.zeros(len(slots))
     for axis, values in enumerate(points[: len(slots)].T):
         means[:, axis] = mean = np.bincount(slots, values) / np.maximum(sizes, 1)
-        squared += (values - mean[slots]) ** 2
-    used = sizes > 0
-    return Scatter(sizes[used], means[used], float(squared.sum()))
+        offsets = mean.take(slots)
+        offsets -= values
+        squared += np.square(offsets, out=offsets)
+    used, radii = sizes > 0, np.bincount(slots, np.sqrt(squared)) / np.maximum(sizes, 1)
+    return Scatter(sizes[used], means[used], float(squared.sum()), radii[used])
 
 
-def separation_indices(points: Array, labels: Array) -> tuple[float | None, float | None]:
-    """Calinski and Harabasz's index and Davies and Bouldin's, of the leading rows that have labels."""
-    from sklearn.metrics import calinski_harabasz_score, davies_bouldin_score
-
-    if not 1 < len(np.unique(labels)) < len(labels):
+def separation_indices(scatter: Scatter) -> tuple[float | None, float | None]:
+    """Calinski and Harabasz's index and Davies and Bouldin's. scikit-learn would pass over the rows again."""
+    k, rows = len(scatter.sizes), int(scatter.sizes.sum())
+    if not 1 < k < rows:
         return None, None
-    labelled = points[: len(labels)]
-    return calinski_harabasz_score(labelled, labels), davies_bouldin_score(labelled, labels)
+    apart = np.array([np.linalg.norm(scatter.means - mean, axis=1) for mean in scatter.means])
+    likeness = np.add.outer(scatter.radii, scatter.radii) / np.where(apart > 0, apart, np.inf)
+    ratio = scatter.between * (rows - k) / (scatter.within * (k - 1)) if scatter.within else None
+    return ratio, float(likeness.max(axis=1).mean())
 
 
 def gap_statistic_choice(evidence: Sequence[Evidence]) -> int:

@@ -51,7 +51,7 @@ def sweep_method(space: Space, method: Method, study: Study, threads: int) -> Sw
 def _describe(prepared: Array, clustering: Clustering, silhouette: Silhouette) -> Evidence:
     labels = clustering.labels
     scatter = measure_scatter(prepared, labels)
-    calinski_harabasz, davies_bouldin = separation_indices(prepared, labels)
+    calinski_harabasz, davies_bouldin = separation_indices(scatter)
     shares = np.bincount(labels[labels >= 0], minlength=1) / len(labels)
     low, high = silhouette.interval or (None, None)
     # A method that ran on a sample stays comparable with one that ran on all rows.
@@ -63,7 +63,7 @@ def _describe(prepared: Array, clustering: Clustering, silhouette: Silhouette) -
         silhouette=silhouette.mean,
         silhouette_low=low,
         silhouette_high=high,
-        calinski_harabasz=calinski_harabasz if scatter.within else None,
+        calinski_harabasz=calinski_harabasz,
         davies_bouldin=davies_bouldin,
         smallest_share=shares.min(),
         largest_share=shares.max(),
