@@ -1,18 +1,30 @@
 PYTHON ?= python3
 BIN := .venv/bin
+LOWEST := build/lowest
+PYTEST := pytest --numprocesses auto --dist loadfile --no-loadscope-reorder
 
 # The published data files, where a folder beside the checkout has them.
 ifneq ($(wildcard ../shared/data),)
 export SEGMENTRY_MIRROR ?= $(abspath ../shared/data)
 endif
 
-.PHONY: run test lint bench bench-choice bench-classes bench-tracking pins
+.PHONY: run test test-lowest lint bench bench-choice bench-classes bench-tracking pins
 
 run: .venv/installed
 	$(BIN)/snakemake
 
 test: .venv/installed
-	$(BIN)/pytest --numprocesses auto --dist loadfile --no-loadscope-reorder
+	$(BIN)/$(PYTEST)
+
+# The wheel, with the oldest libraries that pyproject.toml allows. TESTS narrows the run.
+# The slurm extra is left out, since it would bring a newer NumPy.
+test-lowest: .venv/installed
+	rm -rf $(LOWEST)
+	$(BIN)/uv venv --quiet --python $(BIN)/python $(LOWEST)
+	$(BIN)/uv pip compile pyproject.toml --quiet --python $(LOWEST) --resolution lowest-direct \
+		--extra postgres --extra mysql --extra s3 --output-file $(LOWEST)/pins.txt
+	$(BIN)/uv pip install --quiet --python $(LOWEST) --compile-bytecode --constraint $(LOWEST)/pins.txt '.[dev]'
+	$(LOWEST)/bin/$(PYTEST) $(TESTS)
 
 lint: .venv/installed
 	$(BIN)/ruff check .
