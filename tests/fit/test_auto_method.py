@@ -4,9 +4,11 @@ import duckdb
 import numpy as np
 import pandas as pd
 import pytest
+from in_process import run_notebook
 from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import GaussianMixture
-from support import QUICK, Project, customers
+from studyfolder import StudyFolder
+from support import QUICK, customers
 
 from benchmarks import generated
 from segmentry import segment
@@ -114,13 +116,13 @@ def test_a_mixture_is_tracked(refit):
 
 
 def test_the_pipeline_publishes_a_mixture_and_keeps_a_stored_method(tmp_path):
-    project = Project(tmp_path)
-    data = str(project.add("shops/2024-01.csv", sized()[0]).parent)
-    project.configure(new={"data": data}, old={"data": data, "fit": {"method": "kmeans"}})
-    project.run()
-    assert project.read("new/latest")["method"] == "tied"
-    assert "k-means cuts across" in (project.results / "new/latest/report.html").read_text()
-    published = project.read("old/latest")["version"]
-    project.configure(old={"data": data})
-    project.run()
-    assert project.read("old/latest")["version"] == published
+    new, old = StudyFolder(tmp_path, "new"), StudyFolder(tmp_path, "old")
+    new.put("2024-01", sized()[0])
+    new.run(fit={})
+    assert new.summary("2024-01")["method"] == "tied"
+    run_notebook(new.version("2024-01"))
+    assert "k-means cuts across" in (new.version("2024-01") / "report.html").read_text()
+    old.run(fit={"method": "kmeans"})
+    published = old.summary("2024-01")["version"]
+    old.run(fit={})
+    assert old.summary("2024-01")["version"] == published
