@@ -161,6 +161,7 @@ def _snakemake(
             f"{scratch}/config.json",
         ]
         command += ["--cores", str(cores)] if cores else []
+        command += [] if profile else ["--scheduler", "greedy"]  # the default starts a solver for each choice
         if profile:
             bundled = HOME / "profiles" / profile
             command += ["--profile", str(bundled if bundled.is_dir() else Path(profile).absolute())]

@@ -18,10 +18,3 @@ def compiled(**options: Any) -> Callable[[Function], Function]:
             return cast(Function, njit(nogil=True, **options)(function))
 
     return compile_
-
-
-def start_numba() -> None:
-    """Pays for what Numba otherwise sets up at the first call of any kernel."""
-    from numba.core.registry import cpu_target
-
-    cpu_target.target_context.refresh()

@@ -83,13 +83,14 @@ class _Manager(KernelManager):
 class Kernel:
     def __init__(self) -> None:
         self._manager: _Manager | None = None
-        self._turn = Lock()
+        self._turn, self._starting = Lock(), Lock()
         self._interrupted = False
         atexit.register(self.stop)
 
     def start(self) -> None:
         """Returns at once, while the kernel imports the report's libraries."""
-        self._manager = self._manager or _Manager()
+        with self._starting:
+            self._manager = self._manager or _Manager()
 
     def stop(self) -> None:
         manager, self._manager = self._manager, None

@@ -5,7 +5,9 @@ import os
 import shlex
 import sys
 from collections.abc import Mapping
+from concurrent.futures import Future
 from contextlib import nullcontext
+from importlib import import_module
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -13,6 +15,7 @@ from typing import Any
 from segmentry.common.disk import write_atomically
 from segmentry.common.home import HOME
 from segmentry.common.progress import listening
+from segmentry.common.threads import meanwhile
 from segmentry.runner.build import Job
 from segmentry.runner.events import Event, Running, tell
 from segmentry.runner.forks import FORKS, ONE_BLAS_THREAD
@@ -30,6 +33,7 @@ class Executor:
     def __init__(self) -> None:
         # Imports and the libraries' settings belong to the process, so the steps in it take turns.
         self._turn = Lock()
+        self._readying: Future[None] | None = None
         os.environ |= ONE_BLAS_THREAD
 
     def run(
@@ -67,6 +71,21 @@ class Executor:
         if failure:
             _record(job, failure)
             raise JobFailed(job.title)
+
+    def ready_report(self) -> None:
+        """Starts the kernel, and imports what the last steps need in this process, while other ones work."""
+
+        def ready() -> None:
+            with self._turn:
+                from segmentry.report.kernel import KERNEL
+
+                KERNEL.start()
+                for module in ("papermill", "segmentry.steps.on_disk"):
+                    import_module(module)
+                for step in (step for step in CHAIN.values() if step.takes_no_rows):
+                    step.load()
+
+        self._readying = self._readying or meanwhile(ready)
 
     def terminate(self) -> None:
         FORKS.interrupt()

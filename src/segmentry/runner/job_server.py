@@ -9,29 +9,12 @@ import os
 import signal
 import socket
 import sys
-from collections.abc import Iterator
 from contextlib import suppress
-from importlib import import_module
 from multiprocessing.connection import Connection, wait
 from multiprocessing.context import ForkProcess
 
 from segmentry.common.start_up import collect_seldom
-from segmentry.steps.chain import CHAIN
-
-_ALWAYS = ["segmentry.runner.script", "segmentry.steps.on_disk", "segmentry.prepare.defaults"]
-# What steps import only once they need it. SciPy comes in pieces, since a job may have to wait for one.
-LIBRARIES = [
-    *(f"scipy.{part}" for part in ("linalg", "sparse", "spatial", "optimize", "interpolate", "stats")),
-    *(f"sklearn.{part}" for part in ("base", "metrics", "decomposition", "tree")),
-    "fastcluster",
-]
-
-
-def _loading() -> Iterator[object]:
-    """In the order of need. Nothing here may start a thread, since a fork would keep its locks and not it."""
-    yield from (step.load() for step in CHAIN.values() if not step.takes_no_rows)
-    yield import_module("segmentry.cluster.compiled").start_numba()
-    yield from map(import_module, LIBRARIES)
+from segmentry.runner.warming import warming
 
 
 def serve(control: socket.socket, ahead: bool) -> None:
@@ -39,9 +22,9 @@ def serve(control: socket.socket, ahead: bool) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the run says when to stop
     collect_seldom()
     # macOS's own libraries, which NumPy loads, do not survive a fork.
-    loading = _loading() if ahead and sys.platform == "linux" else None
-    for module in _ALWAYS if loading else ():
-        import_module(module)
+    loading = warming() if ahead and sys.platform == "linux" else None
+    if loading:
+        next(loading)  # no job could start any sooner by itself
     jobs: dict[int, tuple[ForkProcess, Connection]] = {}
     while True:
         ready = wait([control, *jobs], 0 if loading else None)

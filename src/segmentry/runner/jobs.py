@@ -109,6 +109,8 @@ class Jobs:
         elif self.is_local and self._cores >= available_threads():
             # With every core ours, a job may as well take over those of a rival that ends first.
             threads = min(job.needs.threads, self._cores, 2 * threads)
+        if job.step == "fit" and self.is_local and not shared:  # from here on, a core is often idle
+            self.executor.ready_report()
         self.executor.run(job, files, dict(params.items()), Path(log[0]), threads, shared)
 
 

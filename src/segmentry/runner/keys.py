@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import re
 from functools import cache
 from importlib import metadata
@@ -30,8 +31,11 @@ LIBRARIES = [
     ),
     *("pydantic", "pyreadstat", "python-calamine", "scikit-learn", "scipy", "seaborn", "sqlglot", "xlsxwriter"),
 ]
+_DATA = (".j2", ".css", ".toml")
 # A pattern, since parsing every file would double the time of a run with nothing to do.
-_IMPORT = re.compile(rb"\b(?:from|import) segmentry((?:\.\w+)*)(?: import (\([^)]*\)|.*))?")
+_IMPORT = re.compile(
+    rb" segmentry(?:(?<=from segmentry)|(?<=import segmentry))((?:\.\w+)*)(?: import (\([^)]*\)|.*))?"
+)
 
 
 @cache
@@ -41,19 +45,25 @@ def library_versions() -> dict[str, str]:
 
 def code_files(*modules: str) -> list[Path]:
     """The modules, all that they import from this package, and the data files that lie beside those."""
-    found: set[Path] = set()
+    return [PACKAGE / file for file in _code_files(*modules)]
+
+
+def _code_files(*modules: str) -> list[str]:
+    """Within the package. As text, since paths take many times as long to hash and sort."""
+    found: set[str] = set()
     waiting = [file for module in modules for file in _module_files(module.removeprefix("segmentry"))]
     while waiting:
         if (file := waiting.pop()) not in found:
             found.add(file)
             waiting += _imported(file)
-    return sorted(found.union(*(_data_files(file.parent) for file in found if file.parent != PACKAGE)))
+    folders = {file.rpartition("/")[0] for file in found} - {""}
+    return sorted(found.union(*map(_data_files, folders)), key=lambda file: file.split("/"))
 
 
 def code_hash(*modules: str) -> str:
     digest = hashlib.sha256()
-    for file in code_files(*modules):
-        digest.update(f"{file.relative_to(PACKAGE)}".encode() + _content(file))
+    for file in _code_files(*modules):
+        digest.update(file.encode() + _content(file))
     return digest.hexdigest()
 
 
@@ -75,31 +85,41 @@ def chain_code() -> str:
 
 
 @cache
-def _content(file: Path) -> bytes:
-    return file.read_bytes()
+def _content(file: str) -> bytes:
+    return (PACKAGE / file).read_bytes()
 
 
 @cache
-def _module_files(dotted: str) -> list[Path]:
+def _files() -> set[str]:
+    return {
+        f"{folder}/{name}".removeprefix(f"{PACKAGE}/")
+        for folder, _, names in os.walk(PACKAGE)
+        if not folder.endswith("__pycache__")
+        for name in names
+    }
+
+
+@cache
+def _module_files(dotted: str) -> list[str]:
     """A module's own file, and those of the packages around it, which Python runs first."""
     names = dotted.split(".")[1:]
-    around = [PACKAGE.joinpath(*names[:depth], "__init__.py") for depth in range(1, len(names) + 1)]
-    return [file for file in [*around, Path(f"{PACKAGE.joinpath(*names)}.py")] if file.is_file()]
+    around = ["/".join([*names[:depth], "__init__.py"]) for depth in range(1, len(names) + 1)]
+    return [file for file in [*around, f"{'/'.join(names)}.py"] if file in _files()]
 
 
 @cache
-def _imported(file: Path) -> list[Path]:
-    return [
+def _imported(file: str) -> set[str]:
+    return {
         found
         for module, names in _IMPORT.findall(_content(file))
         for name in ["", *re.findall(r"\b[a-z]\w*", names.decode())]  # any of which may be a module too
         for found in _module_files(f"{module.decode()}.{name}".rstrip("."))
-    ]
+    }
 
 
 @cache
-def _data_files(folder: Path) -> set[Path]:
-    return {file for file in folder.rglob("*.*") if file.suffix in (".j2", ".css", ".toml")}
+def _data_files(folder: str) -> list[str]:
+    return [file for file in _files() if file.startswith(f"{folder}/") and file.endswith(_DATA)]
 
 
 class HashCache:

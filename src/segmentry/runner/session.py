@@ -161,7 +161,9 @@ class Session:
             self._hashes.save()
             if not self._is_one_process:
                 self.jobs.save()
-        if self._is_one_process and (self._absent or any(plan.jobs for plan in self._plans.values())):
+        jobs = [job for plan in self._plans.values() for job in plan.jobs]
+        # Beside large jobs, it would take a core that they need, and so starts later.
+        if self._is_one_process and (self._absent or jobs) and all(map(self.jobs.shares_process, jobs)):
             from segmentry.report.kernel import KERNEL
 
             KERNEL.start()
