@@ -7,7 +7,6 @@ reader and DuckDB see that cell as they would in a file.
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from string import ascii_letters, digits
 
 import pyarrow as pa
 import sqlglot
@@ -31,7 +30,9 @@ _ISO_TIMES = [f"____-__-__{mark}__:__{end}" for mark in " T" for end in ("", ":_
 
 
 _MOST_LEVELS = 2 * FEW_STATES  # of a column whose first rows show few, but which may have millions
-_KEY_SIGNS = ascii_letters + "-_/#"  # a key of these, with a digit among them, is read as it is
+_KEY_SIGNS = "A-Za-z0-9_/#-"  # a key of these, with a digit among them, is read as it is
+# Whether a text has a character of a class.
+_HAS = {"sqlite": "{} GLOB '*[{}]*'", "postgres": "{} ~ '[{}]'", "duckdb": "REGEXP_MATCHES({}, '[{}]')"}
 
 
 def is_number(kind: pa.DataType) -> bool:
@@ -139,15 +140,20 @@ class RemoteLines:
     def odd_keys(self, name: str) -> Iterator[pa.Table]:
         """The `counts` of those keys that the reader might change."""
         cell = self.cell(name)
-        text = f"CAST({cell} AS TEXT)"
-        odd = f"LTRIM({text}, '{_KEY_SIGNS}{digits}') <> '' OR LTRIM({text}, '{_KEY_SIGNS}') = ''"
+        has = _HAS[self.db.dialect].format
+        # Most keys are plain before the trimming, which takes longer than the test.
+        texts = (f"CAST({sql} AS TEXT)" for sql in (self._column(name)[0], cell))
+        odd = " AND ".join(f"({has(text, '^' + _KEY_SIGNS)} OR NOT {has(text, '0-9')})" for text in texts)
         return self.counts({name: cell}, "1 = 0" if self.holds_numbers(name) else odd)
 
     def run(self, query: exp.Query, cells: Mapping[str, str]) -> Iterator[pa.Table]:
         """A query of ours on the table CELLS, which has these columns."""
-        return self.db.tables(
-            f"WITH {CELLS} AS (SELECT {self._listed(cells)} FROM {self._source}) {query.sql(self.db.dialect)}"
-        )
+        query = query.with_(CELLS, exp.select(exp.var(self._listed(cells))).from_(exp.var(self._source)))
+        # Unless a subquery has an offset, these two compute its columns anew wherever they are named.
+        for inner in list(query.find_all(exp.Select)) if self.db.dialect != "duckdb" else ():
+            if inner is not query:
+                inner.offset(0, copy=False)
+        return self.db.tables(query.sql(self.db.dialect))
 
     def _listed(self, cells: Mapping[str, str]) -> str:
         return ", ".join(f"{sql} AS {self.db.quote(name)}" for name, sql in cells.items())

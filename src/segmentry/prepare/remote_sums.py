@@ -40,7 +40,7 @@ class RemoteSums:
             amount=Expression(sql=AMOUNT, text="", columns=[AMOUNT]),
             where=Expression(sql=f"{KEPT} = 1", text="", columns=[KEPT]),
         )
-        lines = queries.lines_of(given, exp.table_(CELLS))
+        lines = queries.lines_of(given, exp.table_(CELLS), trimmed=True)
         daily: Daily = {}
         for table in self.remote.run(queries.daily(lines), self.cells):
             for name, cells in table.to_pydict().items():
