@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from segmentry.common.names import match_column
 from segmentry.common.records import Record
@@ -61,13 +63,13 @@ def changed_identifiers(
     known, loose = pd.Series(False, sample.index), _loosely(sample)
     twins, shapes = [], pd.Series(dtype=str)
     for batch in before():
-        known |= sample.isin(batch)
-        twins.append(batch[_loosely(batch).isin(loose) & ~batch.isin(sample)])
+        known |= _among(sample, batch)
+        twins.append(batch[_among(_loosely(batch), loose) & ~_among(batch, sample)])
         shapes = pd.concat([shapes, _shapes(batch.dropna()[:: len(batch) // SHAPED + 1])])
     gone = pd.concat(twins)
     for batch in now() if len(gone) else ():
-        gone = gone[~gone.isin(batch)]
-    respelled = sample[~known & loose.isin(_loosely(gone))]
+        gone = gone[~_among(gone, batch)]
+    respelled = sample[~known & _among(loose, _loosely(gone))]
     if len(respelled) >= max(FEWEST_RESPELLED, RESPELLED_SHARE * len(sample)):
         was = gone[_loosely(gone) == _loosely(respelled[:1]).iloc[0]].iloc[0]
         yield (
@@ -75,11 +77,17 @@ def changed_identifiers(
             f"those of {baseline} written another way, such as {_masked(was)} as {_masked(respelled.iloc[0])}, "
             "where # is a digit."
         )
-    elif len(shapes) and known.mean() < 0.5 and (novel := ~_shapes(sample).isin(shapes)).mean() > 0.5:
+    elif len(shapes) and known.mean() < 0.5 and (novel := ~_among(_shapes(sample), shapes)).mean() > 0.5:
         yield (
             f"The identifiers have changed their form: most now look like {_masked(sample[novel].iloc[0])}, "
             f"as none did in {baseline}, and only {percent(known.mean())} of them were there."
         )
+
+
+def _among(texts: pd.Series, others: pd.Series) -> pd.Series:
+    """As `isin`, which makes a Python object of each of the others."""
+    found = pc.is_in(*(pa.array(cells, pa.large_string(), from_pandas=True) for cells in (texts, others)))
+    return pd.Series(found.to_numpy(zero_copy_only=False), texts.index)
 
 
 def _loosely(identifiers: pd.Series) -> pd.Series:
