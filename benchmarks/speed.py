@@ -17,6 +17,8 @@ import pandas as pd
 import segmentry
 from benchmarks import tables
 from benchmarks.harness import BIN, CARDS, Measured, measure, python, row, table
+from benchmarks.ledgers import ledgers
+from benchmarks.sources import sources
 from benchmarks.waiting import waiting
 from segmentry.config.methods import Method
 from segmentry.config.study import MATCHING_DISTANCES, DistanceName
@@ -205,7 +207,9 @@ def small(scratch: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (kernels, study, large, shapes, idle, small, waiting)}
+    parts = {
+        part.__name__: part for part in (kernels, study, large, ledgers, sources, shapes, idle, small, waiting)
+    }
     print(f"{os.cpu_count()} cores")
     for name in sys.argv[1:] or parts:
         with TemporaryDirectory() as folder:
