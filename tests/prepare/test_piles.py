@@ -9,7 +9,7 @@ from segmentry.prepare import ledger, piles, queries
 from segmentry.prepare.database import database
 from segmentry.prepare.key_hashes import key_hashes
 from segmentry.prepare.records import Expression, Preparation, Transactions
-from segmentry.prepare.rows import SAMPLE_ROWS, Table
+from segmentry.prepare.sampling import SAMPLE_ROWS, Table
 
 TRANSACTIONS = Transactions(
     customer="c",

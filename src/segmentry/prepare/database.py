@@ -94,6 +94,8 @@ def database(threads: int) -> Iterator[Database]:
         with duckdb.connect(config=settings) as connection:
             connection.execute(
                 "SET TimeZone = 'UTC'; SET enable_progress_bar = false; "
+                # It takes any stream for small, and would hold a whole ledger to join a lookup to it.
+                "SET disabled_optimizers = 'join_order, build_side_probe_side'; "
                 "SET enable_external_access = false; SET lock_configuration = true"
             )
             try:

@@ -30,7 +30,8 @@ from segmentry.prepare.records import Expression, Join, Preparation, Transaction
 from segmentry.prepare.reduced import Origin, write_reduced
 from segmentry.prepare.remote_lines import KEPT, LINES, MATCHES, SUM, RemoteLines, RemoteTable, is_number
 from segmentry.prepare.remote_sums import remote_sums
-from segmentry.prepare.rows import SAMPLE_ROWS, SourceRows, Table
+from segmentry.prepare.rows import SourceRows
+from segmentry.prepare.sampling import SAMPLE_ROWS, Table
 from segmentry.prepare.source import plain_rows, with_keys
 from segmentry.prepare.transactions import FEW_STATES, with_all_lines
 

@@ -17,8 +17,10 @@ from segmentry.prepare.expressions import checked, quoted
 from segmentry.prepare.joins import check_join, learn_join
 from segmentry.prepare.recognise import Suspect, suspect_lines, to_paste
 from segmentry.prepare.records import Expression, Preparation, Transactions, table_name
-from segmentry.prepare.rows import SourceRows, Table
+from segmentry.prepare.rows import SourceRows
+from segmentry.prepare.sampling import Table
 from segmentry.prepare.source import add_joined, plain_rows, with_keys
+from segmentry.prepare.sums import Sums, customers_of
 from segmentry.prepare.transactions import learn_transactions
 
 _NUMBERS = ("INT", "DOUBLE", "FLOAT", "DECIMAL")
@@ -75,8 +77,8 @@ def learn_preparation(
     if transactions:
         _check_type(db, transactions.amount, source, "prepare.transactions.amount", _NUMBERS, "a number")
         _check_type(db, transactions.where, source, "prepare.transactions.where", ("BOOLEAN",), "true or false")
-        sums = queries.Sums(transactions, 0, 0).of(queries.lines_of(transactions, source))
-        source = queries.customers_of(transactions, sums)
+        sums = Sums(transactions, 0, 0).of(queries.lines_of(transactions, source))
+        source = customers_of(transactions, sums)
     columns = transactions.made if transactions else list(kinds)
     for name, text in settings.derive.items():
         if match_column(name, columns):

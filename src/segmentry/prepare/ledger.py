@@ -15,8 +15,9 @@ from segmentry.prepare.database import Database
 from segmentry.prepare.expressions import quoted
 from segmentry.prepare.line_kinds import with_kinds
 from segmentry.prepare.piles import Piles, deal
-from segmentry.prepare.queries import UNITS, Sums, day_number, day_of
+from segmentry.prepare.queries import UNITS, day_number, day_of
 from segmentry.prepare.records import ROW, Day, Fate, Flow, Preparation, Span, Transactions
+from segmentry.prepare.sums import Sums, customers_of, waterfall
 from segmentry.prepare.tallies import tallied
 
 BACKTESTED = 500_000  # customers; more would not move the back-test's second decimal
@@ -76,7 +77,7 @@ class Ledger(ABC):
 
     def flows(self, sums: queries.Relation) -> list[Flow]:
         """What became of the lines."""
-        [row] = self.db.rows(queries.waterfall(self.preparation, sums))
+        [row] = self.db.rows(waterfall(self.preparation, sums))
         figures = [int(figure or 0) for figure in row]
         return [
             Flow(fate=fate, lines=lines, money=units / UNITS, customers=count)
@@ -87,12 +88,12 @@ class Ledger(ABC):
 
     def customers(self, sums: queries.Relation) -> Iterator[pa.Table]:
         """In the sequence of their keys."""
-        customers = queries.finished(self.preparation, queries.customers_of(self.transactions, sums))
+        customers = queries.finished(self.preparation, customers_of(self.transactions, sums))
         return self.db.batches(self._numbered(customers))
 
     def earlier_customers(self, sums: queries.Relation) -> Iterator[pa.Table]:
         """The back-test's, with what they went on to spend. Evenly thinned, if many."""
-        customers = queries.finished(self.preparation, queries.customers_of(self.transactions, sums, True))
+        customers = queries.finished(self.preparation, customers_of(self.transactions, sums, True))
         [(count,)] = self.db.rows(queries.query("SELECT COUNT(*) FROM customers", customers=customers))
         thinned = f"SELECT * FROM numbered WHERE {ROW} % {count // BACKTESTED + 1} = 0 ORDER BY {ROW}"
         return self.db.batches(queries.query(thinned, numbered=self._numbered(customers)))

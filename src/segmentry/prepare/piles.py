@@ -20,7 +20,8 @@ from segmentry.prepare.key_hashes import shared_out
 from segmentry.prepare.line_kinds import KIND, Kinds
 
 PILE_LINES = 400_000  # whose keys fit in a processor's cache
-MOST_PILES = 512  # more would cut each batch into slivers
+MANY_PILES = 100  # more cut each batch into slivers, so from here on they first grow
+MOST_PILE_LINES = 2_000_000
 SUMMED = ("copies", "units")
 FITS = 2**62  # a sum below this is safe in 64 bits, even if it was reckoned in floats
 
@@ -46,7 +47,7 @@ class Piles:
 
 def deal(tables: Iterable[pa.Table], lines: int, file: Path, threads: int) -> Piles:
     """`tables` are as `with_kinds` gives them, and at least one. `lines` is about their number."""
-    count = min(lines // PILE_LINES + 1, MOST_PILES)
+    count = max(min(lines // PILE_LINES, MANY_PILES), lines // MOST_PILE_LINES) + 1
     copies, units, done = Counter[int](), Counter[int](), 0
     pieces: list[list[tuple[int, int]]] = [[] for _ in range(count)]  # the start and size of each in the file
     with pa.OSFile(str(file), "wb") as out:

@@ -11,7 +11,7 @@ from segmentry.common import vocabulary as names
 from segmentry.common.errors import SegmentryError
 from segmentry.common.vocabulary import is_key_name, named
 from segmentry.prepare import ledger_columns as columns
-from segmentry.prepare.rows import SAMPLE_CELLS, SAMPLE_ROWS, Table
+from segmentry.prepare.sampling import SAMPLE_CELLS, SAMPLE_ROWS, Table
 
 # The share of the rows that are a customer's further purchases, from which they are taken for lines:
 WITH_ORDERS = 0.02  # where they have order numbers, dates and money, since some shops rarely see a buyer twice

@@ -17,10 +17,11 @@ from segmentry.prepare.database import Database
 from segmentry.prepare.ledger import Ledger, PiledLedger, piled
 from segmentry.prepare.line_kinds import KIND, Kinds
 from segmentry.prepare.piles import Pile, Piles
-from segmentry.prepare.queries import EARLIER, attribute_columns, day_number
+from segmentry.prepare.queries import attribute_columns, day_number
 from segmentry.prepare.records import Preparation, Span
 from segmentry.prepare.rows import key_text
 from segmentry.prepare.summed import Daily, SummedLedger
+from segmentry.prepare.sums import EARLIER
 
 _ORIGIN = b"segmentry"
 _KEYS = ("customer", "order_key")

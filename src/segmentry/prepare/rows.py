@@ -1,7 +1,7 @@
 """The source's rows as one stream of Arrow batches, whatever parts they were read in."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import pandas as pd
@@ -9,43 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from segmentry.common.errors import SegmentryError
-from segmentry.common.progress import with_progress
 from segmentry.common.spool import Spool
-from segmentry.common.threads import stream_threads
 from segmentry.ingest.day_order import swapped
-from segmentry.ingest.reading import Kind, Reading, combine
+from segmentry.ingest.reading import Reading, combine
 from segmentry.ingest.table import conform
-from segmentry.prepare.key_hashes import shared_out
-
-SAMPLE_ROWS, SAMPLE_CELLS = 200_000, 4_000_000  # enough to show how columns relate, in a fraction of a second
-
-
-@dataclass(frozen=True)
-class Table:
-    """What inference needs: typed columns that can be read again and again."""
-
-    kinds: dict[str, Kind]
-    rows: int
-    batches: Callable[[list[str]], Iterator[pa.Table]]
-    _samples: dict[tuple[str, int], pd.DataFrame] = field(default_factory=dict)
-
-    def sample(self, key: str, columns: list[str]) -> pd.DataFrame:
-        """All the rows of some of the key's values. Which ones owes nothing to the sequence of the rows."""
-        wanted = min(SAMPLE_ROWS, SAMPLE_CELLS // len(columns))
-        if (known := self._samples.get((key, wanted))) is not None and set(columns) <= set(known):
-            return known[columns]
-        step, kept, count = -(-self.rows // wanted), [], 0
-
-        def chosen(batch: pa.Table) -> pa.Table:
-            batch = batch.filter(shared_out(batch[key], step) == step - 1) if step > 1 else batch
-            return batch.filter(batch[key].is_valid()) if batch[key].null_count else batch
-
-        for batch in stream_threads(chosen, with_progress(self.batches(columns), "sampling", self.rows), 1):
-            kept.append(batch)
-            if (count := count + len(batch)) > 5 * wanted:  # a few values hold most of the rows
-                break
-        found = self._samples[key, wanted] = pa.concat_tables(kept).to_pandas(use_threads=False)
-        return found
+from segmentry.prepare.sampling import Table
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Sums, extremes and distinct counts per customer, taken from piles several times as fast as SQL would.
 
-What to tally, and of which lines, is still said only by `queries.Sums`: DuckDB judges its conditions on the
+What to tally, and of which lines, is still said only by `Sums`: DuckDB judges its conditions on the
 kinds of line.
 """
 
@@ -19,7 +19,7 @@ from segmentry.prepare import queries
 from segmentry.prepare.database import Database
 from segmentry.prepare.line_kinds import EXACT, KIND
 from segmentry.prepare.piles import FITS, Pile, Piles
-from segmentry.prepare.queries import Sums, Tally
+from segmentry.prepare.sums import Sums, Tally
 
 _DAY = "day_number"
 _FAR = 2**31 - 1  # beyond any day or place

@@ -1,5 +1,6 @@
 """How a ledger's lines become customers: as the settings say, and otherwise as its columns show."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 import pandas as pd
@@ -9,6 +10,7 @@ import pyarrow.compute as pc
 from segmentry.common import vocabulary as names
 from segmentry.common.errors import SegmentryError
 from segmentry.common.names import match_column, name_key, require_column
+from segmentry.common.threads import stream_threads
 from segmentry.common.vocabulary import is_term, named
 from segmentry.common.vocabulary.languages import terms
 from segmentry.config.preparing import TransactionSettings
@@ -16,7 +18,7 @@ from segmentry.prepare import ledger_columns as columns
 from segmentry.prepare.expressions import checked
 from segmentry.prepare.recognise import Suspect, unclear
 from segmentry.prepare.records import DESCRIBED, FEATURES, Transactions
-from segmentry.prepare.rows import Table
+from segmentry.prepare.sampling import Table
 
 MOST_LEVELS, RARE_LEVEL = 12, 0.01  # of the mix; more would drown recency, orders and spend
 MOST_ATTRIBUTES = 20  # each is kept in memory for every customer
@@ -179,22 +181,22 @@ def _anonymous(table: Table, customer: str, sample: pd.DataFrame) -> list[str]:
         for spelled in (str.lower, str.upper, str.title, str.capitalize)
     }
     words |= {word.replace(" ", "-") for word in words}
-    is_text, counts = table.kinds[customer] == "text", pd.Series(dtype=float)
+    is_text = table.kinds[customer] == "text"
     wanted = pa.array(
         [*words, *_STAND_INS, *(f"{key}.0" for key in _STAND_INS)] if is_text else map(int, _STAND_INS)
     )
-    for batch in table.batches([customer]):
-        found = (
-            batch[customer]
-            .filter(pc.is_in(batch[customer], wanted.cast(batch[customer].type)))
-            .cast(pa.string())
-        )
-        counts = (
-            counts.add(found.to_pandas().str.removesuffix(".0").value_counts(), fill_value=0)
-            if len(found)
-            else counts
-        )
-    others = sample[customer][~sample[customer].astype(str).isin(counts.index)].value_counts()
+
+    def among(batch: pa.Table) -> pa.StructArray:
+        keys = batch[customer]
+        return keys.filter(pc.is_in(keys, wanted.cast(keys.type))).value_counts()
+
+    counts = Counter[str]()
+    for found in stream_threads(among, table.batches([customer]), 1):
+        for key, lines in zip(
+            found.field(0).cast(pa.string()).to_pylist(), found.field(1).to_pylist(), strict=True
+        ):
+            counts[key.removesuffix(".0")] += lines
+    others = sample[customer][~sample[customer].astype(str).isin(list(counts))].value_counts()
     busiest = others.quantile(0.95) if len(others) else 0
     keys = [key for key, lines in sorted(counts.items()) if key != "0" or lines > FAR_MORE * busiest]
     # A database may hold the numbers with a decimal point.

@@ -8,8 +8,9 @@ from sqlglot import exp
 
 from segmentry.common.errors import SegmentryError
 from segmentry.export.sql.dialects import Target
-from segmentry.prepare.queries import Relation, prepared_query
+from segmentry.prepare.queries import Relation
 from segmentry.prepare.records import Preparation
+from segmentry.prepare.statement import prepared_query
 
 Type = exp.DataType.Type
 _FINAL = "final"
