@@ -6,16 +6,20 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import wait
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import psutil
 
+from segmentry.common.threads import meanwhile
+
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
 SHARED = Path(os.environ.get("SEGMENTRY_SHARED", ROOT.parent / "shared"))
 CARDS = Path(os.environ.get("SEGMENTRY_MIRROR") or ROOT / "data" / "credit_card") / "CC GENERAL.csv"
+SAMPLE_SECONDS = 0.2  # the kernel walks every page to tell a share, which takes a core from the command
 
 
 class Measured(NamedTuple):
@@ -28,22 +32,28 @@ class Measured(NamedTuple):
         return json.loads(self.output.splitlines()[-1])
 
 
+def _memory(process: psutil.Process) -> int:
+    """Its own pages, and its share of those that forks and libraries have in common, where the system tells."""
+    try:
+        if sys.platform == "linux":
+            return process.memory_full_info().pss
+        return process.memory_info().rss
+    except psutil.NoSuchProcess:
+        return 0
+
+
 def measure(*command: object, cwd: Path = ROOT, env: dict[str, str] | None = None) -> Measured:
     with tempfile.TemporaryFile("w+") as output:
         started, peak = time.perf_counter(), 0
-        process = psutil.Popen(
+        process = subprocess.Popen(
             list(map(str, command)), cwd=cwd, env=os.environ | (env or {}), stdout=output, stderr=output
         )
-        while True:
-            try:
-                status = process.wait(0.1)
-                break
-            except psutil.TimeoutExpired:
-                with suppress(psutil.Error):
-                    peak = max(
-                        peak, sum(p.memory_info().rss for p in [process, *process.children(recursive=True)])
-                    )
-        seconds = time.perf_counter() - started
+        family = psutil.Process(process.pid)
+        ended = meanwhile(lambda: (process.wait(), time.perf_counter() - started))
+        while not wait([ended], SAMPLE_SECONDS).done:
+            with suppress(psutil.Error):
+                peak = max(peak, sum(map(_memory, [family, *family.children(recursive=True)])))
+        status, seconds = ended.result()
         output.seek(0)
         text = output.read()
     if status:

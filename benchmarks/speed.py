@@ -16,6 +16,7 @@ import pandas as pd
 
 import segmentry
 from benchmarks import tables
+from benchmarks.features import features
 from benchmarks.harness import BIN, CARDS, Measured, measure, python, row, table
 from benchmarks.ledgers import ledgers
 from benchmarks.sources import sources
@@ -208,7 +209,8 @@ def small(scratch: Path) -> None:
 
 if __name__ == "__main__":
     parts = {
-        part.__name__: part for part in (kernels, study, large, ledgers, sources, shapes, idle, small, waiting)
+        part.__name__: part
+        for part in (kernels, study, large, ledgers, sources, shapes, features, idle, small, waiting)
     }
     print(f"{os.cpu_count()} cores")
     for name in sys.argv[1:] or parts:

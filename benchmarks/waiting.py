@@ -42,6 +42,7 @@ def waiting(scratch: Path) -> None:
     works: dict[str, Callable[[Path], float]] = {
         "`segmentry run`, 500 rows": lambda home: timed(home, BIN / "segmentry", "run", small),
         "six drops of 5,000 rows": lambda home: timed(home, BIN / "segmentry", "run", scratch / "monthly"),
+        "the credit-card study": lambda home: timed(home, BIN / "snakemake", "--config", "only=credit_card"),
         "`make run`, once installed": lambda home: timed(home, BIN / "snakemake"),
     }
     for home in homes:  # compiles the kernels

@@ -110,6 +110,7 @@ def score(
     """Assign new rows with a published model."""
     from segmentry.cli.remote_scoring import local_input, local_output
     from segmentry.cli.score import score_file
+    from segmentry.cli.status import showing_progress
     from segmentry.config.load import load_study, with_overrides
     from segmentry.model.model import load_model
 
@@ -119,7 +120,7 @@ def score(
     read_from, written_to = (table, None) if out and not to else (None, table)
     data = _data(file, table=read_from, query=query)
     published, study = load_model(model), load_study({**settings, "data": data})
-    with local_output(out, to, written_to) as target, local_input(study) as source:
+    with showing_progress(), local_output(out, to, written_to) as target, local_input(study) as source:
         rows = score_file(
             published, source, target, study.read, as_of and as_of.date(), accept or (), force, join or ()
         )
@@ -150,6 +151,7 @@ def export(
     force: Force = False,
 ) -> None:
     """Write a list for a CRM: who is in which segment, and who has moved."""
+    from segmentry.cli.status import showing_progress
     from segmentry.handoff.crm_list import CrmList
 
     found = CrmList(
@@ -162,7 +164,9 @@ def export(
         data=data,
         previous=previous,
     )
-    print(f"Listed {counted(found.write(out, force), 'row')}: {out}", *found.notes, *found.cautions, sep="\n")
+    with showing_progress():
+        rows = found.write(out, force)
+    print(f"Listed {counted(rows, 'row')}: {out}", *found.notes, *found.cautions, sep="\n")
 
 
 @app.command()

@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from segmentry.common.errors import SegmentryError
 from segmentry.common.names import match_column
+from segmentry.common.progress import with_progress
 from segmentry.common.spool import Spool
 from segmentry.common.threads import available_threads, stream_threads
 from segmentry.config.study import ReadSettings
@@ -78,7 +79,7 @@ def score_file(
                 consume, code_page = partial(score_all, placed, guards), model.recipe.parser.code_page
                 guards, _ = read_file(file, read, types, consume, threads, notations, code_page)
         guards.check(as_of is not None, accept, "--as-of {}", "--accept '{}'")
-        write(assignment_tables(model, parts), Path(scratch, out.name))
+        write(with_progress(assignment_tables(model, parts), "writing", guards.rows), Path(scratch, out.name))
         Path(scratch, out.name).replace(out)
     return guards.rows
 

@@ -111,9 +111,11 @@ def _unlimited(
         what, used = "The centres", CENTRE_ROWS
         found = centre_sweep(prepared, ks, distance, fit, study.seed, threads)
         assigners = [CentreAssigner(distance=distance, centres=centres) for centres in found]
-    clusterings = [
-        Clustering(method=method, k=a.k, labels=a.assign(points).label, assigner=a) for a in assigners
-    ]
+    clusterings = map_threads(
+        lambda a: Clustering(method=method, k=a.k, labels=a.assign(points).label, assigner=a),
+        assigners,
+        threads,
+    )
     return Candidates(
         method=method,
         clusterings=[found for found in clusterings if len(np.unique(found.labels)) == found.k],

@@ -17,6 +17,7 @@ import pyarrow.compute as pc
 from segmentry.common.arrays import Array
 from segmentry.common.errors import SegmentryError
 from segmentry.common.names import name_key
+from segmentry.common.progress import with_progress
 from segmentry.common.wording import counted, listed
 from segmentry.export.assignments import check_sheet_rows, is_delimited, is_workbook, writer_for
 from segmentry.export.spreadsheet_text import neutralised
@@ -119,7 +120,7 @@ class CrmList:
         out.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=out.parent, prefix=".exporting") as scratch:
             (whole := Path(scratch, "out", out.name)).parent.mkdir()
-            tables = self.tables(Path(scratch))
+            tables = with_progress(self.tables(Path(scratch)), "writing", rows)
             write(self._noting_apostrophes(tables) if is_delimited(out) else tables, whole)
             whole.replace(out)
         return rows

@@ -59,33 +59,39 @@ def dots(gate: Gate, points: Array, segment: Array) -> tuple[list[list[float]], 
     places = PLACES * (10 if gate.is_open else 1)
     decimals = 1 - np.floor(np.log10(span / places)).astype(int)
 
-    def position(group: Array) -> list[float]:
-        snapped = low + span * np.rint(group.clip(0, 1).sum(axis=0) / len(group) * places) / places
-        return list(map(round, snapped.tolist(), decimals.tolist()))
+    def positions(groups: list[Array]) -> list[list[float]]:
+        sizes = np.array([len(group) for group in groups])
+        sums = np.add.reduceat(np.concatenate(groups).clip(0, 1), sizes.cumsum() - sizes)
+        snapped = low + span * np.rint(sums / sizes[:, None] * places) / places
+        return [list(map(round, position, decimals.tolist())) for position in snapped.tolist()]
 
     found, centres = [], {}
     for number in np.unique(segment).tolist():
         own = (points[segment == number] - low) / span
         if gate.too_few(len(own)):
             continue
-        centres[number] = position(own)
+        [centres[number]] = positions([own])
         if gate.is_open:
             exact = low + span * np.rint(own * places) / places
             found += [[x, y, number, 1] for x, y in exact.round(decimals.max()).tolist()]
             continue
         crowded = own[KDTree(own).query(own, [gate.min_rows])[0][:, 0] <= NEAR]
-        found += [
-            [*position(group), number, len(group)]
-            for group in _neighbourhoods(crowded, gate.min_rows)
-            if np.ptp(group, axis=0).max() <= 2 * NEAR
-        ]
+        groups = [g for g in _neighbourhoods(crowded, gate.min_rows) if max(_sides(g)) <= 2 * NEAR]
+        if groups:
+            found += [[*at, number, len(group)] for at, group in zip(positions(groups), groups, strict=True)]
     return found, centres
+
+
+def _sides(points: Array) -> list[float]:
+    """In plain Python, which is the faster for the thousands of small groups."""
+    return [max(axis) - min(axis) for axis in points.T.tolist()]
 
 
 def _neighbourhoods(points: Array, size: int) -> Iterator[Array]:
     """Halves the points along their longer side until the pieces hold fewer than twice `size`."""
     if len(points) >= 2 * size:
-        ordered = points[points[:, np.ptp(points, axis=0).argmax()].argsort(kind="stable")]
+        width, height = _sides(points)
+        ordered = points[points[:, int(height > width)].argsort(kind="stable")]
         half = len(points) // size // 2 * size
         yield from _neighbourhoods(ordered[:half], size)
         yield from _neighbourhoods(ordered[half:], size)

@@ -23,6 +23,7 @@ from segmentry.runner.script import run_script
 from segmentry.steps.chain import CHAIN
 
 SCRIPT = HOME / "workflow" / "scripts" / "step.py"
+_LAST_IMPORTS = ["papermill", "segmentry.steps.on_disk", CHAIN["report"].module, CHAIN["slides"].module]
 
 
 class JobFailed(Exception):
@@ -72,7 +73,7 @@ class Executor:
             _record(job, failure)
             raise JobFailed(job.title)
 
-    def ready_report(self) -> None:
+    def ready_report(self, with_imports: bool) -> None:
         """Starts the kernel, and imports what the last steps need in this process, while other ones work."""
 
         def ready() -> None:
@@ -80,10 +81,8 @@ class Executor:
                 from segmentry.report.kernel import KERNEL
 
                 KERNEL.start()
-                for module in ("papermill", "segmentry.steps.on_disk"):
+                for module in _LAST_IMPORTS if with_imports else ():
                     import_module(module)
-                for step in (step for step in CHAIN.values() if step.takes_no_rows):
-                    step.load()
 
         self._readying = self._readying or meanwhile(ready)
 

@@ -73,11 +73,24 @@ class Jobs:
         return job.needs.small and self.is_local
 
     def threads(self, wildcards: Wildcards) -> int:
+        """What the scheduler sets aside for the job."""
         job = self._by_key[wildcards.key]
         # Part of each job runs on one core, so jobs side by side beat one job on all the cores.
-        return (
-            1 if self.shares_process(job) else max(1, min(job.needs.threads, self._cores // job.needs.rivals))
-        )
+        rivals = max(job.needs.rivals, 2) if self._has_every_core else job.needs.rivals
+        return 1 if self.shares_process(job) else max(1, min(job.needs.threads, self._cores // rivals))
+
+    def _threads_to_use(self, job: Job, set_aside: int) -> int:
+        if self.shares_process(job):  # such jobs take turns, so each may use the cores of all
+            return min(job.needs.threads, self._cores)
+        if self._has_every_core and job.needs.rivals <= self._cores:
+            # Twice its share, so that no core idles while it runs alone, or once a rival has ended.
+            return min(job.needs.threads, self._cores, 2 * set_aside + 1)
+        return set_aside
+
+    @property
+    def _has_every_core(self) -> bool:
+        """Then more threads than cores take nothing from anybody."""
+        return self.is_local and self._cores >= available_threads()
 
     @property
     def _cores(self) -> int:
@@ -104,13 +117,9 @@ class Jobs:
         files |= {f"new_{name}": [str(path)] for name, path in outputs.items()}
         files |= {name: found.paths for name, found in job.outside.items() if not _can_declare(found)}
         shared = self.shares_process(job)
-        if shared:  # such jobs take turns, so each may use the cores of all
-            threads = min(job.needs.threads, self._cores)
-        elif self.is_local and self._cores >= available_threads():
-            # With every core ours, a job may as well take over those of a rival that ends first.
-            threads = min(job.needs.threads, self._cores, 2 * threads)
-        if job.step == "fit" and self.is_local and not shared:  # from here on, a core is often idle
-            self.executor.ready_report()
+        threads = self._threads_to_use(job, threads)
+        if job.step == "fit" and self.is_local:  # from here on, a core is often idle
+            self.executor.ready_report(with_imports=not shared)
         self.executor.run(job, files, dict(params.items()), Path(log[0]), threads, shared)
 
 

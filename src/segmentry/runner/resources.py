@@ -41,7 +41,7 @@ def needs(task: Task, inputs: list[Input], rolled_up: bool = False) -> Needs:
     held = size if reads_whole else 10 * min(size, SAMPLE_MB) + step.streams * size / 2
     return Needs(
         threads=(MOST_THREADS if size > SMALL_MB else 2) if step.threaded else 1,
-        rivals=task.count + bool(step.beside and size < 5 * SAMPLE_MB),  # past that, threads gain more
+        rivals=task.count,
         mem_mb=round(step.memory_mb + held),
         runtime=round(10 + (size if step.streams else min(size, SAMPLE_MB)) / 100),
         small=size <= (SMALL_PART_MB if is_part else SMALL_MB) or step.takes_no_rows,

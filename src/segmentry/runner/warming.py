@@ -11,6 +11,7 @@ LATE_IMPORTS = [
     "fastcluster",
     *(f"scipy.{part}" for part in ("optimize", "interpolate", "stats")),
     *(f"sklearn.{part}" for part in ("base", "metrics", "decomposition", "tree")),
+    *(f"segmentry.{module}" for module in ("ingest.delimited", "profile.backtest", "export.sql.translation")),
 ]
 
 
@@ -31,9 +32,10 @@ def warming() -> Iterator[object]:
 
 
 def _vocabulary() -> Iterator[object]:
-    from segmentry.common.vocabulary.languages import languages, terms_by_word
+    from segmentry.common.vocabulary.languages import languages, split_compound, terms_by_word
 
     yield from map(terms_by_word, languages()[0]["names"])
+    yield split_compound("lastname")
 
 
 def _schemas(function: object) -> Iterator[object]:

@@ -23,7 +23,6 @@ class Step:
     only_with: str | None = None  # an input from outside the chain, without which the step is skipped
     lists_drops: bool = False  # a checkpoint before any drop is planned, and no part of a drop's own chain
     threaded: bool = False
-    beside: str | None = None  # a step that can run at the same time, and is left a core
     streams: bool = False  # passes over every row, and not only over the sample
     uses_kernel: bool = False
     takes_no_rows: bool = False  # so its work does not grow with the table
@@ -159,7 +158,6 @@ CHAIN = {
         makes=("totals",),
         given=("part",),
         each="part",
-        beside="rules_of_thumb",
         threaded=True,
         streams=True,
     ),
@@ -168,7 +166,6 @@ CHAIN = {
         takes=("sample", "cleaning", "model"),
         makes=("rulebook",),
         settings=("report.min_rows",),
-        beside="assign",
         threaded=True,
     ),
     "profile": Step(

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from segmentry.common.names import match_column
 from segmentry.common.records import Record
+from segmentry.common.threads import stream_threads
 from segmentry.common.wording import counted, percent
 from segmentry.ingest.reading import Reading
 from segmentry.ingest.units import same_unit
@@ -60,17 +61,21 @@ def changed_identifiers(
 ) -> Iterator[str]:
     """`sample` is a fair part of `now`. Memory grows with it, and not with the drops."""
     sample = sample.dropna().drop_duplicates()
-    known, loose = pd.Series(False, sample.index), _loosely(sample)
-    twins, shapes = [], pd.Series(dtype=str)
+    known, shapes = pd.Series(False, sample.index), pd.Series(dtype=str)
     for batch in before():
         known |= _among(sample, batch)
-        twins.append(batch[_among(_loosely(batch), loose) & ~_among(batch, sample)])
         shapes = pd.concat([shapes, _shapes(batch.dropna()[:: len(batch) // SHAPED + 1])])
-    gone = pd.concat(twins)
-    for batch in now() if len(gone) else ():
-        gone = gone[~_among(gone, batch)]
-    respelled = sample[~known & _among(loose, _loosely(gone))]
-    if len(respelled) >= max(FEWEST_RESPELLED, RESPELLED_SHARE * len(sample)):
+    fewest, new = max(FEWEST_RESPELLED, RESPELLED_SHARE * len(sample)), sample[~known]
+    respelled = gone = new[:0]
+    if len(new) >= fewest:
+        loose = _loosely(new)
+        twins = stream_threads(lambda batch: batch[_among(_loosely(batch), loose)], before(), 2)
+        gone = pd.concat(twins, ignore_index=True)
+        gone = gone[~_among(gone, sample)]
+        for batch in now() if len(gone) else ():
+            gone = gone[~_among(gone, batch)]
+        respelled = new[_among(loose, _loosely(gone))]
+    if len(respelled) >= fewest:
         was = gone[_loosely(gone) == _loosely(respelled[:1]).iloc[0]].iloc[0]
         yield (
             f"The identifiers have changed their form: {percent(len(respelled) / len(sample))} of them are "
