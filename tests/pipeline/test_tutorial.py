@@ -24,7 +24,7 @@ def test_the_tutorial_prints_what_it_shows_and_lists_who_slipped(tmp_path):
     folder = tmp_path / "data/tutorial"
     lines = pd.read_csv(tmp_path / "data/orders/orders.csv").eval("amount = quantity * unit_price")
     buyers = lines.groupby("customer_id")["amount"].sum()
-    crm = pd.read_excel(folder / "crm.xlsx", index_col="customer_id").sort_index()
+    crm = pd.read_excel(folder / "crm.xlsx", index_col="customer_id", engine="openpyxl").sort_index()
     pd.testing.assert_series_equal(crm["spend"], buyers, check_names=False)
     november = pd.read_csv(folder / "results/shop/drops/2024-11/latest/assignments.csv")
     best = crm.loc[november.loc[november["name"] == "Best customers", "customer_id"]]
