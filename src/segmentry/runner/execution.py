@@ -81,8 +81,10 @@ class Executor:
                 from segmentry.report.kernel import KERNEL
 
                 KERNEL.start()
-                for module in _LAST_IMPORTS if with_imports else ():
-                    import_module(module)
+                if with_imports:
+                    for module in _LAST_IMPORTS:
+                        import_module(module)
+                    import_module("segmentry.report.markup").compile_templates()
 
         self._readying = self._readying or meanwhile(ready)
 
