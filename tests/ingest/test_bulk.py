@@ -26,7 +26,7 @@ def moments(count, seed=0):
     [
         *("%Y-%m-%d", "%Y-%m-%d %H:%M", "%Y-%m-%dT%H:%M:%S", "%Y-%m-%d %H:%M:%S.%f", "%Y-%m-%dT%H:%M:%S.%fZ"),
         *("%Y-%m-%d %H:%M:%S+02:00", "%Y-%m-%d %H:%M:%S UTC", "%d.%m.%Y %H:%M", "%-d/%-m/%Y %H:%M:%S"),
-        *("%d %b %Y %H:%M:%S", "%Y/%m/%d %H:%M:%S"),
+        *("%d %b %Y %H:%M:%S", "%Y/%m/%d %H:%M:%S", "%-d/%-m/%Y %-H:%M", "%d-%b-%Y %-I:%M:%S %p"),
     ],
 )
 def test_dates_in_bulk_equal_those_read_one_by_one(form):

@@ -287,8 +287,9 @@ class Survey:
 
 
 def _form(cell: str) -> str:
-    """`a-9` for `INV-001`."""
-    return re.sub(r"\d+", "9", re.sub(r"[^\W\d]+", "a", cell[:40]))
+    """Its first kind of character, and then every kind that it has: `a-9a` for `INV-001`."""
+    kinds = re.sub(r"\d", "9", re.sub(r"[^\W\d]", "a", cell[:40]))
+    return kinds[:1] + "".join(sorted(set(kinds)))
 
 
 def _count_years(years: Counter[int], days: Array, counts: Array) -> None:
