@@ -127,7 +127,9 @@ class _Body:
                     ignore_empty_lines=False,
                     invalid_row_handler=set_aside,
                 ),
-                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+                pyarrow.csv.ConvertOptions(
+                    column_types=dict.fromkeys(names, pa.string()), check_utf8=not self.form.is_ascii
+                ),
             )
             done = 0
             for batch in reader:

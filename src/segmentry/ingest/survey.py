@@ -95,13 +95,11 @@ class Survey:
         """Whether a large batch, of a column with hardly any values so far, has hardly any in a sample."""
         if len(column) < 4 * PROBE or self.readable > TEXT_SLIPS * self.tally["filled"]:
             return False
-        sample = column.take(np.linspace(0, len(column) - 1, PROBE, dtype=int))
-        glance = sample.take(np.arange(0, PROBE, PROBE // GLANCE)).to_pylist()
-        forms = [_form(cell) for cell in glance]
+        forms = _forms(_evenly(column, GLANCE).to_pylist())
         if self.text_forms and sum("9" in form and form not in self.text_forms for form in forms) <= GLANCE / 2:
             return True
         trial = Survey(self.name, self.given, "date" if self.told_date else None)
-        trial.add(Cells(sample))
+        trial.add(Cells(_evenly(column, PROBE)))
         if trial.readable >= TEXT_SLIPS * trial.tally["filled"] or trial.options:
             return False
         self.text_forms.update(forms)
@@ -286,10 +284,14 @@ class Survey:
         return unsure
 
 
-def _form(cell: str) -> str:
-    """Its first kind of character, and then every kind that it has: `a-9a` for `INV-001`."""
-    kinds = re.sub(r"\d", "9", re.sub(r"[^\W\d]", "a", cell[:40]))
-    return kinds[:1] + "".join(sorted(set(kinds)))
+def _evenly(column: pa.Array, count: int) -> pa.Array:
+    return column.take(np.arange(count) * len(column) // count)
+
+
+def _forms(cells: list[str]) -> list[str]:
+    """Each one's first kind of character, and then every kind that it has: `a-9a` for `INV-001`."""
+    kinds = re.sub(r"\d+", "9", re.sub(r"[^\W\d]+", "a", "\0".join(cell[:40] for cell in cells)))
+    return [own[:1] + "".join(sorted(set(own))) for own in kinds.split("\0")]
 
 
 def _count_years(years: Counter[int], days: Array, counts: Array) -> None:

@@ -20,6 +20,7 @@ from segmentry.config.study import ColumnSettings, ColumnType, ReadSettings
 from segmentry.ingest.archives import unpacked
 from segmentry.ingest.exports import parts_of
 from segmentry.ingest.formats import KNOWN_FORMATS, check_size, table_format
+from segmentry.ingest.frames import to_frame
 from segmentry.ingest.notation import NO_NOTATIONS, Notations
 from segmentry.ingest.passes import read_source
 from segmentry.ingest.reading import Reading, attach, attached, carry_over, combine
@@ -71,7 +72,7 @@ def type_frame(
     frame = restate(frame, types, notations)
     earlier = attached(frame)
     listed: Types = dict.fromkeys(earlier.option_lists if earlier else [], "text")
-    typed, reading = read_source(open_frame(frame), read, {**listed, **types}, notations, _to_frame, threads=1)
+    typed, reading = read_source(open_frame(frame), read, {**listed, **types}, notations, to_frame, threads=1)
     return typed, carry_over(earlier, reading) if earlier else reading
 
 
@@ -79,7 +80,7 @@ def read_table(path: str | Path, **settings: Any) -> pd.DataFrame:
     """A file, or a folder of parts, as the pipeline reads it. Keywords are the `read` settings."""
     path, read = Path(path), ReadSettings(**settings)
     frames, readings = zip(
-        *(read_file(file, read, {}, _to_frame, available_threads()) for file in parts_of(path)), strict=True
+        *(read_file(file, read, {}, to_frame, available_threads()) for file in parts_of(path)), strict=True
     )
     whole = combine(readings)
     parts = [conform(*part, whole) for part in zip(frames, readings, strict=True)]
@@ -100,16 +101,6 @@ def conform(frame: pd.DataFrame, part: Reading, whole: Reading) -> pd.DataFrame:
     return (
         frame.assign(**type_frame(frame[list(differing)], ReadSettings(), differing)[0]) if differing else frame
     )
-
-
-def _to_frame(tables: Iterator[pa.Table]) -> pd.DataFrame:
-    # pandas holds text with wide offsets. Widening each batch as it comes frees the narrow ones early.
-    def widened(table: pa.Table) -> pa.Table:
-        return pa.table(
-            [c.cast(pa.large_string()) if c.type == pa.string() else c for c in table], table.column_names
-        )
-
-    return pa.concat_tables(map(widened, tables)).to_pandas()
 
 
 def _open(path: Path, read: ReadSettings, types: Types, notations: Notations, code_page: str | None) -> Source:

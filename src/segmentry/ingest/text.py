@@ -22,6 +22,7 @@ _ESCAPED_QUOTE = re.compile(rb'\\"(?! *(["\r\n,;\t|]|$))')
 class TextForm(NamedTuple):
     encoding: str
     backslashes: bool  # a quote inside a cell is written \"
+    is_ascii: bool  # throughout, so that no cell needs checking
 
 
 def find_text_form(path: Path, encoding: str | None, code_page: str | None = None) -> TextForm:
@@ -36,10 +37,11 @@ def find_text_form(path: Path, encoding: str | None, code_page: str | None = Non
                 backslashes = _ESCAPED_QUOTE.search(block.replace(b"\0", b"")) is not None
             if not encoding and len(sample) < SAMPLED_BLOCKS and not block.isascii():
                 sample.append(block)
+    is_ascii = not (encoding or sample)
     if not encoding:
         found = _detect(b"\n".join(sample))
         encoding = code_page if code_page and found != "UTF-8" else found
-    return TextForm(codecs.lookup(encoding).name, backslashes)
+    return TextForm(codecs.lookup(encoding).name, backslashes, is_ascii)
 
 
 def _detect(sample: bytes) -> str:

@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from segmentry.common.arrays import Array
 from segmentry.common.threads import map_threads
@@ -203,17 +204,23 @@ def _labels(batch: list[Cells], threads: int) -> tuple[Array, dict[int, str]]:
 
 def _sieved(cells: Cells) -> Array:
     """The rows that may hold a word for a total."""
-    column = cells.column
-    if cells.times is not None:
+    if cells.times is not None or ((words := _few_words(cells.column)) and not _any_total(words)):
         return np.zeros(0, int)
-    # Cells that differ only in their digits have the same words, and a category has few.
+    return np.flatnonzero(matches(cells.column, _total_pattern()))
+
+
+def _few_words(column: pa.Array) -> tuple[str, ...]:
+    """One cell for all that differ only in their digits, or a category's levels. Otherwise nothing."""
     if width_if_alike(column):
-        words = column.drop_null()[:1]
-    else:
-        words = cells.distinct if len(column[:PROBE].unique()) < PROBE / 2 else None
-    if words is not None and not matches(words, _total_pattern()).any():
-        return np.zeros(0, int)
-    return np.flatnonzero(matches(column, _total_pattern()))
+        return (re.sub(r"\d", "0", column.drop_null()[0].as_py()),)
+    if len(column[:PROBE].unique()) < PROBE / 4 and len(levels := column.unique().drop_null()) < PROBE:
+        return tuple(sorted(levels.to_pylist()))
+    return ()
+
+
+@lru_cache(16)  # since compiling the pattern takes longer than a batch of keys does
+def _any_total(labels: tuple[str, ...]) -> bool:
+    return bool(matches(pa.array(labels, pa.string()), _total_pattern()).any())
 
 
 def _meaning(label: str) -> int:
