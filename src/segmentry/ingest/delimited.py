@@ -16,7 +16,7 @@ from clevercsv import Detector
 
 from segmentry.common.errors import SegmentryError
 from segmentry.config.study import ReadSettings
-from segmentry.ingest.formats import open_bytes
+from segmentry.ingest.formats import is_gzip, open_bytes
 from segmentry.ingest.layout import HEAD_ROWS, find_header
 from segmentry.ingest.likeness import Likeness
 from segmentry.ingest.source import Columns, Source, batch_rows, check_width, laid_out, text_columns
@@ -24,7 +24,7 @@ from segmentry.ingest.text import TextForm, find_text_form
 from segmentry.ingest.text_bytes import bytes_of
 
 BLOCK_BYTES = 16 << 20  # at most; no row may be longer than its block
-BLOCK_COLUMNS = range(16, 65)  # a large file's blocks grow with its width between these, to stay in the cache
+NARROW = 32  # columns; a large file with fewer has blocks of half that size, which stay in the cache
 SNIFFED_CHARACTERS = 20_000  # the sniffer's time grows much faster than its sample
 SNIFFED_CELL = 40
 DELIMITERS = ",;\t|"
@@ -112,10 +112,11 @@ class _Body:
             ragged[row.number] = row.text
             return "skip"
 
-        names, block = [str(place) for place in range(self.width)], BLOCK_BYTES
-        if self.path.stat().st_size > BLOCK_BYTES:
-            block = block * int(np.clip(self.width, BLOCK_COLUMNS[0], BLOCK_COLUMNS[-1])) // BLOCK_COLUMNS[-1]
-        with open_bytes(self.path) as stream, _explaining_long_rows(block):
+        names = [str(place) for place in range(self.width)]
+        block = BLOCK_BYTES >> (self.width < NARROW and self.path.stat().st_size > BLOCK_BYTES)
+        # Arrow reads a file of its own without waiting for Python's lock.
+        opened = open_bytes(self.path) if is_gzip(self.path) else pa.OSFile(str(self.path))
+        with opened as stream, _explaining_long_rows(block):
             reader = pyarrow.csv.open_csv(
                 stream,
                 pyarrow.csv.ReadOptions(

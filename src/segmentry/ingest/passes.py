@@ -105,15 +105,16 @@ class _Reader:
 
     def _tables(self, surveying: bool) -> Iterator[pa.Table]:
         self.rows, self.junk, self.totals = 0, Counter(), Totals()
+        workers = self.threads - 1  # one makes the next batch
         for columns in ahead(self._batches()) if self.threads > 1 else self._batches():
             cells = [Cells(column) for column in columns]
             if surveying:
                 pairs = zip(self.surveys.values(), cells, strict=True)
-                map_threads(lambda pair: pair[0].add(pair[1]), pairs, self.threads)
+                map_threads(lambda pair: pair[0].add(pair[1]), pairs, workers)
             if not self.decisions:
                 self._decide()
             plans = self._plans()
-            typed = map_threads(lambda pair: convert(*pair), zip(cells, plans, strict=True), self.threads)
+            typed = map_threads(lambda pair: convert(*pair), zip(cells, plans, strict=True), workers)
             for name, before, after in zip(self.names, columns, typed, strict=True):
                 self.junk[name] += after.null_count - before.null_count
             if self.source.header and not len(self.skipped):
@@ -121,7 +122,7 @@ class _Reader:
                 numbers = [
                     column for column, plan in zip(typed[:own], plans, strict=False) if plan.kind == "number"
                 ]
-                self.totals.add(cells[:own], numbers, self.threads)
+                self.totals.add(cells[:own], numbers)
             self.rows += len(columns[0])
             tell_progress("reading", self.rows)
             yield pa.table(typed, self.names).select(self.kept)

@@ -9,7 +9,6 @@ import numpy as np
 import pyarrow as pa
 
 from segmentry.common.arrays import Array
-from segmentry.common.threads import map_threads
 from segmentry.common.vocabulary import TOTAL, is_term, named, plain
 from segmentry.common.vocabulary.languages import terms
 from segmentry.common.wording import listed
@@ -48,11 +47,11 @@ class Totals:
         self.before: list[Array] = []  # per kept row, a _Tally of all the rows above it
         self.whole: Array | float = 0.0
 
-    def add(self, cells: list[Cells], numbers: Columns, threads: int) -> None:
+    def add(self, cells: list[Cells], numbers: Columns) -> None:
         count = len(cells[0].column)
         if not count:
             return
-        says, labels = _labels(cells, threads)
+        says, labels = _labels(cells)
         chosen = says > ORDINARY
         if (len(self.places) + chosen.sum()) * max(len(numbers), 1) > MOST_FIGURES / 10:
             chosen[:-EDGE_ROWS] &= says[:-EDGE_ROWS] == WORD
@@ -181,7 +180,7 @@ def _close(figures: Array, sums: Array) -> Array:
     return close
 
 
-def _labels(batch: list[Cells], threads: int) -> tuple[Array, dict[int, str]]:
+def _labels(batch: list[Cells]) -> tuple[Array, dict[int, str]]:
     """What each row's label says, and the wording of those that say "total"."""
     cells, is_text = [one.column for one in batch], [one.plain is None for one in batch]
     says, wording = np.zeros(len(cells[0]), np.int8), {}
@@ -191,8 +190,8 @@ def _labels(batch: list[Cells], threads: int) -> tuple[Array, dict[int, str]]:
         if cells[place].null_count:
             says[cells[place].is_null().to_numpy(False)] = EMPTY
     texts = [place for place in used if is_text[place]]
-    places = sorted({*texts[:1], *(place for place in used[:3] if is_text[place])})
-    for place, rows in zip(places, map_threads(_sieved, [batch[at] for at in places], threads), strict=True):
+    for place in sorted({*texts[:1], *(place for place in used[:3] if is_text[place])}):
+        rows = _sieved(batch[place])
         found = cells[place].take(rows).dictionary_encode()
         labels = found.dictionary.to_pylist()
         meanings = [_meaning(label) for label in labels]
