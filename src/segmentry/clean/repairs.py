@@ -46,7 +46,7 @@ class Repairs(Record):
     def apply(self, name: str, values: Array, clip: bool = True) -> Array:
         repair = self.numbers[name]
         filled = np.where(np.isnan(values), repair.fill, values)
-        return filled if self.drop_outliers or not clip else filled.clip(repair.low, repair.high, filled)
+        return filled if self.drop_outliers or not clip else np.clip(filled, repair.low, repair.high, filled)
 
     def flags(self, features: pd.DataFrame) -> Array:
         blank, outside = np.zeros((2, len(features)), bool)

@@ -7,7 +7,7 @@ import signal
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from getpass import getuser
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -129,7 +129,9 @@ def _looks_large(config: dict[str, Any]) -> bool:
     places = (config["studies"][name]["data"] for name in config["only"])
     paths = [Path(place) for place in places if isinstance(place, str)]
     files = (file for path in paths for file in [path, *path.rglob("*")] if file.is_file())
-    return any(in_memory_mb(file.name, file.stat().st_size) > SMALL_MB for file in files)
+    with suppress(OSError):  # which the planner tells, for that study alone
+        return any(in_memory_mb(file.name, file.stat().st_size) > SMALL_MB for file in files)
+    return False
 
 
 def _environment(results: Path) -> dict[str, str]:

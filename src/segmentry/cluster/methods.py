@@ -111,11 +111,11 @@ def _unlimited(
         what, used = "The centres", CENTRE_ROWS
         found = centre_sweep(prepared, ks, distance, fit, study.seed, threads)
         assigners = [CentreAssigner(distance=distance, centres=centres) for centres in found]
-    clusterings = map_threads(
-        lambda a: Clustering(method=method, k=a.k, labels=a.assign(points).label, assigner=a),
-        assigners,
-        threads,
-    )
+
+    def clustering(assigner: Assigner) -> Clustering:
+        return Clustering(method=method, k=assigner.k, labels=assigner.assign(points).label, assigner=assigner)
+
+    clusterings = map_threads(clustering, assigners, threads)
     return Candidates(
         method=method,
         clusterings=[found for found in clusterings if len(np.unique(found.labels)) == found.k],
