@@ -112,10 +112,11 @@ def _unlimited(
         found = centre_sweep(prepared, ks, distance, fit, study.seed, threads)
         assigners = [CentreAssigner(distance=distance, centres=centres) for centres in found]
 
-    def clustering(assigner: Assigner) -> Clustering:
+    def clustering(place: int) -> Clustering:
+        assigner = assigners[place]
         return Clustering(method=method, k=assigner.k, labels=assigner.assign(points).label, assigner=assigner)
 
-    clusterings = map_threads(clustering, assigners, threads)
+    clusterings = map_threads(clustering, range(len(assigners)), threads)
     return Candidates(
         method=method,
         clusterings=[found for found in clusterings if len(np.unique(found.labels)) == found.k],

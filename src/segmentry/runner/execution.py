@@ -23,7 +23,7 @@ from segmentry.runner.script import run_script
 from segmentry.steps.chain import CHAIN
 
 SCRIPT = HOME / "workflow" / "scripts" / "step.py"
-_LAST_IMPORTS = ["papermill", "segmentry.steps.on_disk", CHAIN["report"].module, CHAIN["slides"].module]
+_REPORT_IMPORTS = ["papermill", "segmentry.steps.on_disk", CHAIN["report"].module]
 
 
 class JobFailed(Exception):
@@ -73,18 +73,17 @@ class Executor:
             _record(job, failure)
             raise JobFailed(job.title)
 
-    def ready_report(self, with_imports: bool) -> None:
-        """Starts the kernel, and imports what the last steps need in this process, while other ones work."""
+    def ready_report(self) -> None:
+        """Starts the kernel, and imports what the report needs in this process, while other ones work."""
 
         def ready() -> None:
             with self._turn:
                 from segmentry.report.kernel import KERNEL
 
                 KERNEL.start()
-                if with_imports:
-                    for module in _LAST_IMPORTS:
-                        import_module(module)
-                    import_module("segmentry.report.markup").compile_templates()
+                for module in _REPORT_IMPORTS:
+                    import_module(module)
+                import_module("segmentry.report.markup").compile_templates()
 
         self._readying = self._readying or meanwhile(ready)
 

@@ -119,7 +119,7 @@ class Jobs:
         shared = self.shares_process(job)
         threads = self._threads_to_use(job, threads)
         if job.step == "fit" and self.is_local:  # from here on, a core is often idle
-            self.executor.ready_report(with_imports=not shared)
+            self.executor.ready_report()
         self.executor.run(job, files, dict(params.items()), Path(log[0]), threads, shared)
 
 
