@@ -120,3 +120,10 @@ def test_filled_blanks_form_no_segment(code):
     frame = pd.DataFrame((centres + noise).round(), columns=["spend", "visits", "age"])
     result = segment(frame.assign(age=frame.age.mask(random.random(600) < 0.09, code)), QUICK)
     assert pd.crosstab(result.assignments["segment"], kind).max().tolist() == [200] * 3
+
+
+def test_a_code_that_is_the_stated_end_of_the_valid_range_is_real():
+    frame = customers(ROWS).assign(fee=whole(10, 60).mask(SPIKE, 999))
+    stated = {**QUICK, "columns": {"valid": {"Fee": {"max": 999}}}}
+    assert segment(frame, QUICK).model.recipe.parser.placeholders == {"fee": [999]}
+    assert not segment(frame, stated).model.recipe.parser.placeholders

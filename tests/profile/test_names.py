@@ -50,6 +50,9 @@ def names(result, groups):
         ("visit freq", "visit frequency"),
         ("no show rate", "no show rate"),
         ("vitamin n", "vitamin n"),
+        ("logins 30d", "logins in 30 days"),
+        ("spend last 12mo", "spend last 12 months"),
+        ("tickets 3D", "tickets 3D"),
     ],
 )
 def test_abbreviations_are_spelled_out(short, full):

@@ -88,7 +88,9 @@ def clean(
     earlier = [name for name, column in inherited.columns.items() if column.role != "id"] if inherited else []
     known = {name: match_column(name, earlier) or name for name in sample}
     sample, reading = sample.rename(columns=known), _renamed(reading, known)
-    placeholders = learn_placeholders(sample, inherited.parser.placeholders if inherited else {})
+    placeholders = learn_placeholders(
+        sample, inherited.parser.placeholders if inherited else {}, study.columns.valid
+    )
     real = without_placeholders(sample, placeholders)
     ordered = [name for name in reading.scales if name in sample and is_text(sample[name])]
     columns = infer_columns(real, study.columns, inherited, ordered, len(sample) / reading.rows)

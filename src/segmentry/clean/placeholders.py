@@ -9,6 +9,8 @@ import pandas as pd
 
 from segmentry.common import vocabulary as names
 from segmentry.common.arrays import Array
+from segmentry.common.names import match_column
+from segmentry.config.study import ValidRange
 
 Placeholders = list[float] | list[date]
 
@@ -38,13 +40,16 @@ BLATANT = 5
 PRICE_LIST = 12  # values
 
 
-def learn_placeholders(frame: pd.DataFrame, known: Mapping[str, Placeholders]) -> dict[str, Placeholders]:
-    """Those that earlier drops had, and any that this one shows."""
+def learn_placeholders(
+    frame: pd.DataFrame, known: Mapping[str, Placeholders], valid: Mapping[str, ValidRange]
+) -> dict[str, Placeholders]:
+    """Those that earlier drops had, and any that this one shows. A stated end of the valid range is real."""
     found: dict[str, Placeholders] = {}
+    real = {match_column(name, list(frame)): {ends.min, ends.max} for name, ends in valid.items()}
     for name in frame:
         earlier = known.get(name, [])
         shown = [code for code in _find(name, frame[name]) if all(type(old) is type(code) for old in earlier)]
-        if codes := sorted({*earlier, *shown}):
+        if codes := sorted({*earlier, *shown} - real.get(name, set())):
             found[name] = cast(Placeholders, codes)
     return found
 

@@ -17,6 +17,7 @@ from segmentry.cli.launcher import study_name
 from segmentry.common.errors import SegmentryError
 from segmentry.common.spool import Spool
 from segmentry.common.threads import available_threads
+from segmentry.common.vocabulary import MONEY, named
 from segmentry.config.load import load_study, with_overrides
 from segmentry.config.study import Study
 from segmentry.ingest.drops import Drop, find_drops, in_order
@@ -42,7 +43,7 @@ _SECTIONS = {
 }
 _PERSONAS = """    # profile:
     #   personas:
-    #     - {{name: Best customers, high: [{}], action: What to do for them.}}
+    #     - {{name: Your name for them, high: [{}], action: What to do for them.}}
 """
 
 
@@ -159,5 +160,6 @@ def write_starter(path: Path, out: Path, overrides: list[str]) -> None:
         lines += [f"    {section}:", *(f"      {line}" for line in _SECTIONS[section])]
     if "sweep" not in settings:  # a range that is set counts as chosen, and gets no advice to widen it
         lines.append(f"    # sweep: {{k_min: {whole.sweep.k_min}, k_max: {whole.sweep.k_max}}}")
-    example = next(name for name, column in columns.items() if column.role == "feature")
+    features = [name for name, column in columns.items() if column.role == "feature"]
+    example = next((name for name in features if named(name, MONEY)), features[0])
     out.write_text("\n".join(lines) + "\n" + _PERSONAS.format(_quoted(example)), encoding="utf-8")

@@ -47,7 +47,7 @@ def _standing(outcome: Outcome, shown: list[Estimate]) -> list[str]:
     sides = [f"{side} in {segments_text(those(side))}" for side in ("higher", "lower") if those(side)]
     sentences = [f"It is {', and '.join(sides)}, by more than chance."]
     if others := sorted(estimate.segment for estimate in shown if not estimate.stands):
-        sentences.append(f"{capital(segments_text(others))} cannot be told from the rest.")
+        sentences.append(f"In {segments_text(others)} it is within chance of the rest taken together.")
     return sentences
 
 

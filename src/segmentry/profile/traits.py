@@ -82,7 +82,7 @@ def _number_trait(place: int, column: ColumnProfile, answers: list[str]) -> Trai
     strength = abs(standing) * (1.15 if standing > 0 else 1)
     part = NamePart(column=column.name, level=_typical_answer(place, column, answers), high=standing > 0)
     ends_well = column.label[-1].isalpha() and not answers and len(column.label.split()) <= SHORT_PHRASE
-    label = column.label if ends_well else _asking(column.label)
+    label = column.label if ends_well and not any(map(str.isdigit, column.label)) else _asking(column.label)
     value = "0 for nearly all" if column.number.nearly_zero[place] else column.text(mean)
     if part.level:
         comparison += f", typically “{part.level}”"

@@ -1,8 +1,12 @@
 """The words with which headers become labels and names."""
 
+import re
 from functools import cache
 
 from segmentry.common.vocabulary.languages import entries, languages
+
+_SPAN = re.compile(r"(?![23]d)(\d+)(d|wks?|mos?|mths?|yrs?)")  # "12m" could be metres, and "3D" a film
+_SPAN_UNITS = {"d": "day", "w": "week", "m": "month", "y": "year"}
 
 
 @cache
@@ -29,6 +33,11 @@ def spelled_out(label: str) -> str:
         found = (leads and forms.get(f"^{key}")) or forms.get(key) or forms.get(key.removesuffix("."))
         if key == "no" and following[:1] == ["of"]:
             found = ["number"]
+        if spelled and not following and (span := _SPAN.fullmatch(key)):
+            link = "in " * (
+                spelled[-1] not in ("last", "past", "first", "next") and not is_a(spelled[-1], "links")
+            )
+            found = [f"{link}{span[1]} {_SPAN_UNITS[span[2][0]]}" + "s" * (span[1] != "1")]
         if not found:
             spelled.append(word)
             continue
