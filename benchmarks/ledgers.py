@@ -47,9 +47,7 @@ def ledgers(scratch: Path) -> None:
         compared(f"{LINES:,} lines of CSV to the report", *one[:2], f"a script with {name}", seconds)
 
     monthly = run_study(scratch, {"data": file, "prepare": {"transactions": {"every": "month"}}})
-    drops = len(
-        {path.parent for path in scratch.glob("results/shop/*/*/report.html") if "latest" not in path.parts}
-    )
+    drops = len(list(scratch.glob("results/shop/drops/*")))
     compared(f"{drops} monthly drops from those lines", *monthly[:2], "ours, one drop", one.seconds)
     file.unlink()
 

@@ -24,7 +24,7 @@ class Period(Record):
     first: date  # of the lines that its version uses, the back-test's among them
     last: date
     sha256: str  # of those lines
-    rows: int  # that they are reduced to
+    lines: int
 
 
 class Periods(Record):

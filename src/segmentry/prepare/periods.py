@@ -31,8 +31,8 @@ def reduce_into_periods(
     shut = set(range(7)) - {day.day.weekday() for day in ledger.days(extent)}
     ends = list(spans.periods(every, window, extent, shut))
     preparation = ledger.preparation.replace(transactions=ledger.transactions.replace(window=window))
-    hashes, rows = _stored(ledger, Origin(preparation=preparation, reading=reading, kinds=kinds), path)
-    days, codes = kinds.days(), np.array(kinds.codes, "<i8")
+    hashes = _stored(ledger, Origin(preparation=preparation, reading=reading, kinds=kinds), path)
+    days, codes, lines = kinds.days(), np.array(kinds.codes, "<i8"), np.array(kinds.copies)
 
     def inside(span: Span) -> Array:
         within: Array = (days >= day_number(span.first)) & (days <= day_number(span.last))
@@ -44,14 +44,14 @@ def reduce_into_periods(
         own = inside(Span(first=first, last=last))
         content = f"{window} {first}".encode() + codes[own].tobytes() + hashes[own].astype("<u8").tobytes()
         sha256 = hashlib.sha256(content).hexdigest()
-        periods.append(Period(name=name, first=first, last=last, sha256=sha256, rows=int(rows[own].sum())))
-    return Periods(periods=periods, strays=int(np.array(kinds.copies)[~inside(extent)].sum()))
+        periods.append(Period(name=name, first=first, last=last, sha256=sha256, lines=int(lines[own].sum())))
+    return Periods(periods=periods, strays=int(lines[~inside(extent)].sum()))
 
 
-def _stored(ledger: PiledLedger, origin: Origin, path: Path) -> tuple[Array, Array]:
-    """Per kind of line: a hash of its lines, and the rows that they are stored in."""
+def _stored(ledger: PiledLedger, origin: Origin, path: Path) -> Array:
+    """Returns a hash of the lines of each kind."""
     piles, count = ledger.piles, len(ledger.piles.kinds.codes)
-    hashes, rows = np.zeros(count, np.uint64), np.zeros(count, np.int64)
+    hashes = np.zeros(count, np.uint64)
 
     def sorted_pile(place: int) -> tuple[Pile, Array]:
         pile = piles.read(place)
@@ -70,12 +70,11 @@ def _stored(ledger: PiledLedger, origin: Origin, path: Path) -> tuple[Array, Arr
             stream_threads(sorted_pile, range(piles.count), ledger.db.threads), 1
         ):
             np.add.at(hashes, pile.lines[KIND], own)
-            np.add.at(rows, pile.lines[KIND], 1)
             yield pile
             tell_progress("sorting by day", done, piles.count)
 
     write_piles(path, origin, counted())
-    return hashes, rows
+    return hashes
 
 
 def _hashes(pile: Pile) -> Array:

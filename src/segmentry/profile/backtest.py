@@ -33,15 +33,15 @@ def backtest(
         clusters = _refitted(earlier, prepared, model.without_edits(), study, threads)
     except SegmentryError:  # too few customers back then
         return None
+    points = model.recipe.points(model.recipe.parser.parse(earlier))
     if clusters is not None and isinstance(model.assigner, EditedAssigner):
-        points = model.recipe.points(model.recipe.parser.parse(earlier))
         clusters = edited_alike(model.assigner, points, clusters, study)
     if clusters is None or clusters.max() >= len(model.segments):  # a segment was then too small to split
         return None
     gate, k = Gate(study.report.min_rows), len(model.segments)
-    segments, bands = _numbered(clusters, earlier, model), rfm_bands(earlier, k)
+    segments, bands = _numbered(clusters, points, model), rfm_bands(earlier, k)
     spend = _shown_spend(earlier[LATER_SPEND].to_numpy(), [segments, bands], gate)
-    earlier = earlier.assign(**{LATER_SPEND: spend})
+    earlier = earlier[[LATER_PURCHASES]].assign(**{LATER_SPEND: spend})
     return Backtest(
         as_of=prepared.earlier.last,
         days=(prepared.preparation.span.last - prepared.earlier.last).days,
@@ -87,11 +87,11 @@ def _refitted(
     )
 
 
-def _numbered(clusters: Array, earlier: pd.DataFrame, model: Model) -> Array:
+def _numbered(clusters: Array, points: Array, model: Model) -> Array:
     """Each cluster as the one of today's segments that holds the same kind of customer."""
     from scipy.optimize import linear_sum_assignment
 
-    today = model.assigner.assign(model.recipe.points(model.recipe.parser.parse(earlier))).label
+    today = model.assigner.assign(points).label
     k = len(model.segments)
     shared = np.bincount(clusters * k + today, minlength=k * k).reshape(k, k)
     numbers: Array = model.ids[linear_sum_assignment(shared, maximize=True)[1]][clusters]
@@ -101,9 +101,19 @@ def _numbered(clusters: Array, earlier: pd.DataFrame, model: Model) -> Array:
 def rfm_bands(customers: pd.DataFrame, count: int) -> Array:
     """Equal bands of the sum of three quintiles, from 0 for the lowest. Equal figures get the same quintile."""
     figures = [-customers[RECENCY], customers[ORDERS], customers[SPEND]]
-    score = sum(np.ceil(5 * figure.rank(pct=True)) for figure in figures)
-    bands: Array = (pd.Series(score).rank(method="first").to_numpy(np.int64) - 1) * count // len(customers)
+    score = np.sum([_quintiles(figure.to_numpy()) for figure in figures], axis=0, dtype=np.uint8)
+    bands = np.empty(len(score), np.int64)
+    bands[np.argsort(score, kind="stable")] = np.arange(len(score)) * count // len(score)
     return bands
+
+
+def _quintiles(figures: Array) -> Array:
+    """From 1, by the mean rank of equal figures."""
+    distinct, counts = np.unique(figures, return_counts=True)
+    fifths = np.ceil(5 * ((counts.cumsum() - (counts - 1) / 2) / len(figures)))
+    firsts = np.flatnonzero(np.diff(fifths, prepend=0))
+    quintiles: Array = fifths[firsts].astype(np.uint8)[np.searchsorted(distinct[firsts], figures, "right") - 1]
+    return quintiles
 
 
 def share_between(values: Array, groups: Array) -> float:

@@ -27,7 +27,7 @@ from segmentry.versions.manifest import Input, Manifest
 Answer = TypeVar("Answer", bound=Record)
 
 REMEMBERED = "periods.json"
-REDUCED_ROW_BYTES = 30  # about, as CSV, by which a job's needs are reckoned
+PILED_LINE_BYTES = 15  # about, by which a job's needs are reckoned
 
 
 class Remembered(Record):
@@ -148,7 +148,7 @@ class Survey:
             named = Input(
                 file=f"{period.first} to {period.last}",
                 sha256=period.sha256,
-                bytes=REDUCED_ROW_BYTES * period.rows,
+                bytes=PILED_LINE_BYTES * period.lines,
             )
             version = shown.get(period.name)
             if withdrawal := self.history.withdrawal(period.name, [named]):
