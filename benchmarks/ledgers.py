@@ -46,7 +46,8 @@ def ledgers(scratch: Path) -> None:
         seconds = plain[library] + plain["sweep"]
         compared(f"{LINES:,} lines of CSV to the report", *one[:2], f"a script with {name}", seconds)
 
-    monthly = run_study(scratch, {"data": file, "prepare": {"transactions": {"every": "month"}}})
+    twelve = {"every": "month", "window": "13m"}  # of the 24 months, twelve then have a full window
+    monthly = run_study(scratch, {"data": file, "prepare": {"transactions": twelve}})
     drops = len(list(scratch.glob("results/shop/drops/*")))
     compared(f"{drops} monthly drops from those lines", *monthly[:2], "ours, one drop", one.seconds)
     file.unlink()

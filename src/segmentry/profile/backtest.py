@@ -101,7 +101,7 @@ def _numbered(clusters: Array, points: Array, model: Model) -> Array:
 def rfm_bands(customers: pd.DataFrame, count: int) -> Array:
     """Equal bands of the sum of three quintiles, from 0 for the lowest. Equal figures get the same quintile."""
     figures = [-customers[RECENCY], customers[ORDERS], customers[SPEND]]
-    score = np.sum([_quintiles(figure.to_numpy()) for figure in figures], axis=0, dtype=np.uint8)
+    score = np.array([_quintiles(figure.to_numpy()) for figure in figures]).sum(axis=0).astype(np.uint8)
     bands = np.empty(len(score), np.int64)
     bands[np.argsort(score, kind="stable")] = np.arange(len(score)) * count // len(score)
     return bands
