@@ -11,7 +11,7 @@ from segmentry.common.arrays import Array
 from segmentry.common.errors import SegmentryError
 from segmentry.common.names import name_key
 from segmentry.common.wording import counted
-from segmentry.ingest.layout import Header
+from segmentry.ingest.header import Header
 from segmentry.ingest.likeness import Row, padded
 from segmentry.ingest.source import Columns, Source
 from segmentry.ingest.text_bytes import byte_set, edge_in

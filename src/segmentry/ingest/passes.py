@@ -6,7 +6,6 @@ from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from segmentry.common.errors import SegmentryError
 from segmentry.common.names import match_column
@@ -17,20 +16,17 @@ from segmentry.config.study import ColumnType, ReadSettings
 from segmentry.ingest.body import STRAY_CELLS, table_rows
 from segmentry.ingest.cells import Cells
 from segmentry.ingest.convert import convert
-from segmentry.ingest.layout import unique_names
+from segmentry.ingest.header import unique_names
 from segmentry.ingest.notation import Notation, Notations
 from segmentry.ingest.plans import Decision, Plan, decide
 from segmentry.ingest.reading import Reading
 from segmentry.ingest.source import Columns, Source, check_width
 from segmentry.ingest.survey import Survey
-from segmentry.ingest.text_bytes import byte_set, bytes_of, edge_in, lengths_of
 from segmentry.ingest.totals import Totals
+from segmentry.ingest.trimming import trimmed
 
 Result = TypeVar("Result")
 Value = TypeVar("Value")
-
-_SPACES = " \t\r\n\xa0\u2007\u202f\u3000\u200b\ufeff"
-_SPACE_EDGES = [byte_set(bytes(space.encode()[end] for space in _SPACES)) for end in (0, -1)]
 
 
 def read_source(
@@ -129,7 +125,7 @@ class _Reader:
 
     def _batches(self) -> Iterator[Columns]:
         source, done, empty = self.source, 0, True
-        batches: Iterable[Columns] = (list(map(_trimmed, columns)) for columns in source.batches())
+        batches: Iterable[Columns] = (list(map(trimmed, columns)) for columns in source.batches())
         for columns in table_rows(batches, source.header, source) if source.header else batches:
             start, done = done, done + len(columns[0])
             if len(self.skipped):
@@ -195,17 +191,3 @@ class _Reader:
                 yield f"The durations in '{name}' are counted in {notation.duration}.{clocks}"
             if notation.serial and tally["serials"]:
                 yield f"The numbers in '{name}' were read as a spreadsheet's dates."
-
-
-def _trimmed(column: pa.Array) -> pa.Array:
-    """Without surrounding space, and with empty cells missing."""
-    if not pa.types.is_string(column.type):
-        return column
-    text = bytes_of(column)
-    # As signed bytes, all of non-ASCII text lies below the space.
-    spaced = len(text) and text.view(np.int8).min() <= ord(" ")
-    if spaced and any(edge_in(column, _SPACE_EDGES[last], last).any() for last in (False, True)):
-        column = pc.utf8_trim(column, _SPACES)
-    if not len(column) or np.count_nonzero(lengths_of(column)) == len(column):
-        return column
-    return pc.if_else(pc.equal(pc.binary_length(column), 0), None, column)

@@ -8,7 +8,7 @@ from decimal import Decimal
 import pyarrow as pa
 
 from segmentry.common.errors import SegmentryError
-from segmentry.ingest.layout import Header
+from segmentry.ingest.header import Header
 
 MAX_COLUMNS = 2_000
 BATCH_ROWS = 131_072

@@ -1,6 +1,5 @@
 """What the cells of one column could be, counted over the whole table."""
 
-import re
 from collections import Counter
 
 import numpy as np
@@ -13,6 +12,7 @@ from segmentry.config.study import ColumnType
 from segmentry.ingest.cells import Cells
 from segmentry.ingest.day_order import is_lopsided
 from segmentry.ingest.durations import CLOCK
+from segmentry.ingest.glance import evenly, forms_of
 from segmentry.ingest.notation import Notation
 from segmentry.ingest.numbers import Numbers, matches
 from segmentry.ingest.options import OPTION_LIST
@@ -95,11 +95,11 @@ class Survey:
         """Whether a large batch, of a column with hardly any values so far, has hardly any in a sample."""
         if len(column) < 4 * PROBE or self.readable > TEXT_SLIPS * self.tally["filled"]:
             return False
-        forms = _forms(_evenly(column, GLANCE).to_pylist())
+        forms = forms_of(evenly(column, GLANCE).to_pylist())
         if self.text_forms and sum("9" in form and form not in self.text_forms for form in forms) <= GLANCE / 2:
             return True
         trial = Survey(self.name, self.given, "date" if self.told_date else None)
-        trial.add(Cells(_evenly(column, PROBE)))
+        trial.add(Cells(evenly(column, PROBE)))
         if trial.readable >= TEXT_SLIPS * trial.tally["filled"] or trial.options:
             return False
         self.text_forms.update(forms)
@@ -282,16 +282,6 @@ class Survey:
         ]:
             self.tally[key] += int(counts[chosen].sum())
         return unsure
-
-
-def _evenly(column: pa.Array, count: int) -> pa.Array:
-    return column.take(np.arange(count) * len(column) // count)
-
-
-def _forms(cells: list[str]) -> list[str]:
-    """Each one's first kind of character, and then every kind that it has: `a-9a` for `INV-001`."""
-    kinds = re.sub(r"\d+", "9", re.sub(r"[^\W\d]+", "a", "\0".join(cell[:40] for cell in cells)))
-    return [own[:1] + "".join(sorted(set(own))) for own in kinds.split("\0")]
 
 
 def _count_years(years: Counter[int], days: Array, counts: Array) -> None:

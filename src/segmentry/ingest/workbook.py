@@ -10,7 +10,8 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 from segmentry.common.errors import SegmentryError, nearest_hint
 from segmentry.common.names import match_column
 from segmentry.config.study import ReadSettings
-from segmentry.ingest.layout import HEAD_ROWS, find_header, unique_names
+from segmentry.ingest.header import unique_names
+from segmentry.ingest.layout import HEAD_ROWS, find_header
 from segmentry.ingest.notation import Notations
 from segmentry.ingest.source import Source, cell_text, check_width, laid_out, text_columns
 from segmentry.ingest.spreadsheet_xml import is_sparse, percent_cells, sparse_rows

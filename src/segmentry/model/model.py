@@ -20,7 +20,7 @@ from segmentry.common.format_number import FORMAT, check_format
 from segmentry.common.names import match_column, require_column
 from segmentry.common.records import Record
 from segmentry.config.methods import Method
-from segmentry.ingest.layout import unique_names
+from segmentry.ingest.header import unique_names
 from segmentry.ingest.restate import in_code_page, restate
 from segmentry.ingest.typed_sources import with_index
 from segmentry.model.edits import Edit

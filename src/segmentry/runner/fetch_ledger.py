@@ -10,7 +10,7 @@ from segmentry.common.digests import file_hash, key_of
 from segmentry.common.names import match_column
 from segmentry.config.preparing import DatabaseSource
 from segmentry.config.study import Study
-from segmentry.ingest.layout import unique_names
+from segmentry.ingest.header import unique_names
 from segmentry.ingest.reading import Kind
 from segmentry.ingest.remote.database import FIRST_BATCH, Database
 from segmentry.ingest.remote.query import query_of

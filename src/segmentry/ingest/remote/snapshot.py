@@ -16,7 +16,7 @@ from segmentry.common.digests import ROWS_SUFFIX
 from segmentry.common.disk import flush
 from segmentry.common.errors import SegmentryError
 from segmentry.common.spool import Spool
-from segmentry.ingest.layout import unique_names
+from segmentry.ingest.header import unique_names
 from segmentry.ingest.remote.column_types import as_type, common_type
 from segmentry.ingest.source import batch_rows, check_width
 
