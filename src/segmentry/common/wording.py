@@ -29,13 +29,18 @@ def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def asking(label: str) -> str:
+    """A label, ready for its answer."""
+    return label if label[-1] in "?？:" else f"{label}:"
+
+
 def percent(share: float, beside: Iterable[float] = ()) -> str:
     """With a decimal where it is small, stands beside one that is, or would otherwise read as all."""
     if 0 < share < 0.0005 or 0.9995 <= share < 1:
         return "<0.1%" if share < 0.5 else ">99.9%"
-    if 0.995 <= share < 1 or any(0 < one < SMALL_SHARE for one in (share, *beside)):
-        return f"{share:.1%}".replace(".0%", "%")
-    return f"{share:.0%}"
+    exact = 0.995 <= share < 1 or any(0 < one < SMALL_SHARE for one in (share, *beside))
+    # A half goes up, as it does in the workbook and on the slides' charts.
+    return f"{share * (1 + 1e-12):.{int(exact)}%}".replace(".0%", "%")
 
 
 def percent_range(least: float, most: float, beside: Iterable[tuple[float, float]] = ()) -> str:

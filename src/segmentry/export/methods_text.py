@@ -116,7 +116,7 @@ def _preparation(study: Study, recipe: Recipe, noun: Noun) -> list[str]:
         where = f" in any of {counted(len(outliers.columns), 'column')}" if outliers.columns else ""
         side = "" if outliers.side == "both" else f" on the {outliers.side} side"
         fate = f"left its {noun.one} out of the fit" if outliers.action == "drop" else "was moved to that bound"
-        sentences.append(f"A value {bounds}{side}{where} {fate}.")
+        sentences.append(f"Any value {bounds}{side}{where} {fate}.")
     tamed = sum(axis.tail is not None for axis in recipe.numbers.values())
     steps = [f"a logarithm compressed the tail of {counted(tamed, 'skewed feature')}"] * bool(tamed)
     steps += [f"numbers were {_SCALES[study.scale.method]}"] * bool(recipe.numbers)

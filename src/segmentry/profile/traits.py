@@ -7,7 +7,7 @@ import numpy as np
 
 from segmentry.common.arrays import Array
 from segmentry.common.vocabulary import NO_ANSWER, is_term
-from segmentry.common.wording import percent_range
+from segmentry.common.wording import asking, percent_range
 from segmentry.model.model import NamePart
 from segmentry.profile.columns import BLANK, OTHER
 from segmentry.profile.portraits import CategoryProfile, ColumnProfile
@@ -82,17 +82,13 @@ def _number_trait(place: int, column: ColumnProfile, answers: list[str]) -> Trai
     strength = abs(standing) * (1.15 if standing > 0 else 1)
     part = NamePart(column=column.name, level=_typical_answer(place, column, answers), high=standing > 0)
     ends_well = column.label[-1].isalpha() and not answers and len(column.label.split()) <= SHORT_PHRASE
-    label = column.label if ends_well and not any(map(str.isdigit, column.label)) else _asking(column.label)
+    label = column.label if ends_well and not any(map(str.isdigit, column.label)) else asking(column.label)
     value = "0 for nearly all" if column.number.nearly_zero[place] else column.text(mean)
     if part.level:
         comparison += f", typically “{part.level}”"
     return Trait(
         strength, part, f"{label} {value}{comparison}", list(np.sign(standing) * np.array(column.standing))
     )
-
-
-def _asking(label: str) -> str:
-    return label if label[-1] in "?？:" else f"{label}:"
 
 
 def _typical_answer(place: int, column: ColumnProfile, answers: list[str]) -> str | None:
@@ -125,7 +121,7 @@ def _category_trait(place: int, column: ColumnProfile) -> Trait | None:
     said, shown = f"{column.label}{' is' * (column.label[-1] not in '?？')} “{levels[best]}”", best
     if (yes := category.yes) is not None:
         part = NamePart(column=column.name, level="", high=best == yes, most=of_most)
-        said, shown = f"{_asking(column.label)} yes", yes
+        said, shown = f"{asking(column.label)} yes", yes
     line = [shares[shown] for shares in [*category.shares, category.overall]]  # as the table has it
     text = f"{said} for {percent_range(*line[place], line)} (overall {percent_range(*line[-1], line)})"
     standing = [float(level_lifts(category, other)[1][best]) for other in range(len(category.shares))]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from markupsafe import Markup
 
-from segmentry.common.wording import percent_range
+from segmentry.common.wording import asking, percent_range
 from segmentry.profile.portraits import CategoryProfile, ColumnProfile, Share
 from segmentry.report.tables.look import Cell, Line
 
@@ -39,7 +39,7 @@ def share_line(column: ColumnProfile, level: str, shares: Sequence[Share], first
         )
         for least, most in shares
     ]
-    heading = Markup('<span class="quiet">{}:</span> {}').format(column.label, level)
+    heading = Markup('<span class="quiet">{}</span> {}').format(asking(column.label), level)
     return Line(heading, [*cells[:-1], cells[-1]._replace(shade=None, style="quiet")], "first" * first)
 
 
