@@ -12,6 +12,7 @@ from segmentry.cluster.hierarchy import cluster_means
 from segmentry.cluster.kmeans import kmeans_sweep
 from segmentry.cluster.methods import find_candidates
 from segmentry.common.arrays import Array
+from segmentry.common.threads import map_threads
 from segmentry.config.methods import METHODS
 from segmentry.config.study import Study
 from segmentry.fit.gaps import FAINT, GAP, Gaps, same_groups
@@ -87,7 +88,11 @@ class Groups:
         found = [own for own in modelled if own.strength >= FAINT and not self._rests_on_one_column(own.labels)]
         if self.few_axes and has_numbers and most > 2:
             # Two cuts must agree, since joining stops at chance gaps too.
-            cuts = (kmeans_sweep(points, [min(PIECES, most)], seed=study.seed + n, starts=1) for n in (0, 1))
+            cuts = map_threads(
+                lambda seed: kmeans_sweep(points, [min(PIECES, most)], seed=seed, starts=1),
+                [study.seed, study.seed + 1],
+                self._threads,
+            )
             joined = [self._joined(cut.labels) for solutions in cuts for cut in solutions]
             found += [self.measured(joined[0])] if len(joined) == 2 and same_groups(*joined) else []
         return [own for own in found if own.strength >= FAINT]
