@@ -21,8 +21,8 @@ from benchmarks.harness import BIN, CARDS, Measured, measure, python, row, table
 from benchmarks.ledgers import ledgers
 from benchmarks.sources import sources
 from benchmarks.waiting import waiting
+from segmentry.config.clustering import MATCHING_DISTANCES, DistanceName
 from segmentry.config.methods import Method
-from segmentry.config.study import MATCHING_DISTANCES, DistanceName
 
 INTELEX = ["scikit-learn-intelex"] if find_spec("sklearnex") else []
 FAISS = ["faiss, 10,000 points per centroid", "faiss, defaults"]

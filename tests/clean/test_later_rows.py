@@ -7,7 +7,7 @@ from support import QUICK, customers, prepared
 
 from segmentry import SegmentryError, read_table, segment
 from segmentry.cli.score import score_file
-from segmentry.config.study import ReadSettings
+from segmentry.config.table import ReadSettings
 
 ROWS = np.arange(60)
 

@@ -9,7 +9,7 @@ from segmentry import SegmentryError, segment
 from segmentry.cluster.centres import centre_of
 from segmentry.cluster.distances import Distance
 from segmentry.cluster.silhouette import silhouettes
-from segmentry.config.study import FitSettings
+from segmentry.config.clustering import FitSettings
 from segmentry.scale.distance import learn_distance
 
 NUMBERS = pd.DataFrame(blobs(200, 5, groups=3, spread=0.6, seed=3)).add_prefix("x")

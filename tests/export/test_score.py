@@ -9,7 +9,7 @@ from support import QUICK, customers
 
 from segmentry import SegmentryError, read_table, segment
 from segmentry.cli.score import score_file
-from segmentry.config.study import ReadSettings
+from segmentry.config.table import ReadSettings
 from segmentry.export.assignments import write_assignments
 from segmentry.model.reference import learn_bins
 from segmentry.model.units import unit_factor

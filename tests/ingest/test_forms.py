@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from support import customers
 
 from segmentry import read_table
-from segmentry.config.study import ReadSettings
+from segmentry.config.table import ReadSettings
 from segmentry.ingest import delimited
 from segmentry.ingest.table import read_file
 

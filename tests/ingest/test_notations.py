@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from segmentry import SegmentryError
-from segmentry.config.study import ReadSettings
+from segmentry.config.table import ReadSettings
 from segmentry.ingest.notation import Notation
 from segmentry.ingest.table import type_frame
 

@@ -8,7 +8,7 @@ from support import QUICK, customers
 
 from segmentry import SegmentryError, read_table, segment
 from segmentry.cli.score import score_file
-from segmentry.config.study import ReadSettings
+from segmentry.config.table import ReadSettings
 from segmentry.ingest import source
 from segmentry.ingest.reading import attached
 

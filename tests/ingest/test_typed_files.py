@@ -14,7 +14,7 @@ from odf import text as ods_text
 from support import customers
 
 from segmentry import read_table, segment
-from segmentry.config.study import ReadSettings
+from segmentry.config.table import ReadSettings
 from segmentry.ingest import workbook
 from segmentry.ingest.notation import Notation
 from segmentry.ingest.table import read_file, type_frame

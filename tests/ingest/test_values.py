@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from segmentry import SegmentryError
-from segmentry.config.study import ReadSettings
+from segmentry.config.table import ReadSettings
 from segmentry.ingest.table import type_frame
 
 AMOUNTS = [n * 379 % 2_000 + 5 for n in range(40)]

@@ -14,7 +14,7 @@ from segmentry.cli.score import score_file
 from segmentry.cli.starter import write_starter
 from segmentry.common.errors import SegmentryError
 from segmentry.config.load import load_studies, read_yaml
-from segmentry.config.study import ReadSettings
+from segmentry.config.table import ReadSettings
 from segmentry.export.ledger_account import ledger_account
 from segmentry.profile.disclosure import Gate
 

@@ -8,7 +8,7 @@ from ledgers import shop
 
 from segmentry.common.errors import SegmentryError
 from segmentry.config.preparing import TransactionSettings
-from segmentry.config.study import ReadSettings
+from segmentry.config.table import ReadSettings
 from segmentry.ingest.table import type_frame
 from segmentry.prepare.recognise import suspect_lines
 from segmentry.prepare.rows import SourceRows

@@ -92,7 +92,7 @@ def test_a_source_that_cannot_be_reached_says_why(data, message, tmp_path):
 )
 def test_a_missing_driver_names_its_extra(module, data, extra, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(SegmentryError, match=rf"pip install 'segmentry\[{extra}\]'"):
+    with pytest.raises(SegmentryError, match=rf"pip install '\.\[{extra}\]'"):
         fetch(data, tmp_path, "shop")
 
 

@@ -12,7 +12,7 @@ from segmentry import segment
 from segmentry.cluster.assigner import CentreAssigner
 from segmentry.cluster.distances import Distance
 from segmentry.cluster.mixture import mixture_sweep
-from segmentry.config.study import TrackSettings
+from segmentry.config.publishing import TrackSettings
 from segmentry.model.model import NamePart
 from segmentry.track.carry import carry
 from segmentry.track.changes import Drift, Refit, Shift

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from segmentry.common.records import Record
-from segmentry.config.study import ColumnType
+from segmentry.config.table import ColumnType
 
 Role = Literal["id", "feature", "describe", "ignored"]
 # A scale is a number written as ordered answers. A tick box and a list of options are categories.

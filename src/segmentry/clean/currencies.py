@@ -9,7 +9,7 @@ from segmentry.clean.column import Column
 from segmentry.common.errors import SegmentryError
 from segmentry.common.names import match_column
 from segmentry.common.vocabulary import MONEY, NOT_A_TOTAL, named, words
-from segmentry.config.study import ColumnSettings
+from segmentry.config.table import ColumnSettings
 from segmentry.ingest.notation import Notations
 from segmentry.ingest.units import CURRENCY_CODES, OTHER_CODES
 

@@ -14,7 +14,7 @@ from segmentry.common import vocabulary as names
 from segmentry.common.arrays import Array
 from segmentry.common.names import name_key
 from segmentry.common.vocabulary import named
-from segmentry.config.study import ColumnType
+from segmentry.config.table import ColumnType
 
 FEATURE_LEVELS = 30  # more would give a category more axes than the rest of most tables
 DESCRIBED_LEVELS = 200  # about as many as there are countries

@@ -16,7 +16,9 @@ from segmentry.clean.ticks import SEPARATORS, find_separator
 from segmentry.common.errors import SegmentryError
 from segmentry.common.names import match_column, name_key, require_column
 from segmentry.common.wording import counted, listed
-from segmentry.config.study import ColumnType, ReadSettings, ReportSettings, Study
+from segmentry.config.publishing import ReportSettings
+from segmentry.config.study import Study
+from segmentry.config.table import ColumnType, ReadSettings
 from segmentry.ingest.notation import Notation
 from segmentry.ingest.reading import Reading
 

@@ -13,7 +13,7 @@ from segmentry.clean.scales import is_no_answer
 from segmentry.common.names import match_column
 from segmentry.common.vocabulary import is_key_name
 from segmentry.common.wording import counted, listed
-from segmentry.config.study import ColumnSettings
+from segmentry.config.table import ColumnSettings
 
 # A number with a short unit or sign. Letters in front make a code, such as K17, unless decimals follow.
 _DIGITS = r"\d+((,\d\d)*([,.' ]\d{3})+)?([.,]\d+)?"

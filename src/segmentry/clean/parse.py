@@ -13,7 +13,7 @@ from segmentry.common.arrays import Array
 from segmentry.common.errors import SegmentryError
 from segmentry.common.names import match_column
 from segmentry.common.records import Record
-from segmentry.config.study import ColumnType, ReadSettings, ValidRange
+from segmentry.config.table import ColumnType, ReadSettings, ValidRange
 from segmentry.ingest.notation import Notation
 from segmentry.ingest.numbers import finite
 from segmentry.ingest.table import type_frame

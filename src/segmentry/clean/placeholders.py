@@ -10,7 +10,7 @@ import pandas as pd
 from segmentry.common import vocabulary as names
 from segmentry.common.arrays import Array
 from segmentry.common.names import match_column
-from segmentry.config.study import ValidRange
+from segmentry.config.table import ValidRange
 
 Placeholders = list[float] | list[date]
 

@@ -12,7 +12,7 @@ from segmentry.common.names import require_column
 from segmentry.common.records import Record
 from segmentry.common.threads import map_threads
 from segmentry.common.weighing import copied
-from segmentry.config.study import CleanSettings, OutlierSettings
+from segmentry.config.table import CleanSettings, OutlierSettings
 
 DEFAULT_THRESHOLDS = {"percentile": 99.0, "iqr": 1.5, "zscore": 3.0}
 

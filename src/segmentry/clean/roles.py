@@ -13,7 +13,7 @@ from segmentry.clean.table_guess import guess_columns
 from segmentry.common import vocabulary as names
 from segmentry.common.errors import SegmentryError
 from segmentry.common.names import match_column, name_key, require_column
-from segmentry.config.study import ColumnSettings, ColumnType
+from segmentry.config.table import ColumnSettings, ColumnType
 
 MAX_LEVELS = 1_000
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from segmentry.common.spool import Spool
-from segmentry.config.study import ReadSettings
+from segmentry.config.table import ReadSettings
 from segmentry.ingest.table import read_file
 from segmentry.model.model import Model
 from segmentry.model.raw import joined_for, needed_preparation, reading_hints

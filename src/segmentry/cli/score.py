@@ -14,7 +14,7 @@ from segmentry.common.names import match_column
 from segmentry.common.progress import with_progress
 from segmentry.common.spool import Spool
 from segmentry.common.threads import available_threads, stream_threads
-from segmentry.config.study import ReadSettings
+from segmentry.config.table import ReadSettings
 from segmentry.export.assignments import writer_for
 from segmentry.handoff.out_file import check_target
 from segmentry.ingest.drops import find_drops

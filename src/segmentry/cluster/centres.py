@@ -9,7 +9,7 @@ from segmentry.cluster.pairwise import unit_rows
 from segmentry.cluster.starts import first_centres
 from segmentry.common.arrays import Array
 from segmentry.common.threads import map_threads
-from segmentry.config.study import FitSettings
+from segmentry.config.clustering import FitSettings
 
 CENTRE_ROWS = 5_000
 MEDOID_CANDIDATES = 60

@@ -6,7 +6,7 @@ import numpy as np
 
 from segmentry.common.arrays import Array, Listed
 from segmentry.common.records import Record
-from segmentry.config.study import EUCLIDEAN_KINDS, DistanceName
+from segmentry.config.clustering import EUCLIDEAN_KINDS, DistanceName
 
 if TYPE_CHECKING:
     from segmentry.cluster.pairwise import Targets

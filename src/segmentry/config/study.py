@@ -1,271 +1,29 @@
-"""The settings of one study. The descriptions here are the configuration reference."""
+"""The settings of one study. Its descriptions, and those of its sections, are the configuration reference."""
 
-import codecs
 from collections.abc import Mapping
-from datetime import date
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import (
-    BeforeValidator,
-    Field,
-    PositiveFloat,
-    PositiveInt,
-    field_validator,
-    model_validator,
+from pydantic import Field, model_validator
+
+from segmentry.config.clustering import (
+    EUCLIDEAN_KINDS,
+    MATCHING_DISTANCES,
+    EditSettings,
+    FitSettings,
+    SweepSettings,
 )
-
 from segmentry.config.methods import METHODS, Method
 from segmentry.config.preparing import Data, DatabaseSource, PrepareSettings
-from segmentry.config.section import Names, Section
-
-MAX_K = 50
-LONE_CATEGORY_WEIGHT = 0.5  # an evenly split yes/no column then has an eighth of a number's variance
-
-ColumnType = Literal["number", "category", "date", "text"]
-DistanceName = Literal[
-    "euclidean",
-    "sqeuclidean",
-    "manhattan",
-    "chebyshev",
-    "minkowski",
-    "wminkowski",
-    "seuclidean",
-    "mahalanobis",
-    "cosine",
-    "hamming",
-    "jaccard",
-]
-
-# Each of these is plain Euclidean distance after a linear change of axes.
-EUCLIDEAN_KINDS = ("euclidean", "sqeuclidean", "seuclidean", "mahalanobis")
-MATCHING_DISTANCES = ("hamming", "jaccard")
-
-
-class ReadSettings(Section):
-    sheet: str | None = None
-    """The worksheet that holds the data."""
-    encoding: str | None = None
-    """The text encoding, such as `cp1251`."""
-    delimiter: str | None = Field(None, min_length=1, max_length=1)
-    """The character between cells."""
-    header_row: int | None = Field(None, ge=0)
-    """The line that holds the column names, counted from 1; 0 if there is none."""
-    decimal: Literal[".", ","] | None = None
-    """The decimal mark, for files in which `1,234` could be either."""
-    day_first: bool | None = None
-    """Whether `01/02/2024` is in February, for files that do not show it."""
-
-    @field_validator("encoding")
-    @classmethod
-    def _check_encoding(cls, name: str | None) -> str | None:
-        try:
-            return name and codecs.lookup(name).name
-        except LookupError:
-            raise ValueError(f"'{name}' is no known encoding") from None
-
-
-class ValidRange(Section):
-    min: float | None = None
-    max: float | None = None
-
-
-class ColumnSettings(Section):
-    id: str | None = None
-    """The identifier, copied to the assignments as written."""
-    features: Names | None = None
-    """The columns to cluster on. When set, the other usable columns are only described."""
-    describe: Names = []
-    """Columns to profile but not cluster on."""
-    outcomes: Names = []
-    """Results to compare the segments on, kept out of the fit. `Status=Lost` names the level that counts."""
-    ignore: Names = []
-    """Columns to leave out altogether."""
-    types: dict[str, ColumnType] = {}
-    """A column's type, where the inferred one is wrong: `{Region: category}`."""
-    valid: dict[str, ValidRange] = {}
-    """Values outside these ranges become blanks: `{Age: {min: 16, max: 110}}`."""
-    merge: dict[str, dict[str, str]] = {}
-    """Levels to read as another: `{City: {Lodnon: London}}`."""
-    order: dict[str, Annotated[list[str], Field(min_length=2)]] = {}
-    """The answers of an ordered scale, lowest first: `{Visits: [Never, Yearly, Monthly]}`."""
-    weights: dict[str, PositiveFloat] = {}
-    """A factor on a feature after scaling: `{Income: 2}`."""
-    case_weight: str | None = None
-    """The column that says how many cases each row stands for, such as a survey's weight."""
-
-    def shaping(self) -> dict[str, Any]:
-        """Without the newer settings unless they are set, as in the models that are older than those."""
-        unset = {name for name in ("case_weight", "outcomes") if not getattr(self, name)}
-        return self.model_dump(mode="json", exclude=unset)
-
-
-class OutlierSettings(Section):
-    method: Literal["auto", "percentile", "iqr", "zscore", "none"] = "auto"
-    """How bounds are set. `auto` bounds only values far beyond the outer 1% of rows."""
-    threshold: PositiveFloat | None = None
-    """The upper percentile (99), interquartile ranges (1.5) or standard deviations (3)."""
-    side: Literal["both", "upper", "lower"] = "both"
-    """Which tails are bounded."""
-    action: Literal["clip", "drop"] = "clip"
-    """Move a value to its bound, or leave its row out of the fit."""
-    columns: Names | None = None
-    """The columns to bound. By default, every number and date feature."""
-
-    @model_validator(mode="after")
-    def _check_percentile(self) -> Self:
-        if self.method == "percentile" and self.threshold and not 50 < self.threshold <= 100:
-            raise ValueError("a percentile threshold lies above 50 and at most 100, such as 98")
-        return self
-
-
-class CleanSettings(Section):
-    duplicates: Literal["drop", "keep"] = "drop"
-    """Whether repeats of a whole row, identifier included, are left out of the fit."""
-    blanks: Literal["fill", "drop"] = "fill"
-    """Fill blanks, or leave their rows out of the fit."""
-    fill: Literal["median", "mean", "zero"] = "median"
-    """What a blank number becomes."""
-    outliers: OutlierSettings = Field(default_factory=OutlierSettings)
-    as_of: date | None = None
-    """Dates count as days before this one. By default, the drop's own latest date."""
-
-
-class ScaleSettings(Section):
-    method: Literal["zscore", "minmax", "robust", "none"] = "zscore"
-    """How numbers are put on one scale."""
-    transform: Literal["auto", "none"] = "auto"
-    """`auto` compresses the tail of a strongly skewed column."""
-    category_weight: Literal["auto"] | PositiveFloat = "auto"
-    """A category's one-hot step, in standard deviations of a number. `auto` is 0.5, or more for a battery."""
-    rare_share: float = Field(0.01, ge=0, lt=0.5)
-    """Levels with a smaller share of the rows are pooled."""
-    pca: PositiveInt | Annotated[float, Field(gt=0, lt=1)] | None = None
-    """Cluster on principal components: their number, or the share of variance to keep."""
-
-
-class SweepSettings(Section):
-    k_min: int = Field(2, ge=2, le=MAX_K)
-    """The fewest segments that `k: auto` may choose; for order lines, 4. The tables start at 1 regardless."""
-    k_max: int = Field(10, ge=2, le=MAX_K)
-    """The most segments to try; for order lines, 8."""
-    methods: list[Method] | None = None
-    """Methods to compare with `fit.method`. By default Ward, where the distance suits it."""
-    eps: list[PositiveFloat] | None = Field(None, min_length=1, max_length=30)
-    """DBSCAN's radii. By default, derived from the distances between neighbours."""
-    min_samples: list[Annotated[int, Field(ge=2)]] | None = Field(None, min_length=1, max_length=30)
-    """Neighbour counts for the density methods. By default, derived from the table's shape."""
-
-    @model_validator(mode="after")
-    def _check_range(self) -> Self:
-        if self.k_min > self.k_max:
-            raise ValueError(f"k_min ({self.k_min}) is above k_max ({self.k_max})")
-        return self
-
-
-class FitSettings(Section):
-    method: Literal["auto", Method] = "auto"
-    """The method whose segments are published.
-
-    `auto` is k-means, unless `tied` or `lca` clearly does better.
-    """
-    k: Literal["auto"] | Annotated[int, Field(ge=2, le=MAX_K)] = "auto"
-    """The number of segments. Density methods find their own."""
-    min_share: float | None = Field(None, gt=0, le=0.5)
-    """The least share of the rows that a segment may hold, such as 0.08."""
-    distance: DistanceName = "euclidean"
-    """The distance for every method and for the silhouette."""
-    p: float = Field(3, ge=1)
-    """The power of the Minkowski distances; `wminkowski` takes its weights from `columns.weights`."""
-    init: Literal["kmeans++", "forgy", "random_partition", "canopy"] = "kmeans++"
-    """How k-means starts."""
-    starts: int | None = Field(None, ge=1, le=10_000)
-    """Restarts per k. By default, more on smaller tables."""
-    max_iter: PositiveInt = 300
-    """k-means stops here if its centres are still moving."""
-    eps: PositiveFloat | None = None
-    """DBSCAN's radius. By default, the best of the sweep."""
-    min_samples: int | None = Field(None, ge=2)
-    """A density method's neighbour count. By default, the best of the sweep."""
-
-    @property
-    def first_method(self) -> Method:
-        """The method that is published unless a rival does better."""
-        return "kmeans" if self.method == "auto" else self.method
-
-
-class EditSettings(Section):
-    merge: list[list[PositiveInt]] = []
-    """Segments to join, by their published numbers: `[[2, 4]]`. The lowest number stays."""
-    split: dict[PositiveInt, Annotated[int, Field(ge=2, le=MAX_K)]] = {}
-    """Segments to divide, each into so many parts: `{3: 2}`. The largest part keeps the number."""
-
-    @field_validator("merge", mode="before")
-    @classmethod
-    def _allow_one_list(cls, value: object) -> object:
-        is_flat = isinstance(value, list) and value and all(isinstance(item, int) for item in value)
-        return [value] if is_flat else value
-
-    @field_validator("merge")
-    @classmethod
-    def _check_merges(cls, merges: list[list[int]]) -> list[list[int]]:
-        if any(len(set(numbers)) < 2 for numbers in merges):
-            raise ValueError("a merge names two or more different segments, such as [[2, 4]]")
-        return [list(numbers) for numbers in dict.fromkeys(tuple(sorted(set(own))) for own in merges)]
-
-    def __bool__(self) -> bool:
-        return bool(self.merge or self.split)
-
-
-def _as_texts(value: object) -> list[str]:
-    """YAML takes a drop's name such as 2025-04-30 for a date."""
-    return [str(item) for item in (value if isinstance(value, list) else [value])]
-
-
-class TrackSettings(Section):
-    refit: Literal["auto", "always", "never"] = "auto"
-    """When a new drop replaces the model in force."""
-    pin: str | None = None
-    """A published version whose model stays in force."""
-    accept: Annotated[list[str], BeforeValidator(_as_texts)] = []
-    """Held drops to publish all the same: by name, or an overwritten file by the hash that the run gives."""
-
-
-class Persona(Section):
-    name: str = Field(min_length=1)
-    high: Names = []
-    low: Names = []
-    segment: PositiveInt | None = None
-    action: str = ""
-    note: str = ""
-
-    @model_validator(mode="after")
-    def _check_matchable(self) -> Self:
-        if not (self.high or self.low or self.segment):
-            raise ValueError(f"persona '{self.name}' needs high, low or segment")
-        return self
-
-
-class ProfileSettings(Section):
-    personas: list[Persona] = []
-    """Each has a `name`, an `action` and a `note`, and is matched by `high` and `low` or by `segment`."""
-    labels: dict[str, str] = {}
-    """Readable names for columns in the report: `{CASH_ADVANCE: cash advances}`."""
-    amounts: Names | None = None
-    """Columns whose total is shared out on the segment cards. By default, those named like money."""
-    longitude: str | None = None
-    """With `latitude`, draws the segments on a map."""
-    latitude: str | None = None
-    """See `longitude`."""
-
-
-class ReportSettings(Section):
-    min_rows: PositiveInt = 5
-    """Nothing that is made to be passed around describes fewer rows than this."""
-    noun: str | None = Field(None, pattern=r"^[^/]*[^/\s][^/]*(/[^/]*[^/\s][^/]*)?$")
-    """What the rows are, such as `customers` or `goose/geese`. By default, what the key's name says."""
-    notebook: str | None = None
-    """Your own copy of the report's notebook."""
+from segmentry.config.publishing import ProfileSettings, ReportSettings, TrackSettings
+from segmentry.config.section import Section
+from segmentry.config.table import (
+    LONE_CATEGORY_WEIGHT,
+    CleanSettings,
+    ColumnSettings,
+    ReadSettings,
+    ScaleSettings,
+)
 
 
 class Download(Section):

@@ -4,7 +4,8 @@ import numpy as np
 
 from segmentry.cluster.clustering import Clustering
 from segmentry.common.errors import SegmentryError
-from segmentry.config.study import MAX_K, Study
+from segmentry.config.clustering import MAX_K
+from segmentry.config.study import Study
 from segmentry.fit.gaps import same_groups
 from segmentry.fit.groups import SMALLEST, Groups
 from segmentry.fit.judgement import Choice

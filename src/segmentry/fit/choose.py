@@ -5,8 +5,9 @@ import numpy as np
 from segmentry.cluster.clustering import Clustering
 from segmentry.common.arrays import Array
 from segmentry.common.errors import SegmentryError
+from segmentry.config.clustering import SweepSettings
 from segmentry.config.methods import METHODS
-from segmentry.config.study import Study, SweepSettings
+from segmentry.config.study import Study
 from segmentry.fit.gaps import CLEAR, FAINT, GAP, SAME
 from segmentry.fit.groups import FOLLOWS, Grouping, Groups, is_well_sized
 from segmentry.fit.judgement import Choice

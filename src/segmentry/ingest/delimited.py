@@ -15,7 +15,7 @@ import pyarrow.csv
 from clevercsv import Detector
 
 from segmentry.common.errors import SegmentryError
-from segmentry.config.study import ReadSettings
+from segmentry.config.table import ReadSettings
 from segmentry.ingest.formats import is_gzip, open_bytes
 from segmentry.ingest.layout import HEAD_ROWS, find_header
 from segmentry.ingest.likeness import Likeness

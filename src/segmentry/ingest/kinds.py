@@ -11,7 +11,7 @@ from segmentry.common.vocabulary import (
     named,
     words,
 )
-from segmentry.config.study import ColumnType
+from segmentry.config.table import ColumnType
 from segmentry.ingest.reading import Kind
 from segmentry.ingest.survey import FEW_VALUES, Survey
 from segmentry.ingest.units import two_units

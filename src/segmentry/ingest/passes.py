@@ -12,7 +12,7 @@ from segmentry.common.names import match_column
 from segmentry.common.progress import tell_progress
 from segmentry.common.threads import ahead, map_threads
 from segmentry.common.wording import counted
-from segmentry.config.study import ColumnType, ReadSettings
+from segmentry.config.table import ColumnType, ReadSettings
 from segmentry.ingest.body import STRAY_CELLS, table_rows
 from segmentry.ingest.cells import Cells
 from segmentry.ingest.convert import convert

@@ -11,7 +11,7 @@ import numpy as np
 
 from segmentry.common.errors import SegmentryError
 from segmentry.common.vocabulary import BIRTH, is_key_name, named, words
-from segmentry.config.study import ColumnType, ReadSettings
+from segmentry.config.table import ColumnType, ReadSettings
 from segmentry.ingest.dates import LAST_YEAR, last_year_of
 from segmentry.ingest.day_order import unclear_order
 from segmentry.ingest.kinds import JUNK_CELLS, day_numbers, find_kind, holds_durations

@@ -6,7 +6,7 @@ import pandas as pd
 
 from segmentry.common.errors import SegmentryError
 from segmentry.common.names import match_column
-from segmentry.config.study import ColumnType
+from segmentry.config.table import ColumnType
 from segmentry.ingest.dates import LAST_YEAR, SERIAL_ZERO
 from segmentry.ingest.notation import SECONDS, DurationUnit, Notation, Notations
 from segmentry.ingest.reading import attach, attached

@@ -13,7 +13,7 @@ import pyreadstat
 from segmentry.common.errors import SegmentryError
 from segmentry.common.names import match_column
 from segmentry.common.vocabulary import NO_ANSWER, is_term
-from segmentry.config.study import ColumnType, ReadSettings
+from segmentry.config.table import ColumnType, ReadSettings
 from segmentry.ingest.source import Columns, Source, batch_rows, cell_text, check_width
 from segmentry.ingest.typed_sources import open_frame
 

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from segmentry.common.arrays import Array
 from segmentry.common.vocabulary import BIRTH, DATE, named
-from segmentry.config.study import ColumnType
+from segmentry.config.table import ColumnType
 from segmentry.ingest.cells import Cells
 from segmentry.ingest.day_order import is_lopsided
 from segmentry.ingest.durations import CLOCK

@@ -16,7 +16,7 @@ from python_calamine import CalamineError
 from segmentry.common.errors import SegmentryError
 from segmentry.common.names import name_key
 from segmentry.common.threads import available_threads
-from segmentry.config.study import ColumnSettings, ColumnType, ReadSettings
+from segmentry.config.table import ColumnSettings, ColumnType, ReadSettings
 from segmentry.ingest.archives import unpacked
 from segmentry.ingest.exports import parts_of
 from segmentry.ingest.formats import KNOWN_FORMATS, check_size, table_format

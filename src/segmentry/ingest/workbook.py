@@ -9,7 +9,7 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from segmentry.common.errors import SegmentryError, nearest_hint
 from segmentry.common.names import match_column
-from segmentry.config.study import ReadSettings
+from segmentry.config.table import ReadSettings
 from segmentry.ingest.header import unique_names
 from segmentry.ingest.layout import HEAD_ROWS, find_header
 from segmentry.ingest.notation import Notations

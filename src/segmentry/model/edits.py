@@ -5,7 +5,7 @@ from typing import Literal
 
 from segmentry.common.records import Record
 from segmentry.common.wording import listed
-from segmentry.config.study import MAX_K, EditSettings
+from segmentry.config.clustering import MAX_K, EditSettings
 
 
 class Edit(Record):

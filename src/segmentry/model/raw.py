@@ -11,7 +11,7 @@ from segmentry.common.errors import SegmentryError
 from segmentry.common.names import match_column
 from segmentry.common.spool import Spool
 from segmentry.common.threads import available_threads
-from segmentry.config.study import ColumnType, ReadSettings
+from segmentry.config.table import ColumnType, ReadSettings
 from segmentry.ingest.notation import Notation
 from segmentry.ingest.table import type_frame
 from segmentry.model.model import Model, Placed, with_own_names

@@ -15,7 +15,8 @@ import pyarrow.parquet as pq
 from sqlglot import exp
 
 from segmentry.common.spool import Spool
-from segmentry.config.study import ColumnType, Study
+from segmentry.config.study import Study
+from segmentry.config.table import ColumnType
 from segmentry.ingest.reading import Reading
 from segmentry.ingest.remote.database import FIRST_BATCH, Database
 from segmentry.ingest.remote.snapshot import write_rows

@@ -10,7 +10,7 @@ from segmentry.common.errors import SegmentryError
 from segmentry.common.names import match_column, name_key, require_column
 from segmentry.common.wording import counted, listed, percent
 from segmentry.config.preparing import JoinSettings
-from segmentry.config.study import ColumnType, ReadSettings
+from segmentry.config.table import ColumnType, ReadSettings
 from segmentry.ingest.reading import Kind
 from segmentry.ingest.table import read_file
 from segmentry.prepare.database import Database

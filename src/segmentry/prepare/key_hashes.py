@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from segmentry.common.arrays import Array
+from segmentry.ingest.text_bytes import bytes_of, offsets_of
 
 _AT_ONCE = 32_768  # keys, whose working arrays then stay in the processor's cache
 _WORD, _HALF = 8, np.uint64(32)  # bytes, and bits
@@ -46,8 +47,7 @@ def mixed(values: Array) -> Array:
 
 def _of_texts(texts: pa.Array) -> Array:
     """Of every byte, since addresses share their ends and codes their starts."""
-    offsets = np.frombuffer(texts.buffers()[1], np.int32, len(texts) + 1, 4 * texts.offset)
-    letters = np.frombuffer(texts.buffers()[2] or b"", np.uint8)[offsets[0] : offsets[-1]]
+    offsets, letters = offsets_of(texts), bytes_of(texts)
     padded = np.concatenate([letters, np.zeros(_WORD, np.uint8)])
     words = np.ndarray(len(letters) + 1, "<u8", padded, strides=(1,))  # the word that starts at each byte
     left = np.diff(offsets)

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from sqlglot import exp
 
-from segmentry.config.study import ColumnType
+from segmentry.config.table import ColumnType
 from segmentry.prepare import queries, spans
 from segmentry.prepare.database import Database
 from segmentry.prepare.records import Expression, Preparation, Transactions

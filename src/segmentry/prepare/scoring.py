@@ -10,7 +10,7 @@ import pyarrow as pa
 from segmentry.common.errors import SegmentryError
 from segmentry.common.names import match_column
 from segmentry.common.spool import Spool
-from segmentry.config.study import ColumnType
+from segmentry.config.table import ColumnType
 from segmentry.ingest.reading import Reading
 from segmentry.prepare import queries
 from segmentry.prepare.database import database

@@ -12,7 +12,8 @@ from segmentry.cluster.reshape import edited_alike
 from segmentry.common.arrays import Array
 from segmentry.common.errors import SegmentryError
 from segmentry.config.methods import METHODS
-from segmentry.config.study import ColumnSettings, ReadSettings, Study
+from segmentry.config.study import Study
+from segmentry.config.table import ColumnSettings, ReadSettings
 from segmentry.model.model import Model
 from segmentry.prepare.records import LATER_PURCHASES, LATER_SPEND, ORDERS, RECENCY, SPEND, Prepared
 from segmentry.profile.disclosure import Gate

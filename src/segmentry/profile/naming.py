@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from segmentry.common.names import require_column
-from segmentry.config.study import Persona
+from segmentry.config.publishing import Persona
 from segmentry.model.model import NamePart, Segment
 from segmentry.profile.phrases import Phrasebook
 from segmentry.profile.portraits import ColumnProfile

@@ -10,7 +10,7 @@ from pydantic import BeforeValidator
 from segmentry.common.records import Record
 from segmentry.common.vocabulary import is_year
 from segmentry.common.wording import number
-from segmentry.config.study import ColumnType
+from segmentry.config.table import ColumnType
 from segmentry.profile.outcomes import Outcome
 
 # NaN where it is withheld or there are no rows. Plain JSON has null for that.

@@ -2,7 +2,7 @@
 
 from segmentry.common.names import name_key
 from segmentry.common.vocabulary import plain
-from segmentry.config.study import Persona
+from segmentry.config.publishing import Persona
 from segmentry.model.model import NamePart, Segment
 from segmentry.profile.naming import CLEARLY, UNDESCRIBED
 from segmentry.profile.portraits import ColumnProfile, Rename

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from segmentry.common.arrays import Array
-from segmentry.config.study import LONE_CATEGORY_WEIGHT
+from segmentry.config.table import LONE_CATEGORY_WEIGHT
 
 FULL_WEIGHT = 2**0.5
 ROWS = 5_000  # enough to show a relation as weak as the next constant's

@@ -5,7 +5,7 @@ import numpy as np
 from segmentry.cluster.distances import Distance
 from segmentry.common.arrays import Array
 from segmentry.common.errors import SegmentryError
-from segmentry.config.study import FitSettings
+from segmentry.config.clustering import FitSettings
 from segmentry.scale.space import Space
 
 MAX_HAMMING_VALUES = 30

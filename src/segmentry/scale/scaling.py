@@ -16,7 +16,9 @@ from segmentry.common.errors import SegmentryError
 from segmentry.common.names import name_key, require_column
 from segmentry.common.threads import map_threads
 from segmentry.common.weighing import copied
-from segmentry.config.study import MATCHING_DISTANCES, ScaleSettings, Study
+from segmentry.config.clustering import MATCHING_DISTANCES
+from segmentry.config.study import Study
+from segmentry.config.table import ScaleSettings
 from segmentry.scale.categories import CategoryAxes, learn_codes, learn_option_codes
 from segmentry.scale.category_weight import ROWS, category_weights
 from segmentry.scale.recipe import NumberAxis, Recipe, principal_components

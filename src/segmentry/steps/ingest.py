@@ -10,7 +10,8 @@ from segmentry.common.digests import file_hash
 from segmentry.common.errors import SegmentryError
 from segmentry.common.spool import Spool
 from segmentry.common.threads import ahead
-from segmentry.config.study import ColumnSettings, ColumnType, Study
+from segmentry.config.study import Study
+from segmentry.config.table import ColumnSettings, ColumnType
 from segmentry.ingest.notation import Notation
 from segmentry.ingest.reading import Reading
 from segmentry.ingest.restate import in_code_page

@@ -9,8 +9,9 @@ from segmentry.cluster.methods import make_assigner
 from segmentry.cluster.questions import Question
 from segmentry.cluster.size_limits import most_clusters
 from segmentry.common.arrays import Array
+from segmentry.config.clustering import MAX_K
 from segmentry.config.methods import METHODS, Method
-from segmentry.config.study import MAX_K, Study
+from segmentry.config.study import Study
 from segmentry.fit.judgement import Fit
 from segmentry.model.model import Model
 from segmentry.scale.space import Cases

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from segmentry.common.wording import listed, percent
-from segmentry.config.study import TrackSettings
+from segmentry.config.publishing import TrackSettings
 from segmentry.track.changes import Drift, Refit
 
 LEAST_GAIN = 0.05  # new centres gain a few percent on any rows that they are fitted to

@@ -12,7 +12,8 @@ import numpy as np
 from segmentry.cluster.reshape import divided, merged
 from segmentry.common.errors import SegmentryError
 from segmentry.common.wording import listed
-from segmentry.config.study import MAX_K, Study
+from segmentry.config.clustering import MAX_K
+from segmentry.config.study import Study
 from segmentry.model.edits import Edit, asked_for, mark_of
 from segmentry.model.model import Model, Segment
 from segmentry.track.parts import Former, NoParts, is_recut, is_same_fit, parts_of

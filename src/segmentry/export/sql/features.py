@@ -11,7 +11,7 @@ import numpy as np
 from segmentry.clean.tails import compress
 from segmentry.common.arrays import Array
 from segmentry.common.names import name_key
-from segmentry.config.study import ValidRange
+from segmentry.config.table import ValidRange
 from segmentry.export.sql.stages import Stage, Stages, double, quoted, text, total
 from segmentry.ingest.numbers import LARGEST
 from segmentry.scale.recipe import Recipe

@@ -158,4 +158,4 @@ def explained(address: Address, failure: str) -> Iterator[None]:
 
 
 def missing_driver(what: str, extra: str) -> SegmentryError:
-    return SegmentryError(f"{what} needs a driver. Install it with: pip install 'segmentry[{extra}]'")
+    return SegmentryError(f"{what} needs a driver. In Segmentry's source folder, run: pip install '.[{extra}]'")
