@@ -93,6 +93,13 @@ def test_values_below_many_words_are_still_seen(ledger):
     pd.testing.assert_series_equal(read["sold"], frame["sold"].dt.floor("D").where(late))
 
 
+def test_a_few_words_among_early_markers_do_not_make_a_column_text(ledger):
+    frame, written = ledger
+    late, words = np.arange(ROWS) >= ROWS / 2, np.where(np.arange(ROWS) % 101, "NULL", "pending")
+    read = read_table(written(price=frame["price"].astype(str).where(late, words)))
+    pd.testing.assert_series_equal(read["price"], frame["price"].where(late))
+
+
 def test_padded_numbers_at_the_end_keep_a_key_as_written(ledger):
     keys = [*map(str, range(1, ROWS)), "007"]
     assert read_table(ledger[1](order_id=keys))["order_id"].tolist() == keys

@@ -5,11 +5,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import pyarrow as pa
 import pyarrow.parquet as pq
 
 from segmentry.common.errors import SegmentryError
 from segmentry.config.study import Study
+from segmentry.handoff.batches import batches_of
 from segmentry.ingest.remote.address import is_url, parse
 from segmentry.ingest.remote.database import TableName
 from segmentry.ingest.remote.fetching import fetch, is_remote
@@ -37,6 +37,4 @@ def local_output(out: Path | None, url: str | None, table: str | None) -> Iterat
     address, name = parse(url), TableName.parse(table)  # before the work of scoring
     with TemporaryDirectory() as scratch:
         yield (file := Path(scratch, "assignments.parquet"))
-        with pq.ParquetFile(file, pre_buffer=False) as scored:
-            batches = (pa.Table.from_batches([batch]) for batch in scored.iter_batches())
-            write_table(scored.schema_arrow, batches, address, name)
+        write_table(pq.read_schema(file), batches_of(file), address, name)

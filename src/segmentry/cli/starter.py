@@ -92,13 +92,7 @@ def _prepared(drops: list[Drop], study: Study) -> tuple[pd.DataFrame, Reading, P
 
 
 def _prepare_lines(transactions: Transactions, given: dict[str, Any]) -> list[str]:
-    found = {
-        "customer": transactions.customer,
-        "date": transactions.date,
-        "order": transactions.order or "none",
-        "amount": transactions.amount.text,
-    }
-    parts = found | given.pop("transactions", {})
+    parts = transactions.as_settings | given.pop("transactions", {})
     return [
         "    prepare:",
         "      transactions:  # the rows are order lines, which are rolled up to one per customer",

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from segmentry.clean.column import Column
 from segmentry.common.digests import ROWS_SUFFIX
@@ -18,6 +17,7 @@ from segmentry.common.names import match_column, require_column
 from segmentry.common.spool import Spool
 from segmentry.common.threads import available_threads
 from segmentry.common.wording import listed
+from segmentry.handoff.batches import batches_of
 from segmentry.handoff.drop_files import drop_files
 from segmentry.handoff.version import CUSTOMERS, Version
 from segmentry.model.model import Model
@@ -108,11 +108,6 @@ class Chosen:
 
 def _is_measurement(column: Column) -> bool:
     return column.used and column.type in ("number", "date") and column.form == "plain" and not column.personal
-
-
-def batches_of(file: Path, columns: list[str] | None = None) -> Iterator[pa.Table]:
-    with pq.ParquetFile(file, pre_buffer=False) as stored:
-        yield from (pa.Table.from_batches([batch]) for batch in stored.iter_batches(columns=columns))
 
 
 def _paired(assignments: Iterator[pa.Table], others: Iterator[pa.Table]) -> Iterator[tuple[pa.Table, pa.Table]]:

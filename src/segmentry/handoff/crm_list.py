@@ -21,7 +21,8 @@ from segmentry.common.progress import with_progress
 from segmentry.common.wording import counted, listed
 from segmentry.export.assignments import check_sheet_rows, is_delimited, is_workbook, writer_for
 from segmentry.export.spreadsheet_text import neutralised
-from segmentry.handoff.chosen import Chosen, batches_of
+from segmentry.handoff.batches import batches_of
+from segmentry.handoff.chosen import Chosen
 from segmentry.handoff.moves import NEW, UNKNOWN, Earlier, earlier_than
 from segmentry.handoff.out_file import check_target
 from segmentry.handoff.version import Version

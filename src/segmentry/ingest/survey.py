@@ -102,6 +102,8 @@ class Survey:
         trial.add(Cells(evenly(column, PROBE)))
         if trial.readable >= TEXT_SLIPS * trial.tally["filled"] or trial.options:
             return False
+        if trial.tally["markers"] and self.tally["filled"] <= PROBE:
+            return False  # they would count as words, and outweigh the values further down
         self.text_forms.update(forms)
         return True
 

@@ -27,9 +27,18 @@ from segmentry.prepare import queries
 from segmentry.prepare.expressions import quoted
 from segmentry.prepare.joins import check_join
 from segmentry.prepare.learn import Learned, Past, learn_preparation
-from segmentry.prepare.records import Expression, Join, Preparation, Transactions, joined_files
+from segmentry.prepare.records import Join, Preparation, Transactions, joined_files
 from segmentry.prepare.reduced import Origin, write_reduced
-from segmentry.prepare.remote_lines import KEPT, LINES, MATCHES, SUM, RemoteLines, RemoteTable, is_number
+from segmentry.prepare.remote_lines import (
+    KEPT,
+    LINES,
+    MATCHES,
+    SUM,
+    WAS_KEPT,
+    RemoteLines,
+    RemoteTable,
+    is_number,
+)
 from segmentry.prepare.remote_sums import remote_sums
 from segmentry.prepare.rows import SourceRows
 from segmentry.prepare.sampling import SAMPLE_ROWS, Table
@@ -157,8 +166,7 @@ class Reduction:
                 return None
         kinds: dict[str, ColumnType] = {name: preparation.kinds[name] for name in join.key}
         keys = with_keys(self._read(remote.key_counts(place), "keys", kinds)[0], preparation)
-        match = " AND ".join(f"s.{quoted(ours)} = j.{quoted(theirs)}" for ours, theirs in join.key.items())
-        found = f"SELECT COUNT(*) FROM {quoted(join.table)} AS j WHERE {match}"
+        found = f"SELECT COUNT(*) FROM {quoted(join.table)} AS j WHERE {queries.matching(join)}"
         differing = f"SELECT 1 FROM source AS s WHERE {MATCHES} <> ({found}) LIMIT 1"
         if db.rows(queries.query(differing, source=plain_rows(db, keys, [*join.key, MATCHES]))):
             return None
@@ -192,7 +200,7 @@ def _reduced(db: local.Database, transactions: Transactions, rows: SourceRows) -
     """As `queries.reduced` gives it, from rows of which the database has done a part."""
     columns = list(rows.reading.kinds)
     if KEPT in columns:
-        transactions = transactions.replace(where=Expression(sql=f"{KEPT} = 1", text="", columns=[KEPT]))
+        transactions = transactions.replace(where=WAS_KEPT)
     units = f"CAST({SUM} AS BIGINT)" if SUM in columns else None
     return queries.reduced(
         transactions, queries.lines_of(transactions, plain_rows(db, rows, columns), LINES, units, trimmed=True)

@@ -1,6 +1,6 @@
 """Tables that are joined to the source's rows."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 import pyarrow as pa
@@ -15,7 +15,7 @@ from segmentry.ingest.reading import Kind
 from segmentry.ingest.table import read_file
 from segmentry.prepare.database import Database
 from segmentry.prepare.expressions import quoted
-from segmentry.prepare.queries import Relation, query
+from segmentry.prepare.queries import Relation, matching, query
 from segmentry.prepare.records import Join, table_name
 from segmentry.prepare.rows import key_text
 
@@ -47,10 +47,7 @@ def read_joined(join: Join, path: Path) -> pa.Table:
     """Its keys and the columns that are added, as the preparation first read them."""
     wanted = list(dict.fromkeys([*join.key.values(), *join.columns.values()]))
 
-    def gather(tables: Iterator[pa.Table]) -> pa.Table:
-        return pa.concat_tables(tables)
-
-    table, _ = read_file(path, ReadSettings(), join.kinds, gather, notations=join.notations)
+    table, _ = read_file(path, ReadSettings(), join.kinds, pa.concat_tables, notations=join.notations)
     cells = {}
     for name in wanted:
         if not (found := match_column(name, table.column_names)):
@@ -63,11 +60,11 @@ def read_joined(join: Join, path: Path) -> pa.Table:
 def check_join(db: Database, join: Join, source: Relation) -> tuple[str, bool]:
     """What to say of the rows that find no match, and whether that is a warning."""
     theirs = ", ".join(map(quoted, join.key.values()))
-    match = " AND ".join(f"s.{quoted(a)} = j.{quoted(b)}" for a, b in join.key.items())
     counts = query(
         f"""SELECT COUNT(*), COUNT(*) - COUNT(j.segmentry_matches), COUNT_IF(j.segmentry_matches > 1)
         FROM source AS s
-        LEFT JOIN (SELECT {theirs}, COUNT(*) AS segmentry_matches FROM other GROUP BY ALL) AS j ON {match}""",
+        LEFT JOIN (SELECT {theirs}, COUNT(*) AS segmentry_matches FROM other GROUP BY ALL) AS j
+        ON {matching(join)}""",
         source=source,
         other=exp.table_(join.table, quoted=True),
     )

@@ -123,17 +123,10 @@ def _transactions(
         table, given or TransactionSettings(), suspect, bool(given or past.lines), study.report.min_rows
     )
     if past.rows and not given:
-        parts = {
-            "customer": found.customer,
-            "date": found.date,
-            "order": found.order or "none",
-            "amount": found.amount.text,
-        }
         raise SegmentryError(
             "The rows are order lines, but this study's published results segment rows as they are. To go on "
             "doing so, set prepare.transactions to false. To segment the customers instead, "
-            "paste this into the "
-            f"study: {to_paste(parts)}"
+            f"paste this into the study: {to_paste(found.as_settings)}"
         )
     return found, warnings
 

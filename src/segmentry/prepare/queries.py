@@ -24,16 +24,14 @@ import sqlglot
 from sqlglot import exp
 
 from segmentry.prepare.expressions import quoted
-from segmentry.prepare.records import (
-    Preparation,
-    Transactions,
-)
+from segmentry.prepare.records import Join, Preparation, Transactions
 
 Relation = exp.Table | exp.Query
 
 EPOCH = date(1970, 1, 1)
 UNITS = 10_000  # per unit of money, as in SQL's money types
 LARGEST_AMOUNT = 1e14  # a line above this would overflow 64 bits, and is unreadable
+SIGN = "CASE WHEN units > 0 THEN 1 WHEN units <= 0 THEN 0 END"  # keeps returns apart from purchases
 # A last day so long after the one before it, or a first day so long before the next, is a slip or a
 # placeholder.
 STRAY_AFTER, STRAY_BEFORE = 100, 730
@@ -65,17 +63,27 @@ def _literal(value: str | float) -> str:
     return exp.convert(value).sql("duckdb")
 
 
+def matching(join: Join) -> str:
+    """The condition for a row of `s` to meet one of the joined table `j`."""
+    return " AND ".join(f"s.{quoted(ours)} = j.{quoted(theirs)}" for ours, theirs in join.key.items())
+
+
 def joined(preparation: Preparation, source: Relation) -> Relation:
     """Every row of the source once, with blanks where a joined table has no match."""
     for join in preparation.joins:
         added = "".join(f", j.{quoted(theirs)} AS {quoted(name)}" for name, theirs in join.columns.items())
-        match = " AND ".join(f"s.{quoted(ours)} = j.{quoted(theirs)}" for ours, theirs in join.key.items())
         source = query(
-            f"SELECT s.*{added} FROM source AS s LEFT JOIN other AS j ON {match}",
+            f"SELECT s.*{added} FROM source AS s LEFT JOIN other AS j ON {matching(join)}",
             source=source,
             other=exp.table_(join.table, quoted=True),
         )
     return source
+
+
+def in_units(amount: str) -> str:
+    """`amount` is one term, such as a cast or a bracket."""
+    units = f"CAST(FLOOR({amount} * {UNITS} + 0.5) AS BIGINT)"
+    return f"CASE WHEN ABS({amount}) < {LARGEST_AMOUNT} THEN {units} END"
 
 
 def lines_of(
@@ -102,16 +110,13 @@ def lines_of(
     known = unless(order, order, []) if transactions.order else "CAST(NULL AS INT)"
     attributes = "".join(f", {quoted(name)} AS a{n}" for n, name in enumerate(transactions.attributes))
     count = quoted(copies) if copies else 1
-    each = (
-        f"CASE WHEN ABS({amount}) < {LARGEST_AMOUNT} THEN CAST(FLOOR({amount} * {UNITS} + 0.5) AS BIGINT) END"
-    )
     return query(
         f"""SELECT {unless(customer, key, transactions.anonymous)} AS customer,
             CAST(DATE_DIFF('day', CAST('{EPOCH}' AS DATE), {day}) AS INT) AS day_number,
             {known} AS order_key,
             CASE WHEN {transactions.where.sql if transactions.where else "1 = 1"} THEN 1 ELSE 0 END AS kept,
             {_level(transactions, trimmed)} AS mix_level{attributes},
-            {count} AS copies, {units or f"{count} * {each}"} AS units
+            {count} AS copies, {units or f"{count} * {in_units(amount)}"} AS units
         FROM source""",
         source=source,
     )
@@ -138,7 +143,7 @@ def reduced(transactions: Transactions, lines: Relation) -> exp.Query:
     )
     return query(
         f"""SELECT {groups}, CAST(SUM(copies) AS BIGINT) AS copies, CAST(SUM(units) AS BIGINT) AS units
-        FROM ledger GROUP BY {groups}, CASE WHEN units > 0 THEN 1 WHEN units <= 0 THEN 0 END""",
+        FROM ledger GROUP BY {groups}, {SIGN}""",
         ledger=lines,
     )
 

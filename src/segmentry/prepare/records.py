@@ -71,6 +71,12 @@ class Transactions(Record):
         return list(dict.fromkeys(filter(None, [*named, *(self.where.columns if self.where else [])])))
 
     @property
+    def as_settings(self) -> dict[str, str]:
+        """The parts that can be inferred, as a config states them."""
+        order = self.order or "none"
+        return {"customer": self.customer, "date": self.date, "order": order, "amount": self.amount.text}
+
+    @property
     def made(self) -> list[str]:
         """The columns of the roll-up."""
         return [self.customer, *FEATURES, *DESCRIBED, *self.levels, *self.attributes]

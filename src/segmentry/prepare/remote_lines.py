@@ -13,12 +13,13 @@ import sqlglot
 from sqlglot import exp
 
 from segmentry.ingest.remote.database import Database
-from segmentry.prepare.queries import LARGEST_AMOUNT, UNITS
+from segmentry.prepare.queries import SIGN, in_units
 from segmentry.prepare.records import Expression, Join, Transactions
 from segmentry.prepare.transactions import FEW_STATES
 
 LINES, SUM, KEPT, MATCHES = (f"segmentry_{name}" for name in ("lines", "sum", "kept", "matches"))
 CELLS, AMOUNT = "segmentry_cells", "segmentry_amount"
+WAS_KEPT = Expression(sql=f"{KEPT} = 1", text="", columns=[KEPT])  # for a filter that the database computed
 
 _SAME_EVERYWHERE = (
     *(exp.Column, exp.Identifier, exp.Null, exp.Paren, exp.Neg, exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Abs),
@@ -111,10 +112,9 @@ class RemoteLines:
         groups = [f"g{place}" for place in range(len(cells))]
         outer = [f"{group} AS {self.db.quote(name)}" for group, name in zip(groups, cells, strict=True)]
         if amount:
-            units = f"CAST(FLOOR(({amount}) * {UNITS} + 0.5) AS BIGINT)"
-            inner.append(f"CASE WHEN ABS({amount}) < {LARGEST_AMOUNT} THEN {units} END AS units")
+            inner.append(f"{in_units(amount)} AS units")
             outer.append(f"CAST(SUM(units) AS BIGINT) AS {SUM}")
-            groups.append("CASE WHEN units > 0 THEN 1 WHEN units <= 0 THEN 0 END")
+            groups.append(SIGN)
         return self.db.tables(
             f"SELECT {', '.join(outer)}, COUNT(*) AS {LINES} "
             f"FROM (SELECT {', '.join(inner)} FROM {self._source}) AS cells GROUP BY {', '.join(groups)}"

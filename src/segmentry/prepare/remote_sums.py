@@ -18,7 +18,7 @@ from segmentry.prepare import queries, spans
 from segmentry.prepare.database import Database
 from segmentry.prepare.records import Expression, Preparation, Transactions
 from segmentry.prepare.reduced import PLAIN_TYPES, plain_cells
-from segmentry.prepare.remote_lines import AMOUNT, CELLS, KEPT, RemoteLines
+from segmentry.prepare.remote_lines import AMOUNT, CELLS, KEPT, WAS_KEPT, RemoteLines
 from segmentry.prepare.rows import SourceRows, key_text
 from segmentry.prepare.summed import Daily, SummedLedger
 
@@ -38,7 +38,7 @@ class RemoteSums:
         assert preparation.transactions
         given = preparation.transactions.replace(
             amount=Expression(sql=AMOUNT, text="", columns=[AMOUNT]),
-            where=Expression(sql=f"{KEPT} = 1", text="", columns=[KEPT]),
+            where=WAS_KEPT,
         )
         lines = queries.lines_of(given, exp.table_(CELLS), trimmed=True)
         daily: Daily = {}

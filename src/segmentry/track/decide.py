@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from segmentry.common.wording import listed, percent
+from segmentry.common.wording import capital, listed, percent
 from segmentry.config.publishing import TrackSettings
 from segmentry.track.changes import Drift, Refit
 
@@ -81,9 +81,7 @@ def _signs(drift: Drift, slight: list[str]) -> list[str]:
 
 def _since(signs: list[str]) -> str:
     first, *others = signs
-    return " ".join(
-        [f"Since the model was fitted, {first}.", *(f"{sign[0].upper()}{sign[1:]}." for sign in others)]
-    )
+    return " ".join([f"Since the model was fitted, {first}.", *(f"{capital(sign)}." for sign in others)])
 
 
 def _features(drift: Drift, names: list[str], done: str) -> str:
