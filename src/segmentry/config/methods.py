@@ -27,7 +27,6 @@ class Abilities(NamedTuple):
     family: Family  # which module of `cluster` runs it
     needs_euclidean: str = ""  # why, where no other distance makes sense
     nearest_centre: bool = False  # a row goes to the nearest centre, so the model has SQL
-    assigns_rows: bool = False  # its own model places new rows; the others get one made from their clusters
     quick: bool = False  # cheap enough for many bootstrap samples and starts
     has_radius: bool = False  # its grid is eps by min_samples
     most_rows: int | None = None  # of a density method, which runs on a sample of a larger table
@@ -42,13 +41,12 @@ class Abilities(NamedTuple):
 
 
 METHODS: dict[Method, Abilities] = {
-    "kmeans": Abilities("k-means", "centres", nearest_centre=True, assigns_rows=True, quick=True),
+    "kmeans": Abilities("k-means", "centres", nearest_centre=True, quick=True),
     "tied": Abilities(
         "a Gaussian mixture with one shared covariance",
         "tied",
         needs_euclidean="a Gaussian's density is defined by squared differences",
         nearest_centre=True,
-        assigns_rows=True,
         learns_distance=True,
         rival_axes=100,  # with more, its 3,000 rows are too few to tell the groups' shape
     ),
@@ -57,7 +55,6 @@ METHODS: dict[Method, Abilities] = {
         "classes",
         needs_euclidean="its classes become centres with offsets on their squared distances",
         nearest_centre=True,
-        assigns_rows=True,
         learns_distance=True,
         reads_answers=True,
         rival_axes=400,  # bounds the time
@@ -80,7 +77,6 @@ METHODS: dict[Method, Abilities] = {
         "a Gaussian mixture",
         "mixture",
         needs_euclidean="a Gaussian's density is defined by squared differences",
-        assigns_rows=True,
     ),
     "dbscan": Abilities("DBSCAN", "density", has_radius=True, most_rows=10_000),
     "optics": Abilities("OPTICS", "density", most_rows=3_000),
