@@ -5,8 +5,6 @@ Name parts to run only those: `python -m benchmarks.choice known steady`.
 
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterable
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -15,13 +13,11 @@ import pandas as pd
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 from sklearn.mixture import GaussianMixture
-from threadpoolctl import threadpool_limits
 
 import segmentry
 from benchmarks import generated
-from benchmarks.harness import CARDS, SHARED, row, table
+from benchmarks.harness import CARDS, SHARED, each, row, table
 from segmentry.common.arrays import Array
-from segmentry.common.threads import available_threads
 
 SEEDS = range(1_000, 1_200)  # the choice was developed on seeds below 1,000
 SCRIPT_ROWS = 2_000  # what the scripts fit and score; they then label every row
@@ -121,11 +117,6 @@ def steady() -> None:
     table("Real tables, with no settings", "table", *headings, "shuffled")
     for line in each(steadiness, REAL):
         row(*line)
-
-
-def each(work: Callable[[Any], Any], cases: Iterable[Any]) -> list[Any]:
-    with ProcessPoolExecutor(available_threads(), initializer=threadpool_limits, initargs=(1,)) as pool:
-        return list(pool.map(work, cases))
 
 
 if __name__ == "__main__":

@@ -6,14 +6,16 @@ import subprocess
 import sys
 import tempfile
 import time
-from concurrent.futures import wait
+from collections.abc import Callable, Iterable
+from concurrent.futures import ProcessPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import psutil
+from threadpoolctl import threadpool_limits
 
-from segmentry.common.threads import meanwhile
+from segmentry.common.threads import available_threads, meanwhile
 
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
@@ -63,6 +65,12 @@ def measure(*command: object, cwd: Path = ROOT, env: dict[str, str] | None = Non
 
 def python(module: str, *arguments: object) -> Measured:
     return measure(sys.executable, "-W", "ignore", "-m", f"benchmarks.{module}", *arguments)
+
+
+def each(work: Callable[[Any], Any], cases: Iterable[Any]) -> list[Any]:
+    """In a process per core."""
+    with ProcessPoolExecutor(available_threads(), initializer=threadpool_limits, initargs=(1,)) as pool:
+        return list(pool.map(work, cases))
 
 
 def table(title: str, *headings: str) -> None:

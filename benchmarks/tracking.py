@@ -4,11 +4,8 @@ Name parts to run only those: unchanged-500, unchanged-50000, planted, months.
 """
 
 import sys
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from itertools import chain
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,7 +13,7 @@ import pandas as pd
 import segmentry
 from benchmarks import generated
 from benchmarks.drops import Change, drop, months
-from benchmarks.harness import CARDS, SHARED, row, table
+from benchmarks.harness import CARDS, SHARED, each, row, table
 
 SETTINGS = {"sweep": {"methods": []}}
 EXPECTED = {
@@ -75,15 +72,10 @@ def follows(change: Change, rows: int, seed: int) -> tuple[bool, bool, list[floa
     return named, bool((old[untouched] == new[untouched]).all()), moved(before, after, second)
 
 
-def trials(work: Callable[[int], Any], count: int) -> list[Any]:
-    with ProcessPoolExecutor() as pool:
-        return list(pool.map(work, range(count)))
-
-
 def unchanged_drops(rows: int, count: int) -> None:
     table(f"Unchanged drops of {rows:,} rows", "population", "of", "kept", "rows moved by each refit")
     for source in ("credit cards", "planted", "no groups"):
-        refits = list(chain(*trials(partial(unchanged, source, rows), count)))
+        refits = list(chain(*each(partial(unchanged, source, rows), range(count))))
         row(source, count, count - len(refits), shares(refits))
 
 
@@ -93,7 +85,7 @@ def planted_changes() -> None:
     )
     for change in EXPECTED:
         for rows in (500, 5_000):
-            named, numbered, refits = zip(*trials(partial(follows, change, rows), 10), strict=True)
+            named, numbered, refits = zip(*each(partial(follows, change, rows), range(10)), strict=True)
             row(change, f"{rows:,}", 10, sum(named), sum(numbered), shares(list(chain(*refits))))
 
 

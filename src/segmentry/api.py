@@ -13,6 +13,7 @@ from segmentry.common.errors import SegmentryError
 from segmentry.common.home import REPORT_NOTEBOOK
 from segmentry.config.load import load_study
 from segmentry.config.study import Study
+from segmentry.export.findings import Findings, Identity
 from segmentry.export.report_data import Provenance
 from segmentry.export.tables import outcomes_table, profile_table
 from segmentry.model.model import Model
@@ -20,7 +21,6 @@ from segmentry.prepare.defaults import with_defaults
 from segmentry.prepare.records import ROW, joined_files
 from segmentry.profile.placed import placed_in
 from segmentry.steps.earlier import Parent
-from segmentry.steps.export import Identity, findings_of
 from segmentry.steps.in_memory import InMemory
 from segmentry.sweep.tables import sweep_table
 
@@ -46,7 +46,7 @@ class Result:
     @property
     def rules(self) -> pd.DataFrame:
         """A rule of thumb per segment. They are found when first asked for."""
-        labels = {column.name: column.label for column in self._chain.takes("export", "profile").columns}
+        labels = self._chain.takes("export", "profile").labels
         figures = ["precision", "coverage", "precision_range", "coverage_range"]
         rows = [
             {**dict(rule), "rule": " and ".join(condition.text(labels) for condition in rule.conditions)}
@@ -108,9 +108,7 @@ def segment(
         name: chain.takes("export", name)
         for name in ("sample", "cleaning", "recipe", "sweep", "model", "fit", "tracking", "profile", "prepared")
     }
-    findings = findings_of(
-        **made, paper=None, identity=Identity(), study=with_defaults(study, made["prepared"])
-    )
+    findings = Findings(**made, study=with_defaults(study, made["prepared"]))
     [placed], columns = chain.takes("export", "placed"), list(findings.cleaning.columns)
     model, places = (
         findings.model.replace(joined=joined_files(joined)),

@@ -181,6 +181,12 @@ def unedited(assigner: Assigner) -> Unedited:
     return assigner.fitted.assigner if isinstance(assigner, EditedAssigner) else assigner
 
 
+def editable(assigner: Assigner) -> EditedAssigner:
+    if isinstance(assigner, EditedAssigner):
+        return assigner
+    return EditedAssigner(k=assigner.k, fitted=Fork(assigner=assigner, leads=list(range(assigner.k))))
+
+
 def _through(fork: Fork, points: Array, ends: dict[int, Array], onward: dict[int, Assigned]) -> Assigned:
     """Where the rows end from this fork. The runner-up lies over the nearest border on their way."""
     own = np.array([ends[lead] for lead in fork.leads])

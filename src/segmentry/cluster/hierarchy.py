@@ -85,9 +85,8 @@ def weighted_linkage(distances: Array, sizes: Array, method: str) -> Array:
                 sizes + both
             )
         else:
-            joined = (sizes[a] * costs[a] + sizes[b] * costs[b]) / both - squared * sizes[a] * sizes[
-                b
-            ] * cost / both**2
+            inward = squared * sizes[a] * sizes[b] * cost / both**2  # a centroid lies between its parts
+            joined = (sizes[a] * costs[a] + sizes[b] * costs[b]) / both - inward
         joined[[a, b]] = np.inf
         costs[a], costs[:, a], costs[b], costs[:, b] = joined, joined, np.inf, np.inf
         names[a], sizes[a], nearest[b] = count + step, both, b

@@ -4,16 +4,16 @@ from collections.abc import Collection
 
 import numpy as np
 
-from segmentry.cluster.assigner import Assigner, CentreAssigner, EditedAssigner, Fork
+from segmentry.cluster.assigner import Assigner, CentreAssigner, EditedAssigner, Fork, editable
 from segmentry.cluster.distances import Distance
-from segmentry.cluster.methods import find_candidates
+from segmentry.cluster.methods import find_candidates, with_fit
 from segmentry.common.arrays import Array
 from segmentry.config.study import Study
 
 
 def merged(assigner: Assigner, into: int, others: Collection[int]) -> EditedAssigner:
     """The clusters that remain keep their order."""
-    edited = _editable(assigner)
+    edited = editable(assigner)
     remaining = [lead for lead in range(edited.k + len(edited.splits)) if lead not in others]
     leads = {lead: place for place, lead in enumerate(remaining)}
     return _led(edited, edited.k - len(others), leads | dict.fromkeys(others, leads[into]))
@@ -21,7 +21,7 @@ def merged(assigner: Assigner, into: int, others: Collection[int]) -> EditedAssi
 
 def divided(assigner: Assigner, cluster: int, parts: CentreAssigner) -> EditedAssigner:
     """The first part takes the cluster's place, and the others come last."""
-    edited, more = _editable(assigner), parts.k - 1
+    edited, more = editable(assigner), parts.k - 1
     k, end = edited.k, edited.k + len(edited.splits)
     leads = {lead: lead + more * (lead >= k) for lead in range(end)} | {cluster: end + more}
     edited = _led(edited, k + more, leads)
@@ -34,15 +34,15 @@ def find_parts(
     """k-means on one cluster's rows, whatever method found it: a mixture would see in it one group only."""
     if len(points) < count:
         return None
-    own = study.fit.model_copy(update={"min_share": share if distance.is_euclidean else None})
-    found = find_candidates(points, distance, "kmeans", study.model_copy(update={"fit": own}), [count])
+    own = with_fit(study, min_share=share if distance.is_euclidean else None)
+    found = find_candidates(points, distance, "kmeans", own, [count])
     return next((c.assigner for c in found.clusterings if isinstance(c.assigner, CentreAssigner)), None)
 
 
 def edited_alike(edited: EditedAssigner, points: Array, again: Array, study: Study) -> Array:
     """The clusters of a repeat of the fit, edited in turn: their twins are merged, and split afresh."""
     points, spare = points[: len(again)], edited.k + len(edited.splits)
-    quick = study.model_copy(update={"fit": study.fit.model_copy(update={"starts": 3})})
+    quick = with_fit(study, starts=3)
     labels = _leads_of_twins(edited.fitted, points, again, spare)
     for lead, split in enumerate(edited.splits, edited.k):
         rows, parts = points[labels == lead], split.assigner
@@ -63,12 +63,6 @@ def _leads_of_twins(fork: Fork, points: Array, again: Array, spare: int) -> Arra
     leads[own] = np.array(fork.leads)[twins]
     found: Array = leads[again]
     return found
-
-
-def _editable(assigner: Assigner) -> EditedAssigner:
-    if isinstance(assigner, EditedAssigner):
-        return assigner
-    return EditedAssigner(k=assigner.k, fitted=Fork(assigner=assigner, leads=list(range(assigner.k))))
 
 
 def _led(edited: EditedAssigner, k: int, leads: dict[int, int]) -> EditedAssigner:

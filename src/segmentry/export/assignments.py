@@ -17,6 +17,7 @@ import pyarrow.parquet as pq
 
 from segmentry.common.errors import SegmentryError
 from segmentry.common.wording import listed
+from segmentry.export.file_time import NO_TIME
 from segmentry.export.spreadsheet_text import write_csv
 from segmentry.ingest.formats import open_bytes
 
@@ -81,7 +82,7 @@ def _workbook(tables: Tables, path: Path) -> None:
         return int(sheet.write_datetime(row, column, cell, days if cell.time() == time() else times))
 
     with xlsxwriter.Workbook(path, {"constant_memory": True}) as book:
-        book.set_properties({"created": datetime(2000, 1, 1)})  # so that equal results are equal files
+        book.set_properties({"created": NO_TIME})
         days, times = (book.add_format({"num_format": f"yyyy-mm-dd{end}"}) for end in ("", " hh:mm:ss"))
         sheet, first, written = book.add_worksheet("Assignments"), next(tables), 0
         for kind, handler in [(str, text), (int, number), (float, number), (datetime, moment)]:

@@ -62,7 +62,7 @@ def _write_summaries(
     texts = {
         "model.sql": sql,
         "config.yaml": yaml.safe_dump(
-            {"studies": {findings.name: settings}}, sort_keys=False, allow_unicode=True
+            {"studies": {findings.identity.study: settings}}, sort_keys=False, allow_unicode=True
         ),
         "summary.json": json.dumps(findings.summary(), indent=1, ensure_ascii=False),
     }

@@ -1,12 +1,16 @@
 """Everything that the steps learned about one drop. The exports and the report are views of it."""
 
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from segmentry.clean.cleaning import Cleaning
 from segmentry.common.format_number import FORMAT
+from segmentry.common.records import Record
+from segmentry.config.load import read_yaml
 from segmentry.config.study import Study
 from segmentry.export.ledger_account import ledger_account
 from segmentry.export.report_data import Provenance
@@ -16,30 +20,54 @@ from segmentry.prepare.records import Prepared
 from segmentry.profile.disclosed import disclosed_migration
 from segmentry.profile.disclosure import Gate
 from segmentry.profile.portraits import Profile, SegmentProfile
-from segmentry.reproduce.paper import Comparison
+from segmentry.reproduce.measures import Measures
+from segmentry.reproduce.paper import Comparison, compare, read_paper
 from segmentry.scale.recipe import Recipe
 from segmentry.sweep.evidence import Sweep
 from segmentry.track.changes import Tracking
 
 
-@dataclass(frozen=True)
-class Findings:
-    study: Study
-    cleaning: Cleaning
-    sweeps: list[Sweep]
-    fit: Fit
-    model: Model
-    profile: Profile
-    tracking: Tracking | None = None
-    comparison: Comparison | None = None
-    name: str | None = None
+class Identity(Record):
+    """Which version this is. A result of the Python API is none."""
+
+    study: str | None = None
     drop: str | None = None
     version: str | None = None
-    _: KW_ONLY
-    sample: pd.DataFrame
-    recipe: Recipe  # learned on this drop, and used by the sweeps; a kept model has its own
-    prepared: Prepared = field(default_factory=Prepared)
     provenance: Provenance | None = None
+
+
+@dataclass(frozen=True)
+class Findings:
+    """The fields are named for the steps' outputs."""
+
+    sample: pd.DataFrame
+    cleaning: Cleaning
+    recipe: Recipe  # learned on this drop, and used by the sweeps; a kept model has its own
+    sweep: list[Sweep]
+    model: Model
+    fit: Fit
+    tracking: Tracking | None
+    profile: Profile
+    prepared: Prepared
+    study: Study
+    identity: Identity = field(default_factory=Identity)
+    paper: Path | None = None
+
+    @cached_property
+    def sweeps(self) -> list[Sweep]:
+        """With any that the fit added."""
+        return self.fit.with_sweeps(self.sweep)
+
+    @cached_property
+    def worded_tracking(self) -> Tracking | None:
+        return self.tracking and self.tracking.worded(self.profile.labels, self.profile.noun.many)
+
+    @cached_property
+    def comparison(self) -> Comparison | None:
+        if not self.paper:
+            return None
+        paper = read_paper(read_yaml(self.paper))
+        return compare(paper, Measures(self.cleaning, self.sweeps, self.fit, self.model, self.sample, paper))
 
     @property
     def gate(self) -> Gate:
@@ -51,9 +79,9 @@ class Findings:
         as_of = account.last if account else self.model.recipe.parser.as_of
         return {
             "format": FORMAT,
-            "study": self.name,
-            "drop": self.drop,
-            "version": self.version,
+            "study": self.identity.study,
+            "drop": self.identity.drop,
+            "version": self.identity.version,
             "title": self.study.title,
             "simulated": self.study.simulate is not None,
             "method": self.model.method,
@@ -124,7 +152,7 @@ class Findings:
         return {label: total for label, total in sums.items() if total == total}
 
     def _tracking(self) -> dict[str, Any] | None:
-        if not (tracking := self.tracking):
+        if not (tracking := self.worded_tracking):
             return None
         migration, before = disclosed_migration(self.gate, self.profile.migration), self.profile.previous_sizes
         return {

@@ -26,7 +26,7 @@ def gather_report(findings: Findings, rulebook: Rulebook) -> ReportData:
     study, model, profile, cleaning = findings.study, findings.model, findings.profile, findings.cleaning
     gate, assessment, figures = findings.gate, findings.fit.assessment, FigureData(findings)
     by_k = [sweep.candidates for sweep in findings.sweeps if not METHODS[sweep.candidates.method].finds_k]
-    labels, ids = {column.name: column.label for column in profile.columns}, model.ids.tolist()
+    labels, ids = profile.labels, model.ids.tolist()
     sizes = {segment.id: segment.fitted for segment in profile.segments if not segment.withheld}
     notes = [note for sweep in findings.sweeps for note in (sweep.candidates.note, *sweep.notes) if note]
     if profile.case_weight:
@@ -36,15 +36,15 @@ def gather_report(findings: Findings, rulebook: Rulebook) -> ReportData:
         )
     choice, worded = findings.fit.choice, profile.noun.for_rows
     return ReportData(
-        study=findings.name,
-        drop=findings.drop,
-        version=findings.version,
-        title=study.title or findings.name or "Segments",
+        study=findings.identity.study,
+        drop=findings.identity.drop,
+        version=findings.identity.version,
+        title=study.title or findings.identity.study or "Segments",
         source=study.source,
         simulated=study.simulate is not None,
         min_rows=gate.min_rows,
         rows_in_model=model.notice,
-        provenance=findings.provenance,
+        provenance=findings.identity.provenance,
         methods=methods_paragraph(findings),
         profile=profile.replace(migration=disclosed_migration(gate, profile.migration)),
         rules_of_thumb=[
@@ -52,7 +52,7 @@ def gather_report(findings: Findings, rulebook: Rulebook) -> ReportData:
             for rule in rulebook.rules
         ],
         scatters=figures.scatters(),
-        tracking=findings.tracking,
+        tracking=findings.worded_tracking,
         comparison=findings.comparison,
         method=model.method,
         fitted_on=model.fitted_on,

@@ -193,7 +193,7 @@ class ReportData(Record):
 
     @cached_property
     def labels(self) -> dict[str, str]:
-        return {column.name: column.label for column in self.profile.columns}
+        return self.profile.labels
 
     @property
     def k(self) -> int:
@@ -209,6 +209,11 @@ class ReportData(Record):
         """False where withholding leaves fewer than two segments to set side by side."""
         withheld = sum(segment.withheld for segment in self.profile.segments)
         return not withheld or len(self.segments) - withheld > 1
+
+    @property
+    def number_features(self) -> int:
+        """How many there are whose values may be shown."""
+        return sum(bool(column.number) for column in self.profile.features)
 
     @property
     def is_sampled(self) -> bool:

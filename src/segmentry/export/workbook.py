@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime
 from pathlib import Path
 
 import pyarrow as pa
 import xlsxwriter
 
 from segmentry.common.wording import weighted_note
+from segmentry.export.file_time import NO_TIME
 from segmentry.export.report_data import ReportData
 from segmentry.export.tables import described_table, profile_table
 from segmentry.profile.outcomes import Outcome
@@ -31,7 +31,7 @@ def write_workbook(path: Path, report: ReportData, assignments: pa.Table | None)
     names = {segment.id: segment.name for segment in profile.segments}
     order = list(report.roles)
     with xlsxwriter.Workbook(path, {"in_memory": True}) as book:
-        book.set_properties({"created": datetime(2000, 1, 1)})  # so that equal results are equal files
+        book.set_properties({"created": NO_TIME})
         bold = book.add_format({"bold": True, "bottom": 1})
         formats = {
             "%": book.add_format({"num_format": "0.0%"}),

@@ -27,12 +27,16 @@ class Segmented(NamedTuple):
     fitted: Totals
     used: Array  # marks the sample's rows that `fitted` sums
 
+    @property
+    def members(self) -> list[Array]:
+        """For each of `ids`, the places of its rows in the sample."""
+        return [np.flatnonzero(self.segment == number) for number in self.ids]
+
 
 def profile_columns(
     rows: Segmented, cleaning: Cleaning, recipe: Recipe, labels: dict[str, str], gate: Gate
 ) -> list[ColumnProfile]:
-    ids, totals = rows.ids, rows.totals
-    members = [np.flatnonzero(rows.segment == number) for number in ids]
+    ids, totals, members = rows.ids, rows.totals, rows.members
     described = ~gate.too_few(totals.counted[ids])[:, None]
     profiles = []
     for name, kind in cleaning.parser.types.items():

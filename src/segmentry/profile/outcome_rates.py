@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from segmentry.common.arrays import Array
 from segmentry.profile.columns import BLANK, OTHER, Segmented, marked_sums
 from segmentry.profile.disclosure import Gate
 from segmentry.profile.inference import Group
@@ -48,7 +47,7 @@ def measure_level(
 
 
 def measure_number(rows: Segmented, name: str, shown: NumberProfile, gate: Gate) -> Measured:
-    totals, column, members = rows.totals, rows.values[name].to_numpy(), _members(rows)
+    totals, column, members = rows.totals, rows.values[name].to_numpy(), rows.members
     dwarfing = gate.dwarfing(column, members)
     sums = totals.numbers[name][rows.ids] - marked_sums(rows, name, dwarfing)
     measured = Measured({})
@@ -71,7 +70,7 @@ def money_at_stake(
     The segment's whole sum is shown too, so the other rows need the same care.
     """
     sums, holders = np.moveaxis(rows.totals.stakes[name][amount], -1, 0)
-    column, members = rows.values[amount].to_numpy(), _members(rows)
+    column, members = rows.values[amount].to_numpy(), rows.members
     is_yes = (rows.values[name] == keys[level]).to_numpy()
     sides = [own[is_yes[own] == side] for own in members for side in (True, False)]
     dwarfed = rows.segment[gate.dwarfing(column, members) | gate.dwarfing(column, sides)]
@@ -81,7 +80,3 @@ def money_at_stake(
         if number not in dwarfed
         and not gate.too_few([holders[number, level], holders[number].sum() - holders[number, level]]).any()
     }
-
-
-def _members(rows: Segmented) -> list[Array]:
-    return [np.flatnonzero(rows.segment == number) for number in rows.ids]

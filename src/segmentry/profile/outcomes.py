@@ -3,16 +3,9 @@
 from typing import Literal
 
 from segmentry.common.records import Record
-from segmentry.common.wording import number, percent_range
+from segmentry.common.wording import number, percent, percent_range
 
 CONFIDENCE = 0.95
-
-
-def rate_text(rate: float) -> str:
-    """Small rates keep a decimal, since 1.5% and 2.4% are far apart."""
-    if 0 < rate < 0.0005 or 0.9995 <= rate < 1:
-        return "<0.1%" if rate < 0.5 else ">99.9%"
-    return f"{rate:.1%}" if 0 < min(rate, 1 - rate) < 0.0995 else f"{rate:.0%}"
 
 
 class Estimate(Record):
@@ -45,7 +38,8 @@ class Outcome(Record):
     finding: str = ""  # the sentences that follow it
 
     def text(self, value: float | None) -> str:
-        return "–" if value is None else rate_text(value) if self.is_rate else number(value)
+        """A rate near either end keeps a decimal, since 97.6% and 98.4% are as far apart as 2.4% and 1.6%."""
+        return percent(value, beside=[1 - value]) if self.is_rate and value is not None else number(value)
 
     def value_text(self, estimate: Estimate) -> str:
         """The value, or else the range that may be shown of it."""

@@ -181,6 +181,10 @@ class Profile(Record):
         return next(column for column in self.columns if column.name == name)
 
     @property
+    def labels(self) -> dict[str, str]:
+        return {column.name: column.label for column in self.columns}
+
+    @property
     def dwarfed(self) -> list[ColumnProfile]:
         return [column for column in self.columns if column.number and column.number.dwarfed]
 

@@ -1,5 +1,6 @@
 """Templates. Everything that goes into one is escaped, so text from the data stays text."""
 
+import math
 import unicodedata
 from functools import cache
 from pathlib import Path
@@ -24,6 +25,14 @@ VERDICTS = {
 }
 
 
+def share_text(share: float | None) -> str:
+    return "–" if share is None or math.isnan(share) else wording.percent(share)
+
+
+def fixed_text(value: float | None, digits: int = 2) -> str:
+    return "–" if value is None or not math.isfinite(value) else f"{value:,.{digits}f}".replace("-", "−")
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(
@@ -34,10 +43,8 @@ def _environment() -> Environment:
     )
     environment.filters |= {
         "number": wording.number,
-        "percent": lambda share: "–" if share is None or share != share else wording.percent(share),
-        "fixed": lambda value, digits=2: (
-            "–" if value is None or value != value else f"{value:,.{digits}f}".replace("-", "−")
-        ),
+        "percent": share_text,
+        "fixed": fixed_text,
         "capital": wording.capital,
         "counted": wording.counted,
         "weighted_note": wording.weighted_note,

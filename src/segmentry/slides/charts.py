@@ -12,8 +12,8 @@ from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls
 from pptx.util import Pt
 
+from segmentry.export.file_time import NO_TIME
 from segmentry.report.palette import AXIS, INK
-from segmentry.slides.deck import NO_TIME
 from segmentry.slides.text import SMALLEST, Box, Paragraph, add_text, height_of, lines_of, plain, rgb
 
 _TICKS = 4  # at most, since names leave an axis little room

@@ -3,7 +3,6 @@
 import copy
 import io
 import zipfile
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +11,7 @@ from pptx.enum.shapes import MSO_SHAPE, PP_PLACEHOLDER
 from pptx.enum.text import PP_ALIGN
 from pptx.util import Pt
 
+from segmentry.export.file_time import NO_TIME
 from segmentry.report.palette import MUTED
 from segmentry.slides.text import SMALLEST, Box, Paragraph, fitting_size, plain, rgb, write
 
@@ -20,7 +20,6 @@ TITLE = Box(MARGIN, 22, WIDTH - 2 * MARGIN, 70)
 BODY = Box(MARGIN, 104, WIDTH - 2 * MARGIN, 398)
 FOOT = Box(MARGIN, 508, WIDTH - 2 * MARGIN, 22)
 TITLE_SIZE = 28
-NO_TIME = datetime(2000, 1, 1)  # so that equal results are equal files
 _TITLE_ONLY = 5  # among the layouts of python-pptx's template
 
 

@@ -3,6 +3,9 @@
 from segmentry.cluster.clustering import Candidates
 from segmentry.common.records import Record
 
+# Jaccard indices, the mean and the lowest. The cuts through one round cloud can reach the customary 0.75.
+STABLE, DISSOLVES = 0.8, 0.6
+
 
 class Evidence(Record):
     """A row of sweep.csv. A figure that does not apply is None."""

@@ -15,12 +15,11 @@ from segmentry.scale.distance import learn_distance
 from segmentry.scale.recipe import principal_components
 from segmentry.scale.space import Space
 from segmentry.sweep.agreement import best_jaccards
+from segmentry.sweep.evidence import DISSOLVES, STABLE
 from segmentry.sweep.indices import measure_scatter
 
 BOOTSTRAP_ROWS = 3_000  # bounds the time; more rows would only make the cuts steadier
 BATCH, MOST_REPEATS = 8, 160  # a quick method repeats in batches, until the side of a threshold is beyond doubt
-# Jaccard indices, the mean and the lowest. The cuts through one round cloud can reach the customary 0.75.
-STABLE, DISSOLVES = 0.8, 0.6
 MORE_STRUCTURE = 1.05  # the least by which real columns must beat shuffled ones, however many rows there are
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from segmentry.cluster.assigner import CentreAssigner, EditedAssigner, Fork
+from segmentry.cluster.assigner import CentreAssigner, Fork, editable
 from segmentry.cluster.distances import Distance
 from segmentry.common.arrays import Array
 from segmentry.common.errors import SegmentryError
@@ -17,9 +17,7 @@ NO_SQL = (
 
 def segment_sql(model: Model, features: Features) -> str:
     """The number of the nearest centre's segment; where that was split, of the nearest part."""
-    edited = model.assigner
-    if not isinstance(edited, EditedAssigner):
-        edited = EditedAssigner(k=edited.k, fitted=Fork(assigner=edited, leads=list(range(edited.k))))
+    edited = editable(model.assigner)
     k, splits = edited.k, edited.splits
 
     def choice(fork: Fork) -> str:

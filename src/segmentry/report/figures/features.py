@@ -10,9 +10,8 @@ from segmentry.export.report_data import ReportData
 from segmentry.report.chart import SMALL, Chart, axis_labels, one_plot, styled
 from segmentry.report.figures.boxes import draw_boxes
 from segmentry.report.figures.rulers import box_scale, scale_words, write_ticks
-from segmentry.report.markup import text_width
+from segmentry.report.markup import fixed_text, text_width
 from segmentry.report.palette import AXIS, BEFORE, INK, heat
-from segmentry.report.tables.look import fixed
 
 BOXED_FEATURES = 30
 STROKE = 0.04  # of an axis: a narrower box hides behind its median
@@ -55,7 +54,7 @@ def _magnitudes(report: ReportData, stage: str, stages: Stages, bands: list[list
     ends = "the extremes" if report.min_rows == 1 else f"{noun.counted(report.min_rows)} in from the extremes"
     note = f"In the features' own units. Boxes hold the middle half of the {noun.many}, and lines reach {ends}."
     note += " Each axis serves the features just above it." * (len(bands) > 1)
-    numbers = sum(bool(column.number) for column in report.profile.features)
+    numbers = report.number_features
     note += f" {len(boxes)} of the {numbers} number features are drawn." * (len(boxes) < numbers)
     height = LINE_HEIGHT * sum(map(len, bands)) + FOOT * len(bands)
     chart, axes = one_plot(
@@ -106,10 +105,10 @@ def correlations(report: ReportData) -> Chart | None:
     cell = min(0.6, ((WIDE if large else 4.8) - 0.2 - left) / (count - 1))
     note = f"Pearson's correlations{', in hundredths,' * (cell < DECIMALS_FROM)} "
     note += f"over {report.profile.noun.counted(found.rows)} after cleaning"
-    numbers = sum(bool(column.number) for column in report.profile.features)
+    numbers = report.number_features
     note += f", for {count} of the {numbers} number features" * (count < numbers)
     chart, axes = one_plot(
-        f"The strongest correlation{' drawn here' * (count < numbers)}, {fixed(pairs[second, first]).text}, "
+        f"The strongest correlation{' drawn here' * (count < numbers)}, {fixed_text(pairs[second, first])}, "
         f"is between {report.labels[found.names[first]]} and {report.labels[found.names[second]]}",
         "A heat map of the correlations between the number features.",
         f"{note}. Features that go together pull the segments the same way.",

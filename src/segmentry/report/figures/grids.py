@@ -166,5 +166,5 @@ def histograms(report: ReportData) -> Chart | None:
 
 
 def _undrawn(report: ReportData, drawn: int) -> str:
-    rest = sum(bool(column.number) for column in report.profile.features) - drawn
+    rest = report.number_features - drawn
     return f" {counted(rest, 'more feature')} {'is' if rest == 1 else 'are'} not drawn." * bool(rest)

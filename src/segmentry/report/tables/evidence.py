@@ -8,8 +8,8 @@ from segmentry.config.methods import METHODS
 from segmentry.export.report_data import ReportData, Swept
 from segmentry.report.markup import macro
 from segmentry.report.tables.look import Cell, Line, Look, fixed, judged, share, table, words
+from segmentry.sweep.evidence import DISSOLVES, STABLE
 
-STABLE, DISSOLVES = 0.8, 0.6  # the bootstrap Jaccard indices that the verdict goes by
 SMALL, LARGE = 0.05, 0.35  # the shares between which marketing's usual advice puts a segment
 SHOWN_PAIRS = 10
 _INDICES = {

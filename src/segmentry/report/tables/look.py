@@ -1,13 +1,12 @@
 """DataFrames of plain values that carry how the page should write them."""
 
-import math
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from segmentry.common import wording
-from segmentry.report.markup import render
+from segmentry.report.markup import fixed_text, render, share_text
 from segmentry.report.tables.widths import column_blocks, column_width, names_width
 
 LOOK = "look"  # the key in a frame's attrs
@@ -116,8 +115,7 @@ def count(value: float | None, shade: float | None = None) -> Cell:
 
 
 def fixed(value: float | None, digits: int = 2, style: str = "") -> Cell:
-    known = value is not None and math.isfinite(value)
-    return Cell(value, f"{value:,.{digits}f}".replace("-", "−") if known else "–", style=style)
+    return Cell(value, fixed_text(value, digits), style=style)
 
 
 def judged(value: float | None, limits: Sequence[float], digits: int = 2, style: str = "") -> Cell:
@@ -128,4 +126,4 @@ def judged(value: float | None, limits: Sequence[float], digits: int = 2, style:
 
 
 def share(value: float | None, style: str = "") -> Cell:
-    return Cell(value, "–" if value is None or math.isnan(value) else wording.percent(value), style=style)
+    return Cell(value, share_text(value), style=style)

@@ -24,7 +24,7 @@ _LATER = {"customers": "Customers", "bought_again": "Bought again", "spend": "Me
 
 def _later(found: Later) -> list[Cell]:
     least, most = found.bought_again
-    again = Cell(least if least == most else math.nan, "–" if math.isnan(least) else percent_range(least, most))
+    again = Cell(least if least == most else math.nan, percent_range(least, most))
     return [count(found.customers), again, count(found.spend)]
 
 
