@@ -16,20 +16,10 @@ from segmentry.steps.chain import CHAIN, Step
 
 HASHES = f"{STEPS}/hashes.json"  # in the results folder
 LIBRARIES = [
-    *(
-        "chardetng-py",
-        "clevercsv",
-        "duckdb",
-        "fastcluster",
-        "matplotlib",
-        "numba",
-        "numpy",
-        "openpyxl",
-        "pandas",
-        "pyarrow",
-        "python-pptx",
-    ),
-    *("pydantic", "pyreadstat", "python-calamine", "scikit-learn", "scipy", "seaborn", "sqlglot", "xlsxwriter"),
+    *("chardetng-py", "clevercsv", "openpyxl", "pyreadstat", "python-calamine"),  # that read
+    *("duckdb", "fastcluster", "numba", "numpy", "pandas", "pyarrow", "pydantic", "scikit-learn", "scipy"),
+    *("jinja2", "markdown-it-py", "matplotlib", "nbformat", "nh3", "papermill", "seaborn"),  # of the report
+    *("python-pptx", "sqlglot", "xlsxwriter"),  # that write
 ]
 _DATA = (".j2", ".css", ".toml")
 # A pattern, since parsing every file would double the time of a run with nothing to do.
