@@ -6,7 +6,8 @@ from datetime import date, timedelta
 import pytest
 
 from segmentry import SegmentryError
-from segmentry.ingest.drops import in_order, is_dated, released_order
+from segmentry.ingest.drop_order import in_order, released_order
+from segmentry.ingest.name_dates import is_dated
 
 MONTHS = {
     "de": "Januar Februar März April Mai Juni Juli August September Oktober November Dezember",

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -21,15 +22,16 @@ from segmentry.runner.forks import Forks
 @pytest.fixture
 def stuck(tmp_path):
     """The arguments of a job that waits for ever for its input."""
-    os.mkfifo(tmp_path / "report_data.json")
+    os.mkfifo(tmp_path / "report.json")
     return ["slides", f"--version={tmp_path}", f"--new_deck={tmp_path / 'slides.pptx'}"]
 
 
 def job_under(process):
     for _ in range(3_000):
         for server in process.children():
-            if "segmentry.runner.job_server" in server.cmdline() and (jobs := server.children()):
-                return server, jobs[0]
+            with suppress(psutil.NoSuchProcess):  # such as an earlier test's kernel
+                if "segmentry.runner.job_server" in server.cmdline() and (jobs := server.children()):
+                    return server, jobs[0]
         time.sleep(0.01)
     raise AssertionError("No job started.")
 
@@ -43,7 +45,7 @@ def test_a_killed_job_is_told_apart_and_an_interrupt_ends_the_rest(stuck, tmp_pa
         second = pool.submit(forks.run, stuck, tmp_path / "log", print)
         job_under(psutil.Process())
         forks.interrupt()
-        assert second.result()[0] == "A step was ended by SIGTERM."
+        assert second.result()[0] == INTERRUPTED
     assert forks.run(stuck, tmp_path / "log", print)[0] == INTERRUPTED
 
 

@@ -6,7 +6,6 @@ import grimp
 import pytest
 from support import ROOT, customers
 
-from segmentry.common.home import PACKAGE
 from segmentry.config.load import load_study
 from segmentry.runner.keys import HashCache, code_files, modules_of
 from segmentry.runner.plan import plan_study
@@ -57,13 +56,16 @@ def test_editing_the_notebook_reruns_no_analysis(changed, tmp_path):
 def test_a_step_covers_every_module_that_it_imports():
     graph = grimp.build_graph("segmentry", cache_dir=None, exclude_type_checking_imports=True)
     for step in CHAIN.values():
+        files = code_files(*modules_of(step))
         covered = {
-            ".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__")
-            for file in code_files(*modules_of(step))
+            f"segmentry/{file}".removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+            for file in files
         }
         assert graph.find_upstream_modules(step.module) - {"segmentry"} <= covered
-    assert not any("report" in file.relative_to(PACKAGE).parts for file in code_files(CHAIN["ingest"].module))
-    assert {"prose.py", "page.html.j2"} <= {file.name for file in code_files(*modules_of(CHAIN["report"]))}
+    assert not any(file.startswith("report/") for file in code_files(CHAIN["ingest"].module))
+    assert {"prose.py", "page.html.j2"} <= {
+        file.rpartition("/")[2] for file in code_files(*modules_of(CHAIN["report"]))
+    }
 
 
 def test_a_step_cannot_read_a_setting_outside_its_key(monkeypatch):

@@ -20,7 +20,8 @@ from segmentry.common.threads import available_threads
 from segmentry.common.vocabulary import MONEY, named
 from segmentry.config.load import load_study, with_overrides
 from segmentry.config.study import Study
-from segmentry.ingest.drops import Drop, find_drops, in_order
+from segmentry.ingest.drop_order import in_order
+from segmentry.ingest.drops import Drop, find_drops
 from segmentry.ingest.formats import KNOWN_FORMATS
 from segmentry.ingest.reading import Reading
 from segmentry.ingest.table import read_file, wanted_types

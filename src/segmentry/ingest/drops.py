@@ -10,7 +10,7 @@ from segmentry.common.errors import SegmentryError
 from segmentry.common.vocabulary import CALENDAR, DATE, YEAR, named, words
 from segmentry.common.wording import listed
 from segmentry.ingest.delta import DELTA_LOG
-from segmentry.ingest.drop_order import in_order, naturally, released_order
+from segmentry.ingest.drop_order import naturally
 from segmentry.ingest.exports import (
     DONE_MARKER,
     NOTES,
@@ -26,8 +26,6 @@ from segmentry.ingest.exports import (
 from segmentry.ingest.formats import table_format, table_stem
 from segmentry.ingest.name_dates import is_dated
 from segmentry.ingest.shards import missing_shards, shard_sets
-
-__all__ = ["Drop", "Found", "find_drops", "in_order", "is_dated", "released_order", "slug"]
 
 MOST_NAMED = 20  # files passed over for one reason; more would bury the run's other messages
 # Besides the words for dates, these name a partition that holds one delivery of the whole table.

@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from contextlib import suppress
 from time import monotonic
 from typing import Literal, NamedTuple
 
@@ -37,7 +38,8 @@ def tell(event: Event) -> None:
 
 def _tell_listener(event: Event) -> None:
     if _listener:
-        os.write(int(_listener), f"{json.dumps(event)}\n".encode())
+        with suppress(BrokenPipeError):  # it was killed, which need not spoil the run
+            os.write(int(_listener), f"{json.dumps(event)}\n".encode())
 
 
 class Running:

@@ -10,7 +10,8 @@ from segmentry.common.errors import SegmentryError
 from segmentry.common.records import Record
 from segmentry.config.preparing import DatabaseSource
 from segmentry.config.study import Study
-from segmentry.ingest.drops import is_dated, slug
+from segmentry.ingest.drops import slug
+from segmentry.ingest.name_dates import is_dated
 from segmentry.ingest.remote.fetching import fetch, is_remote
 from segmentry.runner.keys import HashCache
 from segmentry.runner.plan import StudyPlan, plan_study

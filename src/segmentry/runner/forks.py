@@ -55,7 +55,9 @@ class Forks:
             while (message := line.recv())[0] == "progress":
                 listener(message[1])
             kind, content = message
-            return content if kind == "outcome" else (_cause(content), "")
+            if kind == "outcome":
+                return content  # type: ignore[no-any-return]
+            return INTERRUPTED if self._interrupted or content == -signal.SIGINT else _cause(content), ""
         return INTERRUPTED if self._interrupted else "A step could not start.", ""
 
     def interrupt(self) -> None:

@@ -33,13 +33,11 @@ def library_versions() -> dict[str, str]:
     return {"python": python_version(), **{name: metadata.version(name) for name in LIBRARIES}}
 
 
-def code_files(*modules: str) -> list[Path]:
-    """The modules, all that they import from this package, and the data files that lie beside those."""
-    return [PACKAGE / file for file in _code_files(*modules)]
+def code_files(*modules: str) -> list[str]:
+    """The modules, all that they import from this package, and the data files that lie beside those.
 
-
-def _code_files(*modules: str) -> list[str]:
-    """Within the package. As text, since paths take many times as long to hash and sort."""
+    As text, since paths take many times as long to hash and sort.
+    """
     found: set[str] = set()
     waiting = [file for module in modules for file in _module_files(module.removeprefix("segmentry"))]
     while waiting:
@@ -52,7 +50,7 @@ def _code_files(*modules: str) -> list[str]:
 
 def code_hash(*modules: str) -> str:
     digest = hashlib.sha256()
-    for file in _code_files(*modules):
+    for file in code_files(*modules):
         digest.update(file.encode() + _content(file))
     return digest.hexdigest()
 

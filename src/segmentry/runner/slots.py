@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from segmentry.common.digests import key_of
-from segmentry.ingest.drop_order import in_one_series, may_be_overwritten
-from segmentry.ingest.drops import Drop, in_order
+from segmentry.ingest.drop_order import in_one_series, in_order, may_be_overwritten
+from segmentry.ingest.drops import Drop
 from segmentry.ingest.formats import check_size
 from segmentry.prepare.listing import Period
 from segmentry.runner.keys import HashCache

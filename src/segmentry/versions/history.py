@@ -7,7 +7,8 @@ from typing import Literal
 from pydantic import ValidationError
 
 from segmentry.common.records import Record
-from segmentry.ingest.drops import is_dated, released_order
+from segmentry.ingest.drop_order import released_order
+from segmentry.ingest.name_dates import is_dated
 from segmentry.versions.manifest import MANIFEST, Input, Manifest, Reference, read_manifest
 
 STANDING, WITHDRAWN = "history.json", "withdrawn"
