@@ -16,6 +16,7 @@ def write_files(frame, settings, folder, previous=None):
     """Returns each row's segment."""
     result = segment(frame, settings, previous)
     result._chain.run("export", version=folder)  # `write` would also start a kernel
+    result._chain.run("workbook", version=folder, book=folder / "segments.xlsx")
     return result.assignments["segment"].to_numpy()
 
 

@@ -64,7 +64,7 @@ class StudyFolder:
 
     def _run(self, job):
         outputs = {name: OUTPUTS[job.step, name].format(key=job.key) for name in CHAIN[job.step].outputs}
-        if job.step in ("report", "slides"):
+        if job.step in ("report", "workbook", "slides"):
             Path(job.folder).mkdir(parents=True, exist_ok=True)
             for path in outputs.values():
                 Path(path).touch()

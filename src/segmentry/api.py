@@ -65,6 +65,7 @@ class Result:
             raise SegmentryError(f"{folder} is not empty. Name a new folder.")
         self._chain.run("export", version=folder)
         self._chain.run("report", version=folder, executed=folder / "report.ipynb", page=folder / "report.html")
+        self._chain.run("workbook", version=folder, book=folder / "segments.xlsx")
         self._chain.run("slides", version=folder, deck=folder / "slides.pptx")
         return folder / "report.html"
 

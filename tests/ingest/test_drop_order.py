@@ -195,7 +195,8 @@ def test_which_names_are_dated():
 def test_the_planner_loads_no_heavy_library(tmp_path):
     (tmp_path / "Mai 2025.csv").touch()
     code = (
-        "import sys, pathlib; from segmentry.ingest.drops import *;"
+        "import sys, pathlib; from segmentry.ingest.drops import find_drops;"
+        "from segmentry.ingest.drop_order import in_order;"
         "in_order([drop.name for drop in find_drops(pathlib.Path(sys.argv[1])).drops]);"
         "print(sorted({'pandas', 'numpy', 'pyarrow', 'deltalake'} & set(sys.modules)))"
     )

@@ -6,7 +6,7 @@ from support import QUICK, customers, segmentry, steps_run
 
 from segmentry import segment
 
-FROM_FIT = {"fit", "assign", "rules_of_thumb", "profile", "export", "report", "slides"}
+FROM_FIT = {"fit", "assign", "rules_of_thumb", "profile", "export", "report", "workbook", "slides"}
 
 
 def test_what_reruns_and_what_stays(project):

@@ -169,6 +169,7 @@ def test_the_files_and_the_first_screen_have_them(result, tmp_path):
     from segmentry.report import prose, tables
 
     result._chain.run("export", version=tmp_path)
+    result._chain.run("workbook", version=tmp_path, book=tmp_path / "segments.xlsx")
     written = pd.read_csv(tmp_path / "outcomes.csv")
     assert list(written) == ["outcome", "segment", "value", "low", "high", "lift"]
     assert "'=stage=Won" in set(written.outcome)

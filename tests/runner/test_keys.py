@@ -50,7 +50,7 @@ def test_editing_the_notebook_reruns_no_analysis(changed, tmp_path):
     copy = shutil.copy(ROOT / "notebooks/report.ipynb", tmp_path / "mine.ipynb")
     assert changed(report={"notebook": str(copy)}, track={"accept": ["2025-04"]}) == set()
     copy.write_text(copy.read_text().replace("Segments", "Our segments"))
-    assert changed(report={"notebook": str(copy)}) == {"export", "report", "slides"}
+    assert changed(report={"notebook": str(copy)}) == {"export", "report", "workbook", "slides"}
 
 
 def test_a_step_covers_every_module_that_it_imports():

@@ -71,7 +71,7 @@ rule profile:
 
 
 rule export:
-    """The version's folder: its tables, model and workbook, and the data for its report."""
+    """The version's folder: its tables and model, and the data for its report."""
     input:
         prepared=JOBS.input("prepared"),
         customers=JOBS.input("customers"),
@@ -111,6 +111,23 @@ rule report:
     log:
         "_steps/logs/report/{key}.log",
     priority: 1
+    threads: JOBS.threads
+    resources:
+        **JOBS.resources,
+    params:
+        **JOBS.params,
+    run:
+        JOBS.run(wildcards, input, output, params, log, threads)
+
+
+rule workbook:
+    """The summary and the assignments as a workbook, made while the notebook runs."""
+    input:
+        version=JOBS.input("version"),
+    output:
+        book="_steps/workbook/{key}/segments.xlsx",
+    log:
+        "_steps/logs/workbook/{key}.log",
     threads: JOBS.threads
     resources:
         **JOBS.resources,

@@ -1,4 +1,4 @@
-"""Every file of a version but its report and its manifest."""
+"""Every file of a version but its report, workbook, slides and its manifest."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -18,7 +18,6 @@ from segmentry.export.report_data import REPORT_DATA
 from segmentry.export.spreadsheet_text import neutralised, write_frame
 from segmentry.export.sql import model_sql
 from segmentry.export.tables import outcomes_table, profile_table
-from segmentry.export.workbook import ASSIGNMENT_ROWS, write_workbook
 from segmentry.profile.rules_of_thumb import Rulebook
 from segmentry.sweep.tables import grid_table, sweep_table
 
@@ -34,13 +33,11 @@ def write_version(
             [csv, assignments()],
             [folder / "assignments.csv", folder / "assignments.parquet"],
         )
-        _write_summaries(folder, findings, rulebook, assignments)
+        _write_summaries(folder, findings, rulebook)
         list(written)
 
 
-def _write_summaries(
-    folder: Path, findings: Findings, rulebook: Rulebook, assignments: Callable[[], Iterator[pa.Table]]
-) -> None:
+def _write_summaries(folder: Path, findings: Findings, rulebook: Rulebook) -> None:
     report, order = gather_report(findings, rulebook), list(findings.cleaning.columns)
     report.save(folder / REPORT_DATA)
     write_frame(profile_table(findings.profile, order), folder / "profile.csv")
@@ -68,5 +65,3 @@ def _write_summaries(
     }
     for name, text in texts.items():
         (folder / name).write_text(text, encoding="utf-8")
-    small = findings.profile.assigned <= ASSIGNMENT_ROWS
-    write_workbook(folder / "segments.xlsx", report, pa.concat_tables(assignments()) if small else None)

@@ -74,14 +74,19 @@ class Build:
 
     @property
     def staged(self) -> Path:
-        """The version's folder until it is published, without the report and the slides."""
+        """The version's folder until it is published, without the report, the workbook and the slides."""
         return self.folder("export") / "version"
 
     @property
     def outputs(self) -> list[Path]:
         """That folder, and the files that are made of it."""
         report = [self.folder("report") / name for name in ("report.ipynb", "report.html")]
-        return [self.staged, *report, self.folder("slides") / "slides.pptx"]
+        return [
+            self.staged,
+            *report,
+            self.folder("workbook") / "segments.xlsx",
+            self.folder("slides") / "slides.pptx",
+        ]
 
 
 def plan_build(

@@ -25,7 +25,7 @@ class Step:
     threaded: bool = False
     streams: bool = False  # passes over every row, and not only over the sample
     uses_kernel: bool = False
-    takes_no_rows: bool = False  # so its work does not grow with the table
+    takes_no_rows: bool = False  # or only a few, so its work does not grow with the table
     memory_mb: int = 700  # before any data
 
     @property
@@ -205,5 +205,6 @@ CHAIN = {
         uses_kernel=True,
         takes_no_rows=True,
     ),
+    "workbook": Step("steps.workbook:make_workbook", takes=("version",), fills=("book",), takes_no_rows=True),
     "slides": Step("steps.slides:make_slides", takes=("version",), fills=("deck",), takes_no_rows=True),
 }

@@ -1,4 +1,4 @@
-"""Writes a version's folder: its tables, model and workbook, and the data for its report."""
+"""Writes a version's folder: its tables and model, and the data for its report."""
 
 from functools import partial
 from pathlib import Path
