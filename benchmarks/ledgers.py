@@ -10,6 +10,7 @@ from benchmarks import order_lines
 from benchmarks.harness import BIN, Measured, measure, python, row, table
 
 LINES = 20_000_000
+READERS = ["segmentry", "pandas", "arrow"]
 
 
 def run_study(scratch: Path, study: dict[str, Any]) -> Measured:
@@ -31,15 +32,16 @@ def ledgers(scratch: Path) -> None:
         row(work, f"{seconds:.1f}", f"{gigabytes:.2f}", peer, f"{theirs:.1f}", f"{theirs / seconds:.2f}×")
 
     file = order_lines.write_csv(order_lines.batches(LINES), scratch / "orders.csv")
-    ours, theirs = (python("order_lines", f"read_with_{one}", file) for one in ("segmentry", "pandas"))
-    assert ours.result["hash"] == theirs.result["hash"], "read_table and pandas read different tables"
-    compared(
-        f"read_table, {LINES:,} lines",
-        ours.result["seconds"],
-        ours.gigabytes,
-        "pandas.read_csv, dates parsed",
-        theirs.result["seconds"],
+    rounds = [[python("order_lines", f"read_with_{one}", file) for one in READERS] for _ in range(3)]
+    assert len({run.result["hash"] for runs in rounds for run in runs}) == 1, "the readers' tables differ"
+    ours, *peers = (
+        sorted(runs, key=lambda run: run.result["seconds"])[1] for runs in zip(*rounds, strict=True)
     )
+    for run, peer in zip(
+        peers, ["pandas.read_csv, dates parsed", "Arrow's reader, told the types"], strict=True
+    ):
+        work = f"read_table, {LINES:,} lines, the median of three"
+        compared(work, ours.result["seconds"], ours.gigabytes, peer, run.result["seconds"])
 
     one, plain = run_study(scratch, {"data": file}), python("order_lines", "plain_script", file).result
     for library, name in [("duckdb", "DuckDB"), ("pandas", "pandas")]:

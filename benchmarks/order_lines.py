@@ -80,6 +80,15 @@ def read_with_pandas(path: str) -> dict[str, float]:
     return _facts(lines, started)
 
 
+def read_with_arrow(path: str) -> dict[str, float]:
+    """Told the types, and checking nothing: the least that a reader built on Arrow can take."""
+    types = {"order_date": pa.timestamp("us"), "quantity": pa.int64(), "unit_price": pa.float64()}
+    types |= dict.fromkeys(["order_id", "customer_id"], pa.large_string())
+    started = time.perf_counter()
+    table = pyarrow.csv.read_csv(path, convert_options=pyarrow.csv.ConvertOptions(column_types=types))
+    return _facts(table.to_pandas(), started)
+
+
 def read_with_segmentry(path: str) -> dict[str, float]:
     from segmentry import read_table
 
@@ -125,5 +134,7 @@ def plain_script(path: str) -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    work = {one.__name__: one for one in (read_with_pandas, read_with_segmentry, plain_script)}[sys.argv[1]]
+    work = {
+        one.__name__: one for one in (read_with_pandas, read_with_arrow, read_with_segmentry, plain_script)
+    }[sys.argv[1]]
     print(json.dumps(work(sys.argv[2])))

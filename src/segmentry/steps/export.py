@@ -1,5 +1,6 @@
 """Writes a version's folder: its tables and model, and the data for its report."""
 
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -45,5 +46,7 @@ def export_version(
         sample, cleaning, recipe, sweep, model, fit, tracking, profile, prepared, study, identity, paper
     )
     version.mkdir(exist_ok=True)
-    write_version(version, findings, rulebook, partial(assignment_tables, model, placed))
-    write_prepared(version, prepared, customers, joined_files(joined))
+    with ThreadPoolExecutor(1) as pool:
+        written = pool.submit(write_prepared, version, prepared, customers, joined_files(joined))
+        write_version(version, findings, rulebook, partial(assignment_tables, model, placed))
+        written.result()
