@@ -147,7 +147,7 @@ def test_sigterm_ends_the_run_and_its_processes(tmp_path):
             time.sleep(0.05)
             family = psutil.Process(process.pid).children(recursive=True)
         process.send_signal(signal.SIGTERM)
-        assert b"SIGTERM" in process.stderr.read()
+        assert b"was interrupted" in process.stderr.read()
     assert process.returncode == 1
     assert survivors(family) == []
     assert not (tmp_path / "results/large/latest").exists()
