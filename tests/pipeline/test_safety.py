@@ -1,19 +1,16 @@
 """Nothing published is ever lost."""
 
-import os
-import random
 import shutil
 import signal
 import subprocess
-import time
-from contextlib import suppress
-from itertools import islice
+import sys
+from pathlib import Path
 
 import pytest
 from support import ROOT, Project, customers, run, segmentry
 
 from segmentry.common.disk import lock
-from segmentry.versions import publish
+from segmentry.versions.history import STANDING
 from segmentry.versions.upkeep import verify
 
 
@@ -41,45 +38,25 @@ def assert_whole(project):
     assert verify(project.results / "shop/latest") == (1, [])
 
 
-def test_twenty_kills_lose_nothing(copy):
-    data, moments = {path: path.read_bytes() for path in copy.folder.glob("data/*/*")}, random.Random(0)
-    hit = set()
-    for attempt in range(20):
-        with subprocess.Popen(
-            copy.command(), cwd=ROOT, stderr=subprocess.PIPE, text=True, start_new_session=True
-        ) as process:
-            # Timed from a job's start, so that the kills land in one step after another on any machine.
-            logs = (line.split("log: ")[1].strip() for line in process.stderr if "    log: " in line)
-            started = list(islice(logs, moments.choice([1, 2])))
-            time.sleep(moments.uniform(0, 0.1))
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
-        # A log is made as its job starts, and the outputs as it ends.
-        running = [log for log in started if (copy.results / log).exists()]
-        running = [
-            log for log in running if not any(copy.results.glob(log.replace("logs/", "")[:-4] + "/[!.]*"))
-        ]
-        hit |= {(attempt, log.split("/")[2]) for log in running}
+def test_a_kill_in_every_step_and_stage_of_publication_loses_nothing(copy):
+    data, deaths = {path: path.read_bytes() for path in copy.folder.glob("data/*/*")}, copy.folder / "deaths"
+    deaths.touch()
+    dying = [sys.executable, Path(__file__).with_name("dying.py"), deaths, *copy.command()[1:]]
+    while (ended := subprocess.run(dying, cwd=ROOT, capture_output=True, start_new_session=True)).returncode:
+        assert ended.returncode == -signal.SIGKILL, ended.stderr.decode()[-4000:]
         assert_whole(copy)
-    assert len({attempt for attempt, _ in hit}) >= 8
-    assert len({step for _, step in hit}) >= 4
-    copy.run()
+    version = (copy.results / "shop/latest").readlink()
+    steps = copy.read("shop/latest", "manifest.json")["steps"]
+    publication = {".version", str(version), STANDING, "drops/2/latest", "latest"}
+    assert set(deaths.read_text().split()) >= {*steps, *publication}
     assert copy.read("shop/latest")["drop"] == "2"
     assert_whole(copy)
     assert data == {path: path.read_bytes() for path in copy.folder.glob("data/*/*")}
 
 
-def test_a_full_disk_then_a_death_in_mid_publication_then_forceall(copy):
+def test_a_full_disk_then_forceall(copy):
     limited = run("bash", "-c", 'ulimit -f 100; exec "$@"', "-", *copy.command(), fails=True)
     assert "step stopped" in limited
-    assert copy.read("shop/latest")["drop"] == "1"
-
-    # Snakemake runs in this interpreter, where the last rename of a publication can be made to kill it.
-    dying = (
-        f"import os, {publish.__name__} as p; p.flush = lambda _: os._exit(9); "
-        "from snakemake.cli import main; main()"
-    )
-    run(copy.command()[0].with_name("python"), "-c", dying, *copy.command()[1:], fails=True)
     assert copy.read("shop/latest")["drop"] == "1"
     assert_whole(copy)
 
