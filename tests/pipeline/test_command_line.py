@@ -153,3 +153,11 @@ def test_a_user_with_no_name_gets_one_for_snakemake(tmp_path, monkeypatch):
         monkeypatch.delenv(variable, raising=False)
     monkeypatch.setattr("os.getuid", lambda: 54321)
     assert launcher._environment(tmp_path)["USER"] == "54321"
+
+
+def test_a_run_clears_the_config_of_a_killed_run_but_not_of_a_live_one(tmp_path):
+    (tmp_path / ".launch-killed").mkdir()
+    (tmp_path / ".launch-killed/config.json").write_text("{}")
+    with launcher._config_file({"run": 1}, tmp_path), launcher._config_file({"run": 2}, tmp_path):
+        assert sorted(json.loads(file.read_text())["run"] for file in tmp_path.glob("*/*")) == [1, 2]
+    assert not list(tmp_path.iterdir())

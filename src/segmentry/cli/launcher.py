@@ -1,8 +1,10 @@
 """`segmentry run`: the same Snakefile, with its log in a file and only progress on the terminal."""
 
+import fcntl
 import json
 import os
 import shlex
+import shutil
 import signal
 import subprocess
 import sys
@@ -12,7 +14,7 @@ from getpass import getuser
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Timer
-from typing import Any
+from typing import IO, Any
 
 from segmentry.common.disk import STEPS
 from segmentry.common.errors import SegmentryError
@@ -147,21 +149,31 @@ def _environment(results: Path) -> dict[str, str]:
 
 
 @contextmanager
+def _config_file(config: dict[str, Any], results: Path) -> Iterator[IO[str]]:
+    """Under the results, where a cluster's nodes can read it too. It is locked for as long as it is in use."""
+    for other in results.glob(".launch*/config.json"):
+        with suppress(OSError), other.open("r+") as file:
+            if file.read(1):  # an empty one is about to be locked
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                shutil.rmtree(other.parent)  # its run was killed
+    with (
+        TemporaryDirectory(dir=results, prefix=".launch") as scratch,
+        Path(scratch, "config.json").open("w") as file,
+    ):
+        fcntl.flock(file, fcntl.LOCK_EX)
+        print(json.dumps(config), file=file, flush=True)
+        yield file
+
+
+@contextmanager
 def _snakemake(
     config: dict[str, Any], cores: int | None, profile: str | None
 ) -> Iterator[tuple[subprocess.Popen[bytes], Iterator[Event]]]:
     results = Path(config["results"])
     results.mkdir(parents=True, exist_ok=True)
-    # Under the results, where a cluster's nodes can read it too.
-    with TemporaryDirectory(dir=results, prefix=".launch") as scratch, (results / LOG).open("ab") as log:
-        Path(scratch, "config.json").write_text(json.dumps(config))
+    with _config_file(config, results) as file, (results / LOG).open("ab") as log:
         command = [sys.executable, "-P", "-m", "segmentry.runner", "--snakefile", str(HOME / "Snakefile")]
-        command += [
-            "--workflow-profile",
-            str(HOME / "profiles" / "default"),
-            "--configfile",
-            f"{scratch}/config.json",
-        ]
+        command += ["--workflow-profile", str(HOME / "profiles" / "default"), "--configfile", file.name]
         command += ["--cores", str(cores)] if cores else []
         command += [] if profile else ["--scheduler", "greedy"]  # the default starts a solver for each choice
         if profile:
@@ -172,7 +184,7 @@ def _snakemake(
         environment |= {EXPECTED: "1"} if not profile and _looks_large(config) else {}
         with (
             subprocess.Popen(
-                command, cwd=results, env=environment, stdout=log, stderr=log, pass_fds=[writing]
+                command, cwd=results, env=environment, stdout=log, stderr=log, pass_fds=[writing, file.fileno()]
             ) as process,
             os.fdopen(reading, "rb") as pipe,
         ):
