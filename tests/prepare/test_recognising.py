@@ -208,6 +208,13 @@ def test_the_amount_to_paste_is_never_a_key_or_a_repeated_total():
         learned(UNCLEAR["whole order's total"])
 
 
+def test_a_repeated_total_counts_on_the_first_line_of_its_order():
+    lines = UNCLEAR["whole order's total"]
+    lines = lines.assign(position=lines.groupby("order_id").cumcount() + 1)
+    with pytest.raises(SegmentryError, match='amount: "total", where: "position = 1"'):
+        learned(lines)
+
+
 def test_only_what_customers_keep_comes_along():
     lines = shop(150)
     lines["coupon"] = np.where(np.arange(len(lines)) % 400 == 0, "SPRING", None)

@@ -22,6 +22,7 @@ class Found(NamedTuple):
 
     value: str | None
     doubt: str = ""
+    where: str | None = None  # the lines on which that amount counts
 
 
 def customer_columns(kinds: Mapping[str, Kind]) -> dict[str, int]:
@@ -132,7 +133,7 @@ def find_amount(
     product = None
     if prices and pieces:
         product = sample[prices[0]] * sample[pieces[0]]
-    shared = [name for name in totals if order and _is_the_orders(sample, name, order)]
+    shared = [name for name in totals if order and is_the_orders(sample, name, order)]
     totals = [name for name in totals if name not in shared]
     if product is not None:
         # A total that many lines lack is an order's, on its first line alone.
@@ -162,8 +163,11 @@ def find_amount(
         return Found(
             prices[0], f"any of {listed(map(repr, prices), last='or')} could be the amount" * (len(prices) > 1)
         )
-    if shared:
-        return Found(None, f"'{shared[0]}' is a whole order's total, which each of its lines would count again")
+    if shared and order:
+        doubt = f"'{shared[0]}' is a whole order's total, which each of its lines would count again"
+        if first := _first_lines(sample, kinds, order):
+            return Found(shared[0], doubt, first)
+        return Found(None, f"{doubt}. Export one row per order, or add each line's own amount or its number")
     # Money has decimals, where a key or a count has none.
     likeliest = min(plain or numbers, key=lambda name: (sample[name].dropna() % 1 == 0).all(), default=None)
     return Found(likeliest, "no column is named like the amount of a sale")
@@ -194,7 +198,7 @@ def _ratio(cells: pd.Series, other: pd.Series) -> float:
     return float((cells / other.where(other != 0)).abs().median())
 
 
-def _is_the_orders(sample: pd.DataFrame, name: str, order: str) -> bool:
+def is_the_orders(sample: pd.DataFrame, name: str, order: str) -> bool:
     """Whether an order's lines all repeat one figure, though the figure differs between orders."""
     lines = sample.drop_duplicates()
     several = int((lines[order].value_counts() > 1).sum())
@@ -203,6 +207,15 @@ def _is_the_orders(sample: pd.DataFrame, name: str, order: str) -> bool:
         and lines[name].nunique() > FEWEST_CASES
         and constant_share(lines, name, order) >= NEARLY_ALL
     )
+
+
+def _first_lines(sample: pd.DataFrame, kinds: Mapping[str, Kind], order: str) -> str | None:
+    """A condition that just one line of every order meets, where a column numbers them."""
+    for name in (name for name, kind in kinds.items() if kind == "number"):
+        first = sample[name].min()
+        if (sample[name].eq(first).groupby(sample[order]).sum() == 1).all():
+            return f"{_spelled(name)} = {first:g}"
+    return None
 
 
 def _spelled(name: str) -> str:

@@ -75,6 +75,7 @@ def learn_transactions(
             "date": date,
             **({"order": order} if order else {}),
             "amount": amount.value,
+            **({"where": amount.where} if amount.where else {}),
         }
         raise unclear(doubt, parts, bool(suspect and suspect.snapshots))
     found = Transactions(
@@ -99,7 +100,8 @@ def learn_transactions(
     free = [name for name in kinds if name_key(name) not in taken]
     known = sample[~sample[customer].astype(str).isin(found.anonymous)]
     attributes = columns.find_attributes(known, customer, date, free)[:MOST_ATTRIBUTES]
-    return found.replace(attributes=attributes), [] if given.where else list(_void_sales(sample, table))
+    warnings = [] if given.where else [*_void_sales(sample, table), *_repeated_totals(found, sample)]
+    return found.replace(attributes=attributes), warnings
 
 
 def with_all_lines(found: Transactions, table: Table, min_rows: int) -> Transactions:
@@ -152,6 +154,16 @@ def _void_sales(sample: pd.DataFrame, table: Table) -> Iterator[str]:
             f"Lines whose '{name}' is '{level}' count like any other. To leave them out, "
             f"set {_SETTING}.where to: "
             f"{checked(name, table.kinds, '').sql} <> '{level}'"
+        )
+
+
+def _repeated_totals(found: Transactions, sample: pd.DataFrame) -> Iterator[str]:
+    """No stop, since an order's lines may be tickets at one price."""
+    read, stated = found.amount.columns, "amount" not in found.inferred
+    if stated and len(read) == 1 and found.order and columns.is_the_orders(sample, read[0], found.order):
+        yield (
+            f"'{read[0]}' is the same on all the lines of an order, and counts on each. If it is the order's "
+            f"total, spend is overstated: set {_SETTING}.where to one line of each order."
         )
 
 
