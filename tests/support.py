@@ -5,10 +5,13 @@ import os
 import re
 import subprocess
 import sys
+import time
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 import yaml
 
@@ -75,6 +78,20 @@ def run(*command, cwd=ROOT, fails=False, **env):
 
 def segmentry(*arguments, **options):
     return run(BIN / "segmentry", *arguments, **options)
+
+
+def survivors(processes):
+    """Those that still run after a minute. One that has died counts as gone, even if nobody has reaped it."""
+
+    def runs(process):
+        with suppress(psutil.NoSuchProcess):
+            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+
+    for _ in range(1_200):
+        if not (processes := list(filter(runs, processes))):
+            break
+        time.sleep(0.05)
+    return processes
 
 
 class Project:

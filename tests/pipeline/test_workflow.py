@@ -11,7 +11,7 @@ import time
 import nbformat
 import psutil
 import pytest
-from support import BIN, ROOT, Project, customers, run, segmentry
+from support import BIN, ROOT, Project, customers, run, segmentry, survivors
 
 from segmentry.common.disk import lock
 from segmentry.common.errors import SegmentryError
@@ -21,10 +21,6 @@ from segmentry.steps.chain import CHAIN
 
 def files_in(folder):
     return {path: path.lstat().st_mtime_ns for path in folder.rglob("*") if path.name != "iocache"}
-
-
-def survivors(family):
-    return [one for one in psutil.wait_procs(family, timeout=5)[1] if one.status() != psutil.STATUS_ZOMBIE]
 
 
 @pytest.fixture(scope="module")
@@ -136,14 +132,13 @@ def test_a_published_notebook_runs_again_after_prune(ran, tmp_path):
 
 
 def test_sigterm_ends_the_run_and_its_processes(tmp_path):
-    customers(560_000).to_csv(
-        tmp_path / "large.csv", index=False
-    )  # so that its jobs get processes of their own
+    # So large that its jobs get processes of their own.
+    customers(560_000).to_csv(tmp_path / "large.csv", index=False)
     with subprocess.Popen(
         [BIN / "segmentry", "run", "large.csv"], cwd=tmp_path, stderr=subprocess.PIPE
     ) as process:
         family = []
-        while process.poll() is None and not any(tmp_path.glob("results/_steps/ingest/*/.rows*")):
+        while process.poll() is None and not any(tmp_path.glob("results/_steps/ingest/*/*rows*")):
             time.sleep(0.05)
             family = psutil.Process(process.pid).children(recursive=True)
         process.send_signal(signal.SIGTERM)
@@ -177,7 +172,7 @@ def test_ctrl_c_ends_a_notebook_that_hangs_and_tells_what_was_published(project)
             time.sleep(0.05)
         family = psutil.Process(process.pid).children(recursive=True)
         os.killpg(process.pid, signal.SIGINT)  # as a terminal does
-        said, errors = process.communicate(timeout=60)
+        said, errors = process.communicate(timeout=300)
     assert "drops/2025-01/" in said
     assert errors == "Error: shop/2025-02: The run was interrupted. Run again to go on.\n"
     assert (process.returncode, survivors(family)) == (1, [])

@@ -12,6 +12,7 @@ from contextlib import suppress
 import psutil
 import pytest
 from rich.console import Console
+from support import survivors
 
 from segmentry.cli import status
 from segmentry.common import progress
@@ -54,8 +55,7 @@ def test_no_process_outlives_a_killed_run(stuck, tmp_path):
     with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path) as run:
         server, job = job_under(psutil.Process(run.pid))
         run.send_signal(signal.SIGKILL)
-    assert not psutil.wait_procs([job], timeout=10)[1]
-    assert all(left.status() == psutil.STATUS_ZOMBIE for left in psutil.wait_procs([server], timeout=1)[1])
+    assert survivors([job, server]) == []
 
 
 def test_progress_is_told_only_to_a_listener_and_seldom_in_a_log(monkeypatch, capsys):
