@@ -15,7 +15,7 @@ from segmentry.export.assignments import write_assignments
 from segmentry.export.findings import Findings
 from segmentry.export.gather import gather_report
 from segmentry.export.report_data import REPORT_DATA
-from segmentry.export.spreadsheet_text import neutralised, write_frame
+from segmentry.export.spreadsheet_text import write_frame
 from segmentry.export.sql import model_sql
 from segmentry.export.tables import outcomes_table, profile_table
 from segmentry.profile.rules_of_thumb import Rulebook
@@ -43,9 +43,7 @@ def _write_summaries(folder: Path, findings: Findings, rulebook: Rulebook) -> No
     write_frame(profile_table(findings.profile, order), folder / "profile.csv")
     write_frame(profile_table(findings.profile, order, fitted=True), folder / "centres.csv")
     if findings.profile.outcomes:
-        outcomes = outcomes_table(findings.profile)
-        names = neutralised(pa.array(outcomes["outcome"].tolist())).to_pylist()
-        write_frame(outcomes.assign(outcome=names), folder / "outcomes.csv")
+        write_frame(outcomes_table(findings.profile), folder / "outcomes.csv")
     write_frame(sweep_table(findings.sweeps), folder / "sweep.csv")
     for sweep in findings.sweeps:
         if METHODS[sweep.candidates.method].finds_k:

@@ -36,8 +36,12 @@ def write_csv(tables: Iterable[pa.Table], target: BufferedIOBase, delimiter: str
 
 
 def write_frame(frame: pd.DataFrame, path: Path) -> None:
-    """For the small tables, whose only text from the data is in their headings."""
-    path.write_text(_csv_text(frame), encoding="utf-8")
+    """For the small tables."""
+    safe = frame.copy()
+    for place, (_, cells) in enumerate(frame.items()):
+        if pd.api.types.is_string_dtype(cells):
+            safe.isetitem(place, neutralised(pa.array(cells, pa.string())).to_numpy(zero_copy_only=False))
+    path.write_text(_csv_text(safe), encoding="utf-8")
 
 
 def _csv_text(frame: pd.DataFrame, delimiter: str = ",") -> str:
