@@ -65,7 +65,7 @@ def test_tallies_equal_their_sql(seed, largest, keys, monkeypatch):
 
 
 def test_a_keys_hash_owes_nothing_to_its_neighbours():
-    keys = ["", None, "a", "ab" * 4, "ab" * 4 + "c", "é" * 20, "é" * 19 + "è", "b"]
+    keys = ["", None, "a", "ab" * 4, "ab" * 4 + "c", "é" * 20, "é" * 19 + "è", "b", "é" * 40, "é" * 39 + "è"]
     together = key_hashes(pa.array(keys))
     assert together.tolist() == [key_hashes(pa.array(["x", key, key])[1:])[1] for key in keys]
     assert len(set(together)) == len(keys) - 1

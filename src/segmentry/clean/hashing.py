@@ -5,13 +5,10 @@ import zlib
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from segmentry.common.arrays import Array
 from segmentry.common.names import name_key
-from segmentry.ingest.text_bytes import bytes_of, lengths_of
-
-SHORT_CELL = 40  # bytes, which a UUID fits in
+from segmentry.prepare.key_hashes import key_hashes
 
 
 def hash_rows(frame: pd.DataFrame) -> Array:
@@ -37,25 +34,7 @@ def _bits(column: pd.Series) -> Array:
 
 
 def _hash_text(column: pd.Series) -> Array:
-    """pandas makes a Python string of each cell first, so short cells are hashed as the numbers that they
-    spell.
-    """
-    cells = (
-        pa.chunked_array([pa.array(column.fillna(""), pa.large_string())]).combine_chunks().cast(pa.string())
-    )
-    lengths = lengths_of(cells)
-    short = lengths <= SHORT_CELL
-    hashes = lengths.astype(np.uint64)
-    if not short.all():
-        hashes[~short] = pd.util.hash_array(cells.filter(~short).to_numpy(False), categorize=False)
-        cells, lengths = cells.filter(short), lengths[short]
-    width = -(-int(lengths.max(initial=0)) // 8) * 8
-    padded = bytes_of(pc.ascii_rpad(cells, width, "\0")).view(np.uint64).reshape(len(cells), width // 8)
-    own = hashes[short]
-    for place, word in enumerate(padded.T):
-        own = np.where(lengths > 8 * place, pd.util.hash_array(pd.util.hash_array(own) ^ word), own)
-    hashes[short] = own
-    return hashes
+    return key_hashes(pa.array(column, pa.large_string(), from_pandas=True).cast(pa.string()))
 
 
 def canonical_order(values: pd.DataFrame, seed: int) -> Array:

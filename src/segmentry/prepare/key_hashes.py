@@ -1,12 +1,14 @@
-"""A hash of each key, by which whole customers are sampled and piled. It is the same on every machine."""
+"""A hash of each key or text, by which rows and customers are sampled and piled. All machines agree on it."""
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from segmentry.common.arrays import Array
 from segmentry.ingest.text_bytes import bytes_of, offsets_of
 
 _AT_ONCE = 32_768  # keys, whose working arrays then stay in the processor's cache
+_LONG = 64  # bytes, past which a Python string of each cell costs less than a pass for each word
 _WORD, _HALF = 8, np.uint64(32)  # bytes, and bits
 _ODD = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio, which spreads neighbouring values widely
 _FIRST_BYTES = np.array([256**count - 1 for count in range(_WORD + 1)], np.uint64)
@@ -52,7 +54,11 @@ def _of_texts(texts: pa.Array) -> Array:
     words = np.ndarray(len(letters) + 1, "<u8", padded, strides=(1,))  # the word that starts at each byte
     left = np.diff(offsets)
     hashes = left.astype(np.uint64)
-    if (width := int(left.max())) * len(left) == len(letters):  # as most keys are, which need no look-ups
+    if (width := int(left.max())) > _LONG:
+        long = left > _LONG
+        hashes[long] = pd.util.hash_array(texts.filter(long).to_numpy(zero_copy_only=False), categorize=False)
+        left[long] = 0
+    elif width * len(left) == len(letters):  # as most keys are, which need no look-ups
         for start in range(0, width, _WORD):
             hashes = _with_word(hashes, words[start : len(letters) : width], min(width - start, _WORD))
         return hashes
