@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import get_args
 
 import pyarrow as pa
-from sqlglot import exp
 
 from segmentry.common.errors import SegmentryError
 from segmentry.prepare import queries
@@ -17,6 +16,7 @@ from segmentry.prepare.line_kinds import with_kinds
 from segmentry.prepare.piles import Piles, deal
 from segmentry.prepare.queries import UNITS, day_number, day_of
 from segmentry.prepare.records import ROW, Day, Fate, Flow, Preparation, Span, Transactions
+from segmentry.prepare.source import with_places
 from segmentry.prepare.sums import Sums, customers_of, waterfall
 from segmentry.prepare.tallies import tallied
 
@@ -89,22 +89,19 @@ class Ledger(ABC):
     def customers(self, sums: queries.Relation) -> Iterator[pa.Table]:
         """In the sequence of their keys."""
         customers = queries.finished(self.preparation, customers_of(self.transactions, sums))
-        return self.db.batches(self._numbered(customers))
+        return self._numbered(customers)
 
     def earlier_customers(self, sums: queries.Relation) -> Iterator[pa.Table]:
         """The back-test's, with what they went on to spend. Evenly thinned, if many."""
         customers = queries.finished(self.preparation, customers_of(self.transactions, sums, True))
         [(count,)] = self.db.rows(queries.query("SELECT COUNT(*) FROM customers", customers=customers))
-        thinned = f"SELECT * FROM numbered WHERE {ROW} % {count // BACKTESTED + 1} = 0 ORDER BY {ROW}"
-        return self.db.batches(queries.query(thinned, numbered=self._numbered(customers)))
+        step = count // BACKTESTED + 1
+        return (table.filter(table[ROW].to_numpy() % step == 0) for table in self._numbered(customers))
 
-    def _numbered(self, customers: queries.Relation) -> exp.Query:
+    def _numbered(self, customers: queries.Relation) -> Iterator[pa.Table]:
         key = f"CAST({quoted(self.transactions.customer)} AS TEXT)"  # as text, so that its type changes nothing
-        return queries.query(
-            f"SELECT *, ROW_NUMBER() OVER (ORDER BY LENGTH({key}), "
-            f"{key}) - 1 AS {ROW} FROM customers ORDER BY {ROW}",
-            customers=customers,
-        )
+        ordered = queries.query(f"SELECT * FROM customers ORDER BY LENGTH({key}), {key}", customers=customers)
+        return with_places(self.db.batches(ordered))
 
 
 @dataclass(frozen=True)

@@ -34,14 +34,16 @@ def plain_rows(db: Database, rows: SourceRows, columns: list[str]) -> queries.Re
     return db.stream(SOURCE, rows.schema(columns), partial(rows.batches, columns))
 
 
-def numbered_rows(db: Database, rows: SourceRows, columns: list[str]) -> queries.Relation:
-    def numbered() -> Iterator[pa.Table]:
-        start = 0
-        for table in rows.batches(columns):
-            yield table.append_column(ROW, pa.array(np.arange(start, start + len(table))))
-            start += len(table)
+def with_places(tables: Iterator[pa.Table]) -> Iterator[pa.Table]:
+    start = 0
+    for table in tables:
+        yield table.append_column(ROW, pa.array(np.arange(start, start + len(table))))
+        start += len(table)
 
-    return db.stream(SOURCE, rows.schema(columns).append(pa.field(ROW, pa.int64())), numbered)
+
+def numbered_rows(db: Database, rows: SourceRows, columns: list[str]) -> queries.Relation:
+    schema = rows.schema(columns).append(pa.field(ROW, pa.int64()))
+    return db.stream(SOURCE, schema, lambda: with_places(rows.batches(columns)))
 
 
 def lines_in(db: Database, preparation: Preparation, rows: SourceRows) -> queries.Relation:
