@@ -122,12 +122,7 @@ def plan_jobs(
             name: [(one.name, jobs[one].key) for one in (makers if isinstance(makers, list) else [makers])]
             for name, makers in task.makers.items()
         }
-        taken = {name: task.own(outside[name]) for name in task.step.takes if outside.get(name)}
-        # These need no model. So each file of a ledger is read only once, and no period waits for the last.
-        if ledger and task.name == "ingest":
-            taken = {"table": taken["table"]}
-        elif task.name == "prepare" and "reduced" in taken:
-            taken.pop("previous", None)
+        taken = {name: task.own(outside[name]) for name in task.step.takes_from_outside(present, ledger)}
         settings, given = settings_of(task.step, study), task.given(study, facts)
         identities = {name: found.identity for name, found in taken.items()}
         part = f"part {task.place + 1} of {task.count}" if task.step.each == "part" and task.count > 1 else ""

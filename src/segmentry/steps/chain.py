@@ -3,7 +3,7 @@
 The planner imports this, so a step's function is named here and imported only when it runs.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Any, Literal
@@ -21,6 +21,8 @@ class Step:
     settings: tuple[str, ...] = ()  # the only ones that it can read
     each: Literal["part", "method"] | None = None  # a job for each of these
     only_with: str | None = None  # an input from outside the chain, without which the step is skipped
+    # "ledger", or an input from outside. So each export is read once, and no period waits for the last.
+    needs_no_model_with: str | None = None
     lists_drops: bool = False  # a checkpoint before any drop is planned, and no part of a drop's own chain
     threaded: bool = False
     streams: bool = False  # passes over every row, and not only over the sample
@@ -31,6 +33,10 @@ class Step:
     @property
     def outputs(self) -> tuple[str, ...]:
         return self.fills + self.makes
+
+    def takes_from_outside(self, present: Collection[str], ledger: bool) -> list[str]:
+        is_spared = self.needs_no_model_with in {*present, "ledger" * ledger}
+        return [name for name in self.takes if name in present and not (is_spared and name in _EARLIER_MODELS)]
 
     @property
     def module(self) -> str:
@@ -66,6 +72,7 @@ CHAIN = {
         settings=("read", "columns.id", "columns.ignore", "columns.types"),
         each="part",
         only_with="table",
+        needs_no_model_with="ledger",
         threaded=True,
         streams=True,
     ),
@@ -95,6 +102,7 @@ CHAIN = {
         makes=("prepared",),
         given=("exports", "period", "rows_were"),
         settings=(*_PREPARING, "clean.as_of"),
+        needs_no_model_with="reduced",
         threaded=True,
         streams=True,
         memory_mb=_DATABASE_MB,
