@@ -8,6 +8,7 @@ from segmentry.steps.chain import CHAIN
 
 # What steps import only once they need it. SciPy comes in pieces, since a job may have to wait for one.
 LATE_IMPORTS = [
+    "sqlglot.dialects.duckdb",
     "fastcluster",
     *(f"scipy.{part}" for part in ("optimize", "interpolate", "stats")),
     *(f"sklearn.{part}" for part in ("base", "metrics", "decomposition", "tree")),

@@ -1,6 +1,5 @@
 """Writes a version's folder: its tables and model, and the data for its report."""
 
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -46,7 +45,5 @@ def export_version(
         sample, cleaning, recipe, sweep, model, fit, tracking, profile, prepared, study, identity, paper
     )
     version.mkdir(exist_ok=True)
-    with ThreadPoolExecutor(1) as pool:
-        written = pool.submit(write_prepared, version, prepared, customers, joined_files(joined))
-        write_version(version, findings, rulebook, partial(assignment_tables, model, placed))
-        written.result()
+    write_prepared(version, prepared, customers, joined_files(joined))
+    write_version(version, findings, rulebook, partial(assignment_tables, model, placed))

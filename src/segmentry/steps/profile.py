@@ -11,7 +11,6 @@ import pyarrow as pa
 from segmentry.clean.cleaning import Cleaning
 from segmentry.common.arrays import Array
 from segmentry.common.spool import Spool
-from segmentry.common.threads import meanwhile
 from segmentry.config.study import Study
 from segmentry.fit.judgement import Fit
 from segmentry.model.model import Model
@@ -42,16 +41,13 @@ def describe_segments(
 ) -> tuple[Profile, Model]:
     model = model.replace(preparation=prepared.preparation)
     found, named = profile(sample, cleaning, model, fit, reduce(add, totals), tracking, study)
-    # Counting who moved takes about as long as the back-test, and each uses one core.
-    identified = cleaning.identifier is not None
-    compared = previous_version and meanwhile(_beside_previous, found, previous_version, placed, identified)
+    if previous_version:
+        found = _beside_previous(found, previous_version, placed, identified=cleaning.identifier is not None)
     if prepared.earlier:
         from segmentry.profile.backtest import backtest
 
         then = pa.concat_tables(earlier.tables()).to_pandas(use_threads=False)
         found = found.replace(backtest=backtest(then, prepared, named, study, threads))
-    if compared:
-        found = compared.result().replace(backtest=found.backtest)
     if tracking and tracking.moves_rows:
         found = _with_previous_model(found, placed)
     return found, named.replace(notice=rows_in_model(named, Gate(study.report.min_rows)))
