@@ -213,6 +213,10 @@ def test_a_repeated_total_counts_on_the_first_line_of_its_order():
     lines = lines.assign(position=lines.groupby("order_id").cumcount() + 1)
     with pytest.raises(SegmentryError, match='amount: "total", where: "position = 1"'):
         learned(lines)
+    table = SourceRows.of_frame(*type_frame(lines, ReadSettings(), {})).table
+    for where, warnings in [(None, 1), ("position = 1", 0)]:
+        given = TransactionSettings(amount="total", where=where)
+        assert len(learn_transactions(table, given, None, True, 5)[1]) == warnings
 
 
 def test_only_what_customers_keep_comes_along():

@@ -19,7 +19,7 @@ LARGEST_FALL = 1 / 3
 # Fewer respelled identifiers than this are slips by hand, and not the work of a spreadsheet.
 FEWEST_RESPELLED, RESPELLED_SHARE = 5, 0.01
 SHAPED = 2_000  # identifiers that are enough to show the usual form, or which part of a drop is gone
-FEWEST_CUT, CUT_SHARE = 20, 0.02  # fewer rows may leave the end of a table by chance
+FEWEST_CUT, CUT_SHARE = 20, 0.05  # fewer may be an ordinary month's leavers, in a table sorted by activity
 
 Identifiers = Callable[[], Iterable[pd.Series]]  # as text, a batch at a time
 
@@ -56,7 +56,7 @@ def lost_end(rows: tuple[int, int], now: Identifiers, before: Identifiers, basel
     if (end := kept[start:].mean()) < 1 / 4 and (rest := kept[:start].mean()) > 1 / 2:
         yield (
             f"It seems to be cut off: it has {counted(lost, 'row')} fewer than {baseline}, and lacks "
-            f"{percent(1 - end)} of the last {lost:,} there, but only {percent(1 - rest)} of the others."
+            f"{percent(1 - end)} of the last {lost:,} there, against {percent(1 - rest)} of the others."
         )
 
 
