@@ -183,6 +183,7 @@ def test_a_notebook_needs_no_parameters_cell_and_may_kill_its_kernel(tmp_path):
         nbformat.write(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)]), tmp_path / "a.ipynb")
         return KERNEL.execute(tmp_path / "a.ipynb", {"version": "here"}, tmp_path, trusted=True)
 
+    execute("import os; os.mkdir('gone'); os.chdir('gone'); os.rmdir('../gone')")  # as a temporary folder goes
     assert execute("print(version)").cells[-1].outputs[0].text == "here\n"
     with pytest.raises(SegmentryError, match="kernel died"):
         execute("import os; os._exit(1)")

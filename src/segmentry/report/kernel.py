@@ -24,7 +24,8 @@ _WARM_UP = (
     "from segmentry.common.start_up import collect_seldom; collect_seldom(); "
     "import segmentry.report; segmentry.report.warm_up()"
 )
-_AFRESH = "%reset -f\n__import__('os').chdir({folder!r})"
+# The folder first, since the reset fails in one that is gone, as the last notebook's may be.
+_AFRESH = "__import__('os').chdir({folder!r})\n%reset -f"
 _OUR_TAG = "afresh"
 
 
