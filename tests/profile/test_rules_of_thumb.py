@@ -87,3 +87,19 @@ def test_a_few_exceptions_cannot_be_counted_from_the_figures():
     rules = [measured(40 - missed, missed, strays) for missed in range(1, 5) for strays in range(1, 5)]
     assert all(rule == rules[0] for rule in rules)
     assert rules[0].coverage_range[0] < 36 / 40 < 39 / 40 < rules[0].coverage_range[1]
+
+
+def test_a_figure_is_within_two_points_of_the_truth_or_its_range_holds_it():
+    chance = np.random.default_rng(0)
+    for trial in range(300):
+        counts = [int(10 ** chance.uniform(0.8, 3)), *chance.integers(0, 7, 2), 200]
+        met, member = (np.repeat(marks, counts).astype(bool) for marks in ([1, 0, 1, 0], [1, 1, 0, 0]))
+        weights = chance.lognormal(0, trial % 3, len(met))
+        rule = _measured(RuleOfThumb(segment=1), met, member, weights, Gate(5))
+        hits = weights[met & member].sum()
+        for truth, stated, ends in [
+            (hits / weights[met].sum(), rule.precision, rule.precision_range),
+            (hits / weights[member].sum(), rule.coverage, rule.coverage_range),
+        ]:
+            low, high = ends or (stated - 0.02, stated + 0.02)
+            assert low <= min(truth, stated) and max(truth, stated) <= high + 1e-9

@@ -15,12 +15,13 @@ from segmentry.common.weighing import drawn
 from segmentry.model.model import Model
 from segmentry.profile.conditions import Condition, as_written, condition, quotables
 from segmentry.profile.disclosure import Gate
+from segmentry.profile.inference import Group, rate_interval
 
 CONDITIONS = 3
 RULE_ROWS, RULE_CELLS = 10_000, 400_000  # to learn from
 SIMPLER_WITHIN = 0.01  # of the best F1 score
 WIDE = 0.1  # a figure whose range is narrower stands alone
-Z = 1.96  # for 95%
+BLURRED = 0.02  # unless its uncounted exceptions could move it by more than this
 
 Range = tuple[float, float]
 Path = list[tuple[int, bool, float]]  # each test's input, whether it is "above", and its cut
@@ -109,30 +110,30 @@ def find_rules_of_thumb(
 def _measured(rule: RuleOfThumb, met: Array, member: Array, weights: Array, gate: Gate) -> RuleOfThumb:
     """A few exceptions count as the middle of what they might be, since their number tells what they hold."""
 
-    def exceptions(rows: Array) -> tuple[float, float]:
-        """Their weight, and how far off that may be."""
-        if gate.too_few(rows.sum()):
-            unit = weights[member].mean()
-            return unit * gate.min_rows / 2, unit * (gate.min_rows / 2 - 1)
-        return weights[rows].sum(), 0
+    def exceptions(among: Array, rows: Array) -> Array:
+        """Their weight: the least that it may be, what it counts as, and the most."""
+        if gate.too_few(np.sum(among & rows)):
+            heaviest = np.sort(weights[among])[-gate.min_rows :].sum()
+            return np.array([0, min(weights[among].mean() * gate.min_rows / 2, heaviest), heaviest])
+        return np.full(3, weights[among & rows].sum())
 
-    (missed, missed_blur), (strays, strays_blur) = exceptions(member & ~met), exceptions(met & ~member)
     whole, unit = weights[member].sum(), (weights[member] ** 2).sum() / weights[member].sum()
-    hits = whole - missed
+    hits = whole - exceptions(member, ~met)
+    meeting = hits + exceptions(~member, met)
+    precision, coverage = hits / np.where(meeting > 0, meeting, 1), hits / whole
     return rule.replace(
-        precision=float(hits / (hits + strays)),
-        coverage=float(hits / whole),
-        precision_range=_range(hits, hits + strays, max(missed_blur, strays_blur), unit),
-        coverage_range=_range(hits, whole, missed_blur, unit),
+        precision=float(precision[1]),
+        coverage=float(coverage[1]),
+        precision_range=_range(precision, meeting[1] / unit),
+        coverage_range=_range(coverage, whole / unit),
     )
 
 
-def _range(part: float, whole: float, blur: float, unit: float) -> Range | None:
-    """Wilson's interval, around whatever the part may be. `unit` is the weight of an effective row."""
-    shares, rows = np.clip([(part - blur) / whole, (part + blur) / whole], 0, 1), whole / unit
-    margins = Z * np.sqrt(shares * (1 - shares) / rows + (Z / rows) ** 2 / 4)
-    low, high = np.clip((shares + Z**2 / rows / 2 + margins * [-1, 1]) / (1 + Z**2 / rows), 0, 1).tolist()
-    return (low, high) if high - low > WIDE else None
+def _range(shares: Array, rows: float) -> Range | None:
+    """The 95% interval around whatever the share may be, so it holds the table's own figure too."""
+    least, most = max(shares.min(), 0), shares.max()
+    (low, _), (_, high) = (rate_interval(Group(rows, rows, share, share)) for share in (least, most))
+    return (float(low), float(high)) if high - low > WIDE or most - least > BLURRED else None
 
 
 def _paths(tree: Any, node: int = 0, path: tuple[tuple[int, bool, float], ...] = ()) -> Iterator[Path]:

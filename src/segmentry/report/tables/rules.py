@@ -1,5 +1,7 @@
 """A rule of thumb per segment, and how well it does."""
 
+import math
+
 import pandas as pd
 from markupsafe import Markup
 
@@ -28,9 +30,8 @@ def _figure(value: float | None, ends: tuple[float, float] | None, style: str) -
     cell = share(value, style)
     if not ends:
         return cell
-    return cell._replace(
-        text=Markup('{} <span class="quiet">({:.0f}–{:.0%})</span>').format(cell.text, 100 * ends[0], ends[1])
-    )
+    low, high = math.floor(100 * ends[0]), math.ceil(100 * ends[1])  # outwards, so that it still holds
+    return cell._replace(text=Markup('{} <span class="quiet">({}–{}%)</span>').format(cell.text, low, high))
 
 
 def _note(report: ReportData) -> str:
@@ -42,7 +43,8 @@ def _note(report: ReportData) -> str:
     note += f"Columns are named as in {'customers.parquet' if report.transactions else 'the file'}. "
     note += "A blank number or date meets no condition."
     if any(rule.precision_range or rule.coverage_range for rule in report.rules_of_thumb):
-        note += f" Where {profile.noun.many} are few, the brackets hold a 95% range for others like them."
+        note += f" A range in brackets holds the figure for these {profile.noun.many}, and with 95% confidence "
+        note += "that for others like them."
     if report.min_rows > 1:
         note += f" Fewer than {report.min_rows} exceptions are not counted exactly."
     return note
