@@ -290,3 +290,12 @@ def test_an_outcome_that_is_a_feature_is_not_tested():
 def test_slips_in_the_setting_are_named(columns, message):
     with pytest.raises(SegmentryError, match=message):
         run(table(), **columns)
+
+
+def test_ratings_and_ratios_are_not_summed_as_money():
+    sums = np.random.default_rng(1).uniform(20, 90, (4, 600))
+    named_like_money = dict(zip(["mrr_usd", "loan_bal", "Cost:Income", "loan_to_value"], sums, strict=True))
+    frame = table(**named_like_money, WorkLifeBalance=1 + np.arange(600) % 4, lapsed=planted(60, 100, 20))
+    result = run(frame.rename(columns={"monthly_fee": "size"}))
+    assert set(result._chain.values["profile"].amount_columns) == {"mrr_usd", "loan_bal"}
+    assert found(result, "lapsed")["amount"].startswith("MRR")

@@ -1,11 +1,14 @@
 """The profile step: describe and name the segments."""
 
+import re
+
 import pandas as pd
 
 from segmentry.clean.cleaning import Cleaning
 from segmentry.common import vocabulary
 from segmentry.common.errors import SegmentryError
 from segmentry.common.names import require_column
+from segmentry.common.vocabulary.grammar import spelled_out
 from segmentry.config.study import Study
 from segmentry.fit.judgement import Fit
 from segmentry.model.edits import mark_of
@@ -23,6 +26,7 @@ from segmentry.profile.warnings import find_warnings
 from segmentry.track.changes import Tracking
 
 SHOWN_AMOUNTS = 3
+TOP_RATING = 10  # whole numbers that end here are answers, such as to "work-life balance"
 
 
 def profile(
@@ -64,7 +68,7 @@ def profile(
     cards = write_cards(rows, columns, withheld, noun, cleaning, model, tracking, study)
     by_id, personas = cards.segments, cards.personas
     stability = dict(zip(model.ids.tolist(), fit.assessment.stability, strict=False))
-    amounts = _amounts(columns, study)
+    amounts = _amounts(columns, values, study)
     segments = [
         SegmentProfile(
             id=number,
@@ -106,7 +110,7 @@ def profile(
     return found.replace(warnings=warnings), model.replace(segments=[by_id[s.id] for s in model.segments])
 
 
-def _amounts(columns: list[ColumnProfile], study: Study) -> list[ColumnProfile]:
+def _amounts(columns: list[ColumnProfile], values: pd.DataFrame, study: Study) -> list[ColumnProfile]:
     """The columns whose total means something: as set, or the largest of those named like money."""
     numbers = {column.name: column for column in columns if column.type == "number"}
     if study.profile.amounts is not None:
@@ -122,6 +126,15 @@ def _amounts(columns: list[ColumnProfile], study: Study) -> list[ColumnProfile]:
         name: column.number.overall
         for name, column in numbers.items()
         if column.number and column.number.overall_quantiles[0] >= 0 and column.number.overall > 0
-        if vocabulary.named(name, vocabulary.MONEY) and not vocabulary.named(name, vocabulary.NOT_A_TOTAL)
+        if _names_a_total(name) and not values[name].dropna().isin(range(TOP_RATING + 1)).all()
     }
     return [numbers[name] for name in sorted(money, key=lambda name: -money[name])[:SHOWN_AMOUNTS]]
+
+
+def _names_a_total(name: str) -> bool:
+    readings = name, spelled_out(vocabulary.readable(name))
+    is_money, is_other = (
+        any(vocabulary.named(reading, topic) for reading in readings)
+        for topic in (vocabulary.MONEY, vocabulary.NOT_A_TOTAL)
+    )
+    return is_money and not is_other and not re.search(r"\w[:/]\w", name)  # "Cost:Income" is a ratio
