@@ -114,7 +114,7 @@ def _measured(rule: RuleOfThumb, met: Array, member: Array, weights: Array, gate
         """Their weight: the least that it may be, what it counts as, and the most."""
         if gate.too_few(np.sum(among & rows)):
             heaviest = np.sort(weights[among])[-gate.min_rows :].sum()
-            return np.array([0, min(weights[among].mean() * gate.min_rows / 2, heaviest), heaviest])
+            return np.array([0, weights[member].mean() * gate.min_rows / 2, heaviest])
         return np.full(3, weights[among & rows].sum())
 
     whole, unit = weights[member].sum(), (weights[member] ** 2).sum() / weights[member].sum()
@@ -133,7 +133,11 @@ def _range(shares: Array, rows: float) -> Range | None:
     """The 95% interval around whatever the share may be, so it holds the table's own figure too."""
     least, most = max(shares.min(), 0), shares.max()
     (low, _), (_, high) = (rate_interval(Group(rows, rows, share, share)) for share in (least, most))
-    return (float(low), float(high)) if high - low > WIDE or most - least > BLURRED else None
+    if high - low <= WIDE and most - least <= BLURRED:
+        return None
+    if least < most:  # finer ends would tell the weights of the heaviest rows
+        low, high = np.floor(100 * low) / 100, np.ceil(100 * high) / 100
+    return float(low), float(high)
 
 
 def _paths(tree: Any, node: int = 0, path: tuple[tuple[int, bool, float], ...] = ()) -> Iterator[Path]:

@@ -30,7 +30,7 @@ def _figure(value: float | None, ends: tuple[float, float] | None, style: str) -
     cell = share(value, style)
     if not ends:
         return cell
-    low, high = math.floor(100 * ends[0]), math.ceil(100 * ends[1])  # outwards, so that it still holds
+    low, high = math.floor(100 * ends[0] + 1e-9), math.ceil(100 * ends[1] - 1e-9)  # outwards, so it still holds
     return cell._replace(text=Markup('{} <span class="quiet">({}–{}%)</span>').format(cell.text, low, high))
 
 
