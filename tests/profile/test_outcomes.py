@@ -297,5 +297,27 @@ def test_ratings_and_ratios_are_not_summed_as_money():
     named_like_money = dict(zip(["mrr_usd", "loan_bal", "Cost:Income", "loan_to_value"], sums, strict=True))
     frame = table(**named_like_money, WorkLifeBalance=1 + np.arange(600) % 4, lapsed=planted(60, 100, 20))
     result = run(frame.rename(columns={"monthly_fee": "size"}))
-    assert set(result._chain.values["profile"].amount_columns) == {"mrr_usd", "loan_bal"}
+    assert set(result._chain.takes("export", "profile").amount_columns) == {"mrr_usd", "loan_bal"}
     assert found(result, "lapsed")["amount"].startswith("MRR")
+
+
+def test_outcomes_read_as_sentences_and_news_comes_first():
+    asked = "Do you plan to leave?"
+    frame = table(converted=planted(60, 40, 20), is_churned=planted(30, 100, 20))
+    frame[asked] = planted(30, 20, 50)
+    assert [outcome["headline"] for outcome in run(frame, outcomes=[asked]).summary["outcomes"]] == [
+        f"Yes to “{asked}” runs from 10% to 50% across the segments",
+        "The share churned runs from 10% to 50% across the segments",
+        "No segment differs from the rest in the share converted by more than chance",
+    ]
+
+
+def test_a_minority_that_is_most_of_a_segment_is_remarked_on():
+    result = run(table(ethnicity=planted(18, 12, 58, levels=("White", "Black"))), features=["visits"])
+    assert any("segment 3 is 58% “Black”, against 6% of" in text for text in result.summary["warnings"])
+
+
+def test_a_survey_weight_that_is_not_applied_is_remarked_on():
+    frame = table(survey_weight=np.random.default_rng(2).lognormal(0, 0.4, 600))
+    for columns, warned in [({}, True), ({"case_weight": "survey_weight"}, False)]:
+        assert any("unweighted" in text for text in run(frame, **columns).summary["warnings"]) == warned

@@ -15,6 +15,7 @@ from segmentry.common import vocabulary as names
 from segmentry.common.names import name_key
 from segmentry.common.vocabulary import named
 
+SURVEY_WEIGHT = "A survey weight, which is no trait of the person. See columns.case_weight."
 SURVEY_SCALES = 3  # so many ordered scales make a table a survey
 
 
@@ -53,12 +54,7 @@ def guess_columns(
     )
     for name in weight_columns(frame, is_survey or named(identifier or "", names.RESPONDENT)):
         if guesses[name].column.role == "feature":
-            change(
-                name,
-                role="describe",
-                type="number",
-                why="A survey weight, which is no trait of the person. See columns.case_weight.",
-            )
+            change(name, role="describe", type="number", why=SURVEY_WEIGHT)
     measures = [
         name
         for name, (column, _) in guesses.items()

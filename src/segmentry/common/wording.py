@@ -10,6 +10,7 @@ from segmentry.common.vocabulary.grammar import is_a
 
 # A script without spaces is taken a letter at a time, and an endless word in pieces.
 _WORD = re.compile(r"[^\s\u2e80-\ud7ff]{1,18}(?:\s+|$)|[^\s\u2e80-\ud7ff]{1,6}|\S\s*")
+LONGEST_TERM = 7  # words; a longer label is a sentence
 SMALL_SHARE = 0.1  # below it, whole percentages have a single digit, and 1.5% would read like 2.4%
 
 
@@ -32,6 +33,11 @@ def capital(text: str) -> str:
 def asking(label: str) -> str:
     """A label, ready for its answer."""
     return label if label[-1] in "?？:" else f"{label}:"
+
+
+def quoted(label: str) -> str:
+    """For the middle of a sentence, where a question or a statement would run into it."""
+    return f"“{capital(label)}”" if label[-1] in "?？" or len(label.split()) > LONGEST_TERM else label
 
 
 def percent(share: float, beside: Iterable[float] = ()) -> str:

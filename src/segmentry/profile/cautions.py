@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from segmentry.clean.cleaning import Cleaning
 from segmentry.common import vocabulary
-from segmentry.common.wording import listed, percent, percent_range
+from segmentry.common.wording import listed, percent, percent_range, quoted
 from segmentry.profile.columns import OTHER, Segmented
 from segmentry.profile.disclosure import Gate
 from segmentry.profile.inference import Group, beyond_chance, pooled, rate_p_value
@@ -16,8 +16,8 @@ from segmentry.profile.portraits import ColumnProfile, Profile
 from segmentry.profile.totals import LARGEST, NOT_ZERO, SUM
 
 # A segment stands for a level where its share is this far above the other rows', and this much of the way
-# from theirs to all: 80% against 50%, or 65% against 10%.
-WIDE_GAP, MOST_OF_THE_WAY = 0.3, 0.6
+# from theirs to all: 80% against 50%, or 55% against 10%.
+WIDE_GAP, MOST_OF_THE_WAY = 0.3, 0.5
 MUCH_OF_AGE = 0.5  # of its variation
 FEW_ROWS = (0.001, 0.01)
 # The top rows hold much where their share of the money, squared, is this many times their share of the rows:
@@ -37,8 +37,8 @@ def protected_stand_ins(profile: Profile, rows: Segmented, cleaning: Cleaning, g
             )
         if told:
             yield (
-                f"Segments largely stand for {column.label}, a protected characteristic that was kept out of "
-                f"the fit: {told}. Treating segments differently treats those groups differently."
+                f"Segments largely stand for {quoted(column.label)}, a protected characteristic that was kept "
+                f"out of the fit: {told}. Treating segments differently treats those groups differently."
             )
 
 

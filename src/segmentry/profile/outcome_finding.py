@@ -1,6 +1,7 @@
 """Each outcome by segment, and which differences are more than chance."""
 
 import math
+import re
 from collections.abc import Iterator
 from itertools import combinations
 from typing import Literal, NamedTuple
@@ -8,6 +9,7 @@ from typing import Literal, NamedTuple
 from segmentry.clean.cleaning import Cleaning
 from segmentry.clean.outcomes import listed_outcomes
 from segmentry.common import vocabulary
+from segmentry.common.wording import quoted
 from segmentry.config.study import Study
 from segmentry.profile.columns import Segmented
 from segmentry.profile.disclosure import Gate
@@ -79,7 +81,8 @@ def _drafts(
     column: ColumnProfile, amount: ColumnProfile | None, rows: Segmented, cleaning: Cleaning, gate: Gate
 ) -> Iterator[_Draft]:
     name = column.name
-    label = f"outcome {column.label}" if len(column.label) == 1 else column.label
+    label = f"outcome {column.label}" if len(column.label) == 1 else quoted(column.label)
+    plain_yes = f"yes to {label}" if label[-1] == "”" else re.sub(r"^(?:is|was|has) (?=\w+ed$)", "", label)
     outcome = Outcome(
         name=name, column=name, label=label, is_rate=not column.number, overall=None, estimates=[]
     )
@@ -96,7 +99,7 @@ def _drafts(
             stakes = money_at_stake(rows, name, keys, levels.index(yes.level), amount.name, gate)
         own = outcome.replace(
             name=name if yes.is_evident else f"{name}={yes.level}",
-            label=label if yes.is_plain else f"{label} “{yes.level}”",
+            label=plain_yes if yes.is_plain else f"{label} “{yes.level}”",
             level=yes.level,
             amount=amount.label if amount and stakes else None,
             is_loss=is_loss(name, yes.level),
@@ -168,6 +171,7 @@ def _with_leaders(outcomes: list[Outcome], entries: list[str]) -> list[Outcome]:
 
     listed = listed_outcomes(entries, by_column)
     others = [name for name in by_column if name not in listed]
+    others.sort(key=lambda name: not any(outcome.differs for outcome in by_column[name]))  # news comes first
     plainest = min(map(kind, by_column), default=0)
     leaders: list[Outcome] = []
     for name in [*listed, *(name for name in others if kind(name) == plainest)]:

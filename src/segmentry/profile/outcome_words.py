@@ -1,5 +1,7 @@
 """What an outcome shows, in words."""
 
+import re
+
 from segmentry.common.wording import capital, listed, number, percent
 from segmentry.profile.outcomes import Estimate, Outcome
 from segmentry.profile.portraits import Noun
@@ -14,6 +16,8 @@ def segments_text(numbers: list[int]) -> str:
 
 def worded(outcome: Outcome, noun: Noun, is_feature: bool, is_compared: bool) -> Outcome:
     subject = outcome.label if outcome.is_rate else f"average {outcome.label}"
+    if outcome.is_rate and re.fullmatch(r"\w+[^e]ed", subject):
+        subject = f"the share {subject}"
     shown = sorted(
         (e for e in outcome.estimates if e.segment and (e.within or e.value is not None)), key=_level
     )
@@ -21,7 +25,7 @@ def worded(outcome: Outcome, noun: Noun, is_feature: bool, is_compared: bool) ->
     overall = "" if outcome.overall is None else f"Over all {noun.many} it is {outcome.text(outcome.overall)}."
     headline = f"{capital(subject)} runs {span} across the segments"
     if not is_compared:
-        headline, sentences = f"Too few {noun.many} to compare the segments on {outcome.label}", [overall]
+        headline, sentences = f"Too few {noun.many} to compare the segments on {subject}", [overall]
     elif is_feature:
         sentences = [
             overall,

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from segmentry.clean.cleaning import Cleaning
+from segmentry.clean.table_guess import SURVEY_WEIGHT
 from segmentry.common.arrays import Array
 from segmentry.common.wording import counted, listed, number, percent
 from segmentry.fit.judgement import Fit
@@ -126,6 +127,12 @@ def _about_segments(profile: Profile, values: pd.DataFrame, segment: Array, fit:
 
 def _about_data(profile: Profile, cleaning: Cleaning, gate: Gate) -> Iterator[str]:
     yield from [*cleaning.reading.warnings, *cleaning.warnings]
+    weights = [name for name, column in cleaning.columns.items() if column.why == SURVEY_WEIGHT]
+    if weights and not cleaning.case_weight:
+        yield (
+            f"All figures are unweighted, though {listed(weights, last='or')} looks like a survey weight. "
+            "To apply it, set columns.case_weight; to leave it, list it in columns.describe."
+        )
     labels, rows = {column.name: column.label for column in profile.features}, cleaning.reading.rows
     for name, cells in cleaning.reading.junk.items():
         if name in labels and cells > MUCH_JUNK * rows:

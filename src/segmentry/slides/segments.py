@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from itertools import islice
 
-from segmentry.common.wording import listed, number, percent, percent_range
+from segmentry.common.wording import listed, number, percent, percent_range, quoted
 from segmentry.export.report_data import ReportData
 from segmentry.profile.portraits import ColumnProfile, SegmentProfile
 from segmentry.report.palette import MUTED, NOISE, colour
@@ -39,7 +39,7 @@ def side_by_side(deck: Deck, report: ReportData) -> None:
     ]
     lines += [outcome_line(outcome) for outcome in shown_outcomes(report)[:2]]
     features = _distinct(profile.features, None)[:MOST_FEATURES]
-    leading = listed(column.label for column in profile.features[:2])
+    leading = listed(quoted(column.label) for column in profile.features[:2])
     title = f"Side by side, the segments differ most in {leading}"
     title = title if title == clipped(title, TITLE_LETTERS) else "The segments side by side"
     slides = math.ceil(len(shown) / MOST_COLUMNS)

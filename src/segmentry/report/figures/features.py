@@ -6,6 +6,7 @@ import seaborn as sns
 from matplotlib.colors import LinearSegmentedColormap
 
 from segmentry.common.arrays import Array
+from segmentry.common.wording import listed, quoted
 from segmentry.export.report_data import ReportData
 from segmentry.report.chart import SMALL, Chart, axis_labels, one_plot, styled
 from segmentry.report.figures.boxes import draw_boxes
@@ -58,7 +59,7 @@ def _magnitudes(report: ReportData, stage: str, stages: Stages, bands: list[list
     note += f" {len(boxes)} of the {numbers} number features are drawn." * (len(boxes) < numbers)
     height = LINE_HEIGHT * sum(map(len, bands)) + FOOT * len(bands)
     chart, axes = one_plot(
-        f"{stage} cleaning, {report.labels[furthest]} reaches furthest, "
+        f"{stage} cleaning, {quoted(report.labels[furthest])} reaches furthest, "
         f"to {report.profile.column(furthest).text(max(boxes[furthest], key=abs))}"
         + f", its outer {noun.many} aside"
         * (report.min_rows > 1),
@@ -109,7 +110,7 @@ def correlations(report: ReportData) -> Chart | None:
     note += f", for {count} of the {numbers} number features" * (count < numbers)
     chart, axes = one_plot(
         f"The strongest correlation{' drawn here' * (count < numbers)}, {fixed_text(pairs[second, first])}, "
-        f"is between {report.labels[found.names[first]]} and {report.labels[found.names[second]]}",
+        f"is between {listed(quoted(report.labels[found.names[at]]) for at in (first, second))}",
         "A heat map of the correlations between the number features.",
         f"{note}. Features that go together pull the segments the same way.",
         (max(left + 0.2 + cell * (count - 1), 4.8), 0.4 + (0.25 if large else 0.32) * count),

@@ -4,7 +4,7 @@ import math
 
 import pandas as pd
 
-from segmentry.common.wording import counted, listed, percent
+from segmentry.common.wording import counted, listed, percent, quoted
 from segmentry.export.report_data import ReportData
 from segmentry.profile.portraits import ColumnProfile
 from segmentry.report.markup import macro
@@ -46,7 +46,7 @@ def _mean_lines(columns: list[ColumnProfile]) -> dict[str, Line]:
 
 
 def _averages(report: ReportData, lines: dict[str, Line]) -> pd.DataFrame | None:
-    leading, noun = [report.labels[name] for name in lines], report.profile.noun
+    leading, noun = [quoted(report.labels[name]) for name in lines], report.profile.noun
     title = f"Among the numbers, the segments differ most in {listed(leading[: min(2, len(leading) - 1)])}"
     if len(leading) == 1:
         title = f"The segments by {leading[0]}"
@@ -78,7 +78,7 @@ def level_shares(report: ReportData) -> pd.DataFrame | None:
     opening = "Among the categories, the mix differs most in" if categories[1:] else "The segments by"
     note = f"The share of each segment's {report.profile.noun.many} at each level."
     note += _left_unsaid([column for column in features if column.category or column.type == "category"])
-    return _by_segment(report, level_lines(categories), f"{opening} {categories[0].label}", note)
+    return _by_segment(report, level_lines(categories), f"{opening} {quoted(categories[0].label)}", note)
 
 
 def described(report: ReportData) -> pd.DataFrame | None:
@@ -88,8 +88,9 @@ def described(report: ReportData) -> pd.DataFrame | None:
         return None
     title = f"The segments account for under {HARDLY:.0%} of the variation in each of these other columns"
     if columns[0].separation >= HARDLY:
-        title = f"Of the columns that were not clustered on, {columns[0].label} differs most"
-        title = title if columns[1:] else f"The segments by {columns[0].label}, which was not clustered on"
+        label = quoted(columns[0].label)
+        title = f"Of the columns that were not clustered on, {label} differs most"
+        title = title if columns[1:] else f"The segments by {label}, which was not clustered on"
     note = "Means of numbers and shares of levels. These columns had no part in forming the segments."
     return _by_segment(report, _mean_lines(columns) | level_lines(columns), title, note + _left_unsaid(others))
 
@@ -103,9 +104,8 @@ def separation(report: ReportData) -> pd.DataFrame | None:
         column.name: Line(column.label, [Cell(column.separation, macro("share_bar", column.separation))])
         for column in features[:RANKED_FEATURES]
     }
-    title = (
-        f"The segments account for {percent(features[0].separation)} of the variation in {features[0].label}"
-    )
+    first = features[0]
+    title = f"The segments account for {percent(first.separation)} of the variation in {quoted(first.label)}"
     note = "The share of each feature's variation that lies between segments, on the scale that is clustered."
     if rest := len(features) - len(lines):
         note += f" The list leaves out {counted(rest, 'feature')} with no more than these."
