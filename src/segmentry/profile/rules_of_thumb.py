@@ -113,7 +113,7 @@ def _measured(rule: RuleOfThumb, met: Array, member: Array, weights: Array, gate
     def exceptions(among: Array, rows: Array) -> Array:
         """Their weight: the least that it may be, what it counts as, and the most."""
         if gate.too_few(np.sum(among & rows)):
-            heaviest = np.sort(weights[among])[-gate.min_rows :].sum()
+            heaviest = np.sort(weights[among])[-gate.min_rows :].mean() * gate.min_rows
             return np.array([0, weights[member].mean() * gate.min_rows / 2, heaviest])
         return np.full(3, weights[among & rows].sum())
 
