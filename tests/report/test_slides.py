@@ -154,3 +154,15 @@ def test_a_segment_of_too_few_rows_is_not_described(tmp_path):
     shown += [name for slide in deck.slides for chart in charts(slide) for name in chart.plots[0].categories]
     assert not re.search(r"98[78],\d\d\d", " ".join(shown))
     assert "cannot be described" in shown[0]
+
+
+def test_a_segments_bars_fill_its_own_chart(second):
+    for slide in list(second[-1].slides)[2:5]:
+        [chart] = charts(slide)
+        longest, axis = max(map(abs, chart.plots[0].series[0].values)), chart.value_axis
+        assert max(axis.maximum_scale, -axis.minimum_scale) == pytest.approx(max(longest, 0.5))
+
+
+def test_an_outcomes_table_ends_level_with_its_chart(second):
+    chart, table = (shape for shape in second[-1].slides[5].shapes if not shape.has_text_frame)
+    assert table.top + table.height == pytest.approx(chart.top + chart.height, rel=0.02)

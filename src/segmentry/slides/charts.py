@@ -47,6 +47,11 @@ class _Data(CategoryChartData):
         return file.getvalue()
 
 
+def most_height(categories: int, series: int = 1) -> float:
+    """Of a chart below its caption, so that a few bars do not swell."""
+    return 40 + _PER_CATEGORY * categories * math.sqrt(series)
+
+
 def add_bars(
     slide: Any, box: Box, caption: str, categories: Sequence[str], series: Sequence[Series], number_format: str
 ) -> Any:
@@ -58,7 +63,7 @@ def add_bars(
     data.categories = [plain(category) for category in categories]
     for one in series:
         data.add_series(plain(one.name), [value if math.isfinite(value) else None for value in one.values])
-    box = box._replace(height=min(box.height, 40 + _PER_CATEGORY * len(categories) * len(series) ** 0.5))
+    box = box._replace(height=min(box.height, most_height(len(categories), len(series))))
     frame = slide.shapes.add_chart(XL_CHART_TYPE.BAR_CLUSTERED, *box.lengths, data)
     frame.element.nvGraphicFramePr.cNvPr.set("descr", plain(caption))  # for screen readers
     chart = frame.chart
@@ -116,7 +121,7 @@ def add_intervals(chart: Any, lows: Sequence[float], highs: Sequence[float]) -> 
 
 
 def drop_scale(chart: Any, least: float, most: float) -> None:
-    """For bars that give only a direction and a rank. Charts with the same ends can be compared."""
+    """For bars that give only a direction and a rank."""
     chart.plots[0].series[0].data_labels.show_value = False
     chart.value_axis.minimum_scale, chart.value_axis.maximum_scale = least, most
 

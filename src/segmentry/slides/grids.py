@@ -50,7 +50,8 @@ class Grid(NamedTuple):
         kept = sum(sum(heights[: count + 2]) <= box.height for count in range(len(self.lines)))
         return self._replace(lines=self.lines[: max(kept, 1)])
 
-    def add_to(self, slide: Any, box: Box, largest: int = 16) -> None:
+    def add_to(self, slide: Any, box: Box, largest: int = 16, head: float = 0) -> None:
+        """With the height of a `head`, the lines share the rest equally, to lie level with a chart's bars."""
         size = next(
             (s for s in range(largest, SMALLEST, -1) if sum(self._heights(box, s)) <= box.height), SMALLEST
         )
@@ -61,8 +62,11 @@ class Grid(NamedTuple):
             column.width = Pt(width)
         heights = self._heights(box, size)
         air = min(_MOST_AIR, max(0, box.height - sum(heights)) / len(heights))
+        heights = [height + air for height in heights]
+        if head:
+            heights = [head, *[(box.height - head) / len(self.lines)] * len(self.lines)]
         for row, height in zip(table.rows, heights, strict=True):
-            row.height = Pt(height + air)
+            row.height = Pt(height)
         top, *rows = (list(row.cells) for row in table.rows)
         for cell, heading in zip(top, self.headings, strict=True):
             text = Paragraph(heading.text, bold=True, colour=text_on(heading.colour))

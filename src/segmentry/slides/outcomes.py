@@ -12,12 +12,13 @@ from segmentry.profile.outcomes import CONFIDENCE, Estimate, Outcome
 from segmentry.profile.portraits import SegmentProfile
 from segmentry.report.palette import MUTED, colour
 from segmentry.report.tables.look import Cell, Line, words
-from segmentry.slides.charts import MOST_BARS, Series, add_bars, add_intervals
+from segmentry.slides.charts import MOST_BARS, Series, add_bars, add_intervals, most_height
 from segmentry.slides.deck import BODY, Deck
 from segmentry.slides.grids import Grid, Heading
 from segmentry.slides.text import Box, Paragraph, add_text, capitalised, short_title
 
 FINDING_HEIGHT = 62
+CAPTION, TICKS = 20, 26  # points, above a chart's bars
 
 
 def shown_outcomes(report: ReportData) -> list[Outcome]:
@@ -60,7 +61,8 @@ def outcomes(deck: Deck, report: ReportData) -> None:
         add_text(slide, above, [Paragraph(f"{outcome.finding} {extremes}")], largest=16)
         left, right = below.beside(0.54)
         _add_chart(slide, left, outcome, found, [report.segments[estimate.segment] for estimate in found])
-        _figures(outcome, found).add_to(slide, right, largest=14)
+        right = right._replace(height=min(right.height, most_height(len(found)) + CAPTION))
+        _figures(outcome, found).add_to(slide, right, largest=14, head=CAPTION + TICKS)
 
 
 def _is_shown(estimate: Estimate) -> bool:

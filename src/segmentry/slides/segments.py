@@ -1,10 +1,11 @@
 """The slides of the segments: side by side, and one each."""
 
 import math
+import re
 from collections import defaultdict
 from itertools import islice
 
-from segmentry.common.wording import listed, number, percent, percent_range, quoted
+from segmentry.common.wording import asking, listed, number, percent, percent_range, quoted
 from segmentry.export.report_data import ReportData
 from segmentry.profile.portraits import ColumnProfile, SegmentProfile
 from segmentry.report.palette import MUTED, NOISE, colour
@@ -19,6 +20,7 @@ from segmentry.slides.text import Paragraph, add_text, capitalised, clipped, tit
 MOST_COLUMNS = 6  # of segments on one slide
 MOST_FEATURES = 8
 DIFFERENCES = 7  # bars on a segment's slide
+LEAST_REACH = 0.5  # of a full shade, to each side of a segment's chart
 NOTE_HEIGHT = 16
 BAR_LETTERS = 90  # three lines, with the figures
 TITLE_LETTERS = 110  # two lines
@@ -65,13 +67,11 @@ def side_by_side(deck: Deck, report: ReportData) -> None:
 def one_each(deck: Deck, report: ReportData) -> None:
     profile = report.profile
     described = {place: s for place, s in enumerate(profile.segments) if s.size and not s.withheld}
-    differences = {place: _differences(profile.features, place) for place in described}
-    shades = [_shade(line, place) for place, lines in differences.items() for line in lines]
     for place, segment in described.items():
         slide = deck.slide(titled(segment), colour(segment.colour))
         left, right = BODY.beside(0.42)
         add_text(slide, left, _card(report, segment))
-        if lines := differences[place]:
+        if lines := _differences(profile.features, place):
             own = [_shade(line, place) for line in lines]
             chart = add_bars(
                 slide,
@@ -85,12 +85,14 @@ def one_each(deck: Deck, report: ReportData) -> None:
                 ],
                 "0.0",
             )
-            drop_scale(chart, min(0, *shades), max(0, *shades))
+            # Its own scale, since one extreme segment would flatten the others. Slight differences stay short.
+            drop_scale(chart, min(-LEAST_REACH, *own), max(LEAST_REACH, *own))
 
 
 def _bar_label(line: Line, place: int) -> str:
     heading = clipped(capitalised(line.heading), BAR_LETTERS)
-    return f"{heading}{',' if ': ' in heading else ':'} {line.cells[place].text} (all {line.cells[-1].text})"
+    heading = f"{heading}," if re.search(r"[:?] [^(]", heading) else asking(heading)
+    return f"{heading} {line.cells[place].text} (all {line.cells[-1].text})"
 
 
 def _differences(features: list[ColumnProfile], place: int) -> list[Line]:
