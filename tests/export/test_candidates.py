@@ -48,6 +48,7 @@ def test_every_k_is_over_the_cards_rows_and_keeps_its_letters(table, tmp_path):
     # The planted groups lie far apart in visits, so a letter that stays with its group keeps its mean.
     assert own.means["visits"][:3] == pytest.approx(report.candidates[3].means["visits"][:3], rel=0.25)
     assert tables.candidates_side_by_side(report)[4].dropna().tolist() == own.sizes[:-1]
+    assert report.phrases["visits"] == ["many visits", "few visits"]
 
 
 def test_the_published_k_shows_the_edited_segments(table, tmp_path):

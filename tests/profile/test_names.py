@@ -13,6 +13,7 @@ from segmentry.common.wording import percent
 from segmentry.model.model import NamePart
 from segmentry.profile.phrases import Phrasebook
 from segmentry.profile.portraits import ColumnProfile, NumberProfile
+from segmentry.profile.questions import without_lead_in
 
 ROWS = 360
 CHANCE = np.random.default_rng(0)
@@ -76,6 +77,10 @@ def test_abbreviations_are_spelled_out(short, full):
             "less likely to return",
         ),
         ("How important is parking?", "parking: more important", "parking: less important"),
+        ("average stay minutes", "long stay", "short stay"),
+        ("classes booked", "many classes booked", "few classes booked"),
+        ("cars owned", "many cars owned", "few cars owned"),
+        ("How long have you lived here?", "lived here longer", "lived here less long"),
         ("tenure months", "long tenure", "short tenure"),
         (
             "how satisfied are you with our staff?",
@@ -124,6 +129,16 @@ def test_questions_that_only_start_alike_keep_their_start():
     assert book.phrase(NamePart(column=labels[1]), 0) == "more likely to switch to another provider"
 
 
+@pytest.mark.parametrize(
+    "lead_in",
+    ["To what extent do you agree with this statement: ", "How much do you agree or disagree that ", ""],
+)
+def test_a_statement_is_named_whole_and_without_its_lead_in(lead_in):
+    label = without_lead_in(f"Q2. {lead_in}my coach treats everyone in the squad fairly")
+    said = Phrasebook([column(label)], [label]).phrase(NamePart(column=label, level="Agree"), 0)
+    assert said == "my coach treats everyone in the squad fairly: Agree"
+
+
 def test_a_name_does_not_say_one_thing_twice():
     rich, groups = np.arange(ROWS) % 2, np.arange(ROWS) % 2
     spend = 50 + 30 * rich + 4 * NOISE[0]
@@ -151,7 +166,17 @@ def test_a_segment_in_the_middle_says_so_where_that_sets_it_apart():
         }
     )
     frame.loc[group == 3, "income"] += 8 * NOISE[2][group == 3]
-    assert names(run(frame, 4), group)[1] == "Younger, mid-range income"
+    result = run(frame, 4)
+    [card] = [found for found in result.summary["segments"] if found["name"] == "Younger, mid-range income"]
+    assert names(result, group)[1] == card["name"]
+    assert card["traits"][1] == f"income {frame.income[group == 1].mean():.0f} (average 50)"
+
+
+def test_the_mean_of_ordered_bands_does_not_pass_for_years():
+    group, bands = np.arange(ROWS) % 2, np.array(["0-2 years", "3-5 years", "6-10 years", "11-20 years"])
+    tenure = bands[2 * group + (np.arange(ROWS) % 4 < 2)]
+    result = run(pd.DataFrame({"tenure": tenure, "spend": 50 + 30 * group + NOISE[0]}), 2)
+    assert any("tenure: 3.5 of 4" in line for found in result.summary["segments"] for line in found["traits"])
 
 
 def test_an_answer_comes_with_its_question_and_lapses_when_it_changes():

@@ -9,6 +9,7 @@ from segmentry.export.methods_text import methods_paragraph
 from segmentry.export.report_data import RepairLine, ReportData, Role, ShownRule, Swept, Tree
 from segmentry.fit.judgement import parted
 from segmentry.model.edits import account_of
+from segmentry.model.model import NamePart
 from segmentry.profile.disclosed import (
     disclosed_migration,
     disclosed_repair_log,
@@ -16,6 +17,7 @@ from segmentry.profile.disclosed import (
 )
 from segmentry.profile.disclosure import Gate
 from segmentry.profile.outlines import pruned
+from segmentry.profile.phrases import Phrasebook
 from segmentry.profile.rules_of_thumb import Rulebook
 from segmentry.sweep.evidence import Sweep
 from segmentry.sweep.indices import gap_statistic_choice
@@ -80,6 +82,7 @@ def gather_report(findings: Findings, rulebook: Rulebook) -> ReportData:
         sweeps=[_swept(sweep, gate) for sweep in findings.sweeps],
         splits=figures.splits(by_k[0]) if by_k else [],
         candidates=CandidateData(figures).of(by_k[0]) if by_k else {},
+        phrases=_phrases(findings),
         sample_notes=[worded(note) for note in dict.fromkeys([*notes, *assessment.notes])],
         transactions=ledger_account(findings.prepared, findings.profile, gate),
         rows_read=cleaning.reading.rows,
@@ -94,6 +97,15 @@ def gather_report(findings: Findings, rulebook: Rulebook) -> ReportData:
         features=figures.features(),
         correlations=figures.correlations(),
     )
+
+
+def _phrases(findings: Findings) -> dict[str, list[str]]:
+    book = Phrasebook(findings.profile.columns, findings.cleaning.parser.scales)
+    return {
+        column.name: [book.phrase(NamePart(column=column.name, high=high), 0) for high in (True, False)]
+        for column in findings.profile.features
+        if column.number
+    }
 
 
 def _roles(findings: Findings, scales: dict[str, list[str]]) -> dict[str, Role]:

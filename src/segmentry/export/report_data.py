@@ -175,6 +175,7 @@ class ReportData(Record):
     sweeps: list[Swept]
     splits: list[Split]
     candidates: dict[int, Candidate | None]  # None where a cluster has too few rows
+    phrases: dict[str, list[str]] = {}  # a number feature's, for high and for low: "older" and "younger"
     sample_notes: list[str]
 
     transactions: LedgerAccount | None = None

@@ -12,7 +12,7 @@ from segmentry.profile.overlap import Overlap
 from segmentry.profile.portraits import ColumnProfile, Noun, Rename
 from segmentry.profile.renaming import find_renames, is_still_true, kept_names
 from segmentry.profile.trade_names import card_lines, is_trade_name, trade_names
-from segmentry.profile.traits import traits_of, varied
+from segmentry.profile.traits import named_numbers, traits_of, varied
 from segmentry.track.changes import Tracking
 
 SHOWN_TRAITS = 4
@@ -66,7 +66,9 @@ def write_cards(
         nameable, traits[: len(ordered)], columns, overlap, scales, study.profile.personas, withheld, given
     )
     for place, segment in enumerate(named):
-        traits[place] = varied(traits[place], segment.named_for, overlap, SHOWN_TRAITS)
+        told = {trait.part.column for trait in traits[place]}
+        untold = named_numbers(place, features, [part for part in segment.named_for if part.column not in told])
+        traits[place] = varied(traits[place] + untold, segment.named_for, overlap, SHOWN_TRAITS)
     former = tracking.previous_names if tracking else {}
     former = {number: name for number, name in former.items() if number not in secret}
     lines = [

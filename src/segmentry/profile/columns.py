@@ -70,6 +70,7 @@ def profile_columns(
                 standing=standing if shown else [0.0] * len(ids),
                 number=number if shown else None,
                 category=category if shown else None,
+                steps=len(cleaning.parser.scales.get(name, [])) if shown else 0,
             )
         )
     profiles.sort(key=lambda profile: (-round(profile.separation, 9), profile.name))

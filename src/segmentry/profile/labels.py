@@ -12,7 +12,7 @@ from segmentry.common.vocabulary.nouns import both_forms, noun_of_key
 from segmentry.config.study import Study
 from segmentry.model.model import Model
 from segmentry.profile.portraits import Noun
-from segmentry.profile.questions import DAYS_SINCE
+from segmentry.profile.questions import DAYS_SINCE, without_lead_in
 from segmentry.track.changes import Tracking
 
 
@@ -46,7 +46,7 @@ def column_labels(study: Study, cleaning: Cleaning, tracking: Tracking | None) -
 
 
 def _label(name: str, wording: str | None, is_date: bool) -> str:
-    label = wording or vocabulary.readable(name)
+    label = without_lead_in(wording or vocabulary.readable(name))
     if not (wording or "?" in name):
         label = spelled_out(label)
     if not is_date:

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from segmentry.common import vocabulary
 from segmentry.common.vocabulary import is_term, is_year, named, plain
 from segmentry.common.vocabulary.grammar import is_a
-from segmentry.common.vocabulary.nouns import noun_of_key, plural
+from segmentry.common.vocabulary.nouns import is_plural_noun, noun_of_key, plural
 from segmentry.common.wording import shortened, uncapitalised
 from segmentry.model.model import NamePart
 from segmentry.profile.portraits import ColumnProfile
@@ -104,6 +104,8 @@ def _amount(subject: Subject, mildly: bool) -> Pair:
         return f"{more} {text}", f"{less} {text}"
     if subject.kind == "often":
         return f"{text} {more} often", f"{text} {less} often"
+    if subject.kind == "long":
+        return f"{text} {'somewhat ' * mildly}longer", f"{text} {less} long"
     if subject.quality:
         return f"{text}: {more} {subject.quality}", f"{text}: {less} {subject.quality}"
     if subject.kind == "item":
@@ -130,7 +132,10 @@ def _size(text: str) -> Pair | None:
     # "Revenue products" and "share orders" end in something countable, but are no counts.
     if things[0].isdigit():
         return None
-    if is_a(head[-1], "countable") and not named(" ".join(head[:-1]), vocabulary.MONEY, vocabulary.NOT_A_TOTAL):
+    if len(head) > 1 and head[-1].endswith("ed"):  # "classes booked"
+        head = head[:-1]
+    is_counted = is_a(head[-1], "countable") or is_plural_noun(head[-1])
+    if is_counted and not named(" ".join(head[:-1]), vocabulary.MONEY, vocabulary.NOT_A_TOTAL):
         return f"many {things}", f"few {things}"
     return None
 

@@ -58,6 +58,7 @@ class ColumnProfile(Record):
     standing: list[float]  # per segment: the standardised mean of a number, on the scale that is clustered
     number: NumberProfile | None = None
     category: CategoryProfile | None = None
+    steps: int = 0  # of ordered answers, which are counted from 1
 
     def text(self, value: float) -> str:
         """A value in the column's units, with the decimals that its spread and its smallest mean call for."""

@@ -13,11 +13,12 @@ DAYS_SINCE = "days since "  # starts a date's label
 SHORT_LABEL = 40  # letters: a line on a card
 SHORT_QUESTION = 64  # one whose frame is unknown needs more room to make sense
 
-Kind = Literal["thing", "doing", "modal", "being", "degree", "often", "item", "question", "foreign"]
+Kind = Literal["thing", "doing", "modal", "being", "degree", "often", "long", "item", "question", "foreign"]
 
 # The first that fits applies. Each keeps its groups.
 _FRAMES: list[tuple[Kind, str]] = [
     ("often", r"how (?:often|frequently) do you (.+)"),
+    ("long", r"(?:for )?how long have you (.+)"),
     ("thing", r"(?:what is|what's|which (?:of the following )?best describes) (?:your |the )?(.+)"),
     ("thing", r"how much do you (spend .+|earn .+)"),
     ("item", r"(?:how (?:would|do) you rate|please rate|rate(?= (?:our|the|your) )) (?:your |the |our )?(.+)"),
@@ -29,7 +30,12 @@ _FRAMES: list[tuple[Kind, str]] = [
 ]
 _NUMBERING = re.compile(r"^(?:Q\d+\w?[.:)]?|\d+[.)]) +(?=\D)", re.IGNORECASE)
 _PREAMBLE = re.compile(r"^[^?]+, (?=(?:how|what|which|do you|are you|have you|would you) )", re.IGNORECASE)
-_STATEMENT = re.compile(r"\w (?:is|are|was|were) \w")
+_STATEMENT = re.compile(r"\w (?:is|are|was|were) \w|^(?:[Mm]y|[Oo]ur|[Ww]e)(?: \S+){4}")
+_DO_YOU_AGREE = re.compile(
+    r"(?:(?:to what extent|how \w+) do you agree|please \w+ [\w ]*agree)"
+    r"(?:(?: or disagree)? that |[\w ]*: [-– ]*)(?=\w)",
+    re.IGNORECASE,
+)
 _GRID = re.compile(r"(.+\S)(?: [-–] |\? +| \[)([^?\[\]]+)\]?")
 _QUALITY = re.compile(r"\b(?:how (?!much|many|often|would|do|did)(\w+)|(matter))", re.IGNORECASE)
 
@@ -39,6 +45,11 @@ class Subject(NamedTuple):
     kind: Kind = "thing"
     quality: str = ""  # what a grid asks of each item, such as "important"
     asked: bool = False
+
+
+def without_lead_in(label: str) -> str:
+    """Of "To what extent do you agree: I feel safe", the statement. Its answers say the rest."""
+    return _DO_YOU_AGREE.sub("", label)
 
 
 def subjects(labels: Mapping[str, str]) -> dict[str, Subject]:

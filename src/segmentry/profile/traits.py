@@ -1,6 +1,7 @@
 """What sets a segment apart, in words and in real units."""
 
 from collections.abc import Callable, Mapping
+from math import isnan
 from typing import NamedTuple
 
 import numpy as np
@@ -57,6 +58,16 @@ def middling_traits(place: int, features: list[ColumnProfile]) -> list[Trait]:
     ]
 
 
+def named_numbers(place: int, features: list[ColumnProfile], parts: list[NamePart]) -> list[Trait]:
+    """For the parts of a name that are no notable traits, such as a number in the middle of its range."""
+    by_name = {column.name: column for column in features}
+    return [
+        Trait(0, part, _number_text(place, column, f" (average {column.text(column.number.overall)})"), [])
+        for part in parts
+        if (column := by_name.get(part.column)) and column.number and not isnan(column.number.centre(place))
+    ]
+
+
 def varied(traits: list[Trait], named_for: list[NamePart], overlap: Overlaps, most: int) -> list[Trait]:
     """For a card: those behind the name, then those that tell something else, then the rest."""
     columns = {part.column for part in named_for}
@@ -81,14 +92,20 @@ def _number_trait(place: int, column: ColumnProfile, answers: list[str]) -> Trai
     # Being high in something says more about a customer than lacking it.
     strength = abs(standing) * (1.15 if standing > 0 else 1)
     part = NamePart(column=column.name, level=_typical_answer(place, column, answers), high=standing > 0)
-    ends_well = column.label[-1].isalpha() and not answers and len(column.label.split()) <= SHORT_PHRASE
-    label = column.label if ends_well and not any(map(str.isdigit, column.label)) else asking(column.label)
-    value = "0 for nearly all" if column.number.nearly_zero[place] else column.text(mean)
     if part.level:
         comparison += f", typically “{part.level}”"
-    return Trait(
-        strength, part, f"{label} {value}{comparison}", list(np.sign(standing) * np.array(column.standing))
-    )
+    text = _number_text(place, column, comparison)
+    return Trait(strength, part, text, list(np.sign(standing) * np.array(column.standing)))
+
+
+def _number_text(place: int, column: ColumnProfile, comparison: str) -> str:
+    assert column.number
+    ends_well = column.label[-1].isalpha() and not column.steps and len(column.label.split()) <= SHORT_PHRASE
+    label = column.label if ends_well and not any(map(str.isdigit, column.label)) else asking(column.label)
+    value = "0 for nearly all" if column.number.nearly_zero[place] else column.text(column.number.means[place])
+    if column.steps:  # or the third band of years would read as three years
+        value += f" of {column.steps}"
+    return f"{label} {value}{comparison}"
 
 
 def _typical_answer(place: int, column: ColumnProfile, answers: list[str]) -> str | None:

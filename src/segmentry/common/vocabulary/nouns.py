@@ -16,6 +16,11 @@ def plural(noun: str) -> str:
     return re.sub(r"(?<=[^aeiou])y$", "ie", re.sub(r"(s|x|ch|sh)$", r"\1e", noun)) + "s"
 
 
+def is_plural_noun(word: str) -> bool:
+    """Of something that a row may stand for, and which can therefore be counted."""
+    return word in _nouns() and word == plural(_nouns()[word])
+
+
 def both_forms(noun: str) -> tuple[str, str]:
     """The singular and the plural, from either, or from `one/many`. An unknown word without s is both."""
     if "/" in noun:

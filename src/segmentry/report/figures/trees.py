@@ -75,7 +75,7 @@ def _dendrogram(method: str, tree: Tree, noun: Noun) -> Chart:
     below = int(np.diff(heights).argmax())
     note = f"The last merges are at heights {', '.join(f'{height:,.5g}' for height in heights[-3:])}."
     if tree.left_out:
-        note += f" Branches too small to draw hold {noun.counted(tree.left_out)}."
+        note += f" Parts too small to draw hold {noun.counted(tree.left_out)}."
     chart, axes = one_plot(
         f"The longest stretch without a merge in the {method} tree leaves {leaves - 1 - below} clusters",
         f"A dendrogram of the last {leaves - 1} merges, cut by a dashed line where they lie farthest apart.",

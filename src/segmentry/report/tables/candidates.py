@@ -5,7 +5,7 @@ from string import ascii_letters
 import pandas as pd
 from markupsafe import Markup
 
-from segmentry.common.wording import listed, percent
+from segmentry.common.wording import asking, listed, percent
 from segmentry.export.report_data import Candidate, ReportData
 from segmentry.report.markup import macro
 from segmentry.report.tables.comparison import number_line, share_line
@@ -108,9 +108,9 @@ def _sketches(report: ReportData, found: Candidate) -> dict[str, Cell]:
         for name, level in sorted(told, key=lambda key: -abs(shades[key])):
             label, high = report.labels[name], shades[name, level] > 0
             if level is None:
-                traits.setdefault(name, f"{'high' if high else 'low'} {label}")
+                traits.setdefault(name, report.phrases.get(name, [f"high {label}", f"low {label}"])[not high])
             elif high or len(found.shares[name]) == 1:
-                traits.setdefault(name, f"{label}: {level} ({lines[name, level].cells[place].text})")
+                traits.setdefault(name, f"{asking(label)} {level} ({lines[name, level].cells[place].text})")
         text = Markup('{}<b>{}</b> <span class="quiet">{}</span><br>{}').format(
             _chip(report, found, place),
             percent(found.sizes[place]),

@@ -24,7 +24,8 @@ def number_line(column: ColumnProfile, values: Sequence[float]) -> Line:
     cells = [
         Cell(value, column.text(value), (value - overall) / (FULL_SHADE * spread or 1)) for value in groups
     ]
-    return Line(column.label, [*cells, Cell(overall, column.text(overall), style="quiet")])
+    heading = f"{column.label} (scale 1–{column.steps})" if column.steps else column.label
+    return Line(heading, [*cells, Cell(overall, column.text(overall), style="quiet")])
 
 
 def share_line(column: ColumnProfile, level: str, shares: Sequence[Share], first: bool) -> Line:
