@@ -9,7 +9,9 @@ import pytest
 from pptx import Presentation
 
 import segmentry
-from segmentry.slides.deck import HEIGHT, WIDTH
+from segmentry.slides.deck import BODY, HEIGHT, WIDTH, Deck
+from segmentry.slides.story import READABLE, _listed
+from segmentry.slides.text import Paragraph, fitting_count
 from segmentry.steps.slides import make_slides
 
 RISKY = '=HYPERLINK("x") <b>&'
@@ -166,3 +168,12 @@ def test_a_segments_bars_fill_its_own_chart(second):
 def test_an_outcomes_table_ends_level_with_its_chart(second):
     chart, table = (shape for shape in second[-1].slides[5].shapes if not shape.has_text_frame)
     assert table.top + table.height == pytest.approx(chart.top + chart.height, rel=0.02)
+
+
+def test_a_list_leaves_no_line_alone_on_its_last_slide(tmp_path):
+    lines, deck = [Paragraph("step")] * 99, Deck("Title", "")
+    room = fitting_count(lines, BODY, READABLE)
+    _listed(deck, "Method", lines[: room + 1])
+    deck.save(tmp_path / "list.pptx")
+    first, last = (words(slide).count("step") for slide in Presentation(tmp_path / "list.pptx").slides)
+    assert first + last == room + 1 and first - last <= 1

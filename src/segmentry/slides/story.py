@@ -1,5 +1,6 @@
 """The order of the slides, and those that open and close it."""
 
+import math
 import re
 from pathlib import Path
 
@@ -129,6 +130,7 @@ def _method(deck: Deck, report: ReportData) -> None:
 def _listed(deck: Deck, title: str, paragraphs: list[Paragraph]) -> None:
     """On as many slides as they need."""
     while paragraphs:
-        room = fitting_count(paragraphs, BODY, READABLE)
+        slides = math.ceil(len(paragraphs) / fitting_count(paragraphs, BODY, READABLE))
+        room = math.ceil(len(paragraphs) / slides)  # evenly, so that no line is left alone on the last
         add_text(deck.slide(title), BODY, paragraphs[:room], largest=18)
         paragraphs = paragraphs[room:]
