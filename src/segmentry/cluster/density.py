@@ -9,10 +9,11 @@ from segmentry.cluster.clustering import Candidates, Clustering
 from segmentry.cluster.dbscan import dbscan_grid, neighbour_counts
 from segmentry.cluster.distances import Distance
 from segmentry.common.arrays import Array
+from segmentry.common.threads import chunks, map_threads
 from segmentry.config.methods import METHODS, Method
 from segmentry.config.study import Study
 
-PROBES = 1_000
+PROBES, PROBES_AT_ONCE = 1_000, 32  # a block that small stays in the processor's cache
 SMALLEST_SHARES = (0.02, 0.05, 0.1)
 STEEPNESS = (0.01, 0.03, 0.1)
 
@@ -27,9 +28,8 @@ def density_candidates(
     usual = int(np.clip(2 * points.shape[1], 5, max(5, rows // 50)))
     derived = [usual, 2 * usual, 4 * usual] if METHODS[method].has_radius else [2 * usual]
     counts = [min(count, rows) for count in _with(study.sweep.min_samples or derived, fit.min_samples)]
-    ranked = np.partition(distance.between(points[:PROBES], points), [1, counts[len(counts) // 2] - 1])
+    nearest, reach = _ranked_distances(points, distance, [1, counts[len(counts) // 2] - 1], threads).T
     if METHODS[method].has_radius:
-        reach = ranked[:, counts[len(counts) // 2] - 1]
         quantiles = np.quantile(reach, [0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99])
         radii = study.sweep.eps or [float(f"{max(radius, 1e-6):.2g}") for radius in quantiles]
         clusterings = dbscan_grid(points, distance, _with(radii, fit.eps), counts, threads)
@@ -40,8 +40,18 @@ def density_candidates(
         method=method,
         clusterings=clusterings,
         note=f"{method.upper()} ran on a sample of {rows:,} of the {total:,} rows." if rows < total else "",
-        neighbour_distances=np.quantile(ranked[:, 1], np.linspace(0, 1, 201)).tolist(),
+        neighbour_distances=np.quantile(nearest, np.linspace(0, 1, 201)).tolist(),
     )
+
+
+def _ranked_distances(points: Array, distance: Distance, ranks: list[int], threads: int = 1) -> Array:
+    """From each of the leading rows to its neighbours of those ranks. Rank 0 is the row itself."""
+    probes, targets = points[:PROBES], distance.targets(points)
+
+    def ranked(rows: slice) -> Array:
+        return np.partition(targets.distances(probes[rows]), ranks)[:, ranks]
+
+    return np.vstack(map_threads(ranked, chunks(len(probes), PROBES_AT_ONCE), threads))
 
 
 def _with(values: list[Number], chosen: Number | None) -> list[Number]:
@@ -106,6 +116,6 @@ def density_assigner(points: Array, clustering: Clustering, distance: Distance) 
     else:
         kept = labels != NOISE
         clusters = (points[labels == cluster] for cluster in range(clustering.k))
-        spacing = (np.partition(distance.between(rows[:PROBES], rows), 1)[:, 1] for rows in clusters)
+        spacing = (_ranked_distances(rows, distance, [1]) for rows in clusters)
         radii = np.array([np.quantile(nearest, 0.99) for nearest in spacing])
     return NeighbourAssigner.of(points[kept], labels[kept], distance, radii)
