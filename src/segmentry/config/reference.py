@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from types import NoneType
 from typing import Literal, get_args, get_origin
 
 from segmentry.config.preparing import TransactionSettings
@@ -17,7 +18,8 @@ def _lines(section: type[Section], prefix: str) -> Iterator[str]:
             yield from _lines(kind, f"{prefix}{name}.")
             continue
         default = "" if field.default in (None, "", [], {}) else f"`{json.dumps(field.default).strip(chr(34))}`"
-        options = get_args(kind) if get_origin(kind) is Literal else ()
+        plain = get_args(kind)[0] if get_args(kind)[1:] == (NoneType,) else kind
+        options = get_args(plain) if get_origin(plain) is Literal else ()
         choices = f" One of {', '.join(f'`{option}`' for option in options)}." if options else ""
         yield f"| `{prefix}{name}` | {default} | {' '.join((field.description or '').split())}{choices} |"
         if TransactionSettings in get_args(kind):
