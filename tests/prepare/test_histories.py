@@ -88,6 +88,19 @@ def test_new_lines_add_periods_and_late_lines_correct_theirs(tmp_path):
     assert [version.drop for version in study.history.current] == ["2024-08", "2024-09", "2024-10", "2024-11"]
 
 
+def test_a_new_filter_reaches_every_period_and_keeps_the_window(tmp_path):
+    study, lines = StudyFolder(tmp_path), LINES[DAY.between("2024-08-01", "2024-12-03")]
+    study.put("a", lines[lines["order_date"] < "2024-10-12"])
+    study.run(**SMALL, prepare={"transactions": {"every": "month"}})
+    study.put("a", lines)
+    told = study.run(
+        **SMALL, prepare={"transactions": {"every": "month", "where": "order_date > '2024-08-01'"}}
+    )
+    assert study.computed == ["2024-08", "2024-09", "2024-10", "2024-11"]
+    assert study.summary("2024-11")["transactions"]["first"] == "2024-11-01"
+    assert "far from all others" not in told
+
+
 def test_published_rows_are_not_taken_for_lines_unasked(tmp_path):
     study = StudyFolder(tmp_path)
     study.put("orders", LINES[-500:])

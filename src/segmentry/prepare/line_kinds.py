@@ -57,6 +57,9 @@ class Kinds(Record):
         """Kinds with no day come before all others."""
         return np.array(self.codes, np.int64) // _DAY
 
+    def kept(self) -> Array:
+        return np.array([code & _KEPT for code in self.codes], bool)
+
     def as_lines(self, db: Database, places: range) -> queries.Relation:
         """A line for each of these kinds, in which `place` is its own, and 1 stands for any key."""
         own = slice(places.start, places.stop)

@@ -45,7 +45,7 @@ def reduce_into_periods(
         content = f"{window} {first}".encode() + codes[own].tobytes() + hashes[own].astype("<u8").tobytes()
         sha256 = hashlib.sha256(content).hexdigest()
         periods.append(Period(name=name, first=first, last=last, sha256=sha256, lines=int(lines[own].sum())))
-    return Periods(periods=periods, strays=int(lines[~inside(extent)].sum()))
+    return Periods(periods=periods, strays=int(lines[kinds.kept() & ~inside(extent)].sum()))
 
 
 def _stored(ledger: PiledLedger, origin: Origin, path: Path) -> Array:

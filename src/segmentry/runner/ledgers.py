@@ -153,14 +153,18 @@ class Survey:
             version = shown.get(period.name)
             if withdrawal := self.history.withdrawal(period.name, [named]):
                 notes.append(withdrawal_note(period.name, withdrawal, self.history))
-            # Where the oldest files have gone, what was published from them stands.
-            elif not (version and version.inputs[0].file < named.file):
+            elif not (version and self._has_lost_files(version, named)):  # or else what was published stands
                 slots[period.name] = Slot(period.name, version, [lines], [named], exports=[0], period=period)
         if strays := known.periods.strays:
             notes.append(
                 f"{counted(strays, 'line')} with no date, or one far from all others, count in no {every}."
             )
         return Slots([slots[name] for name in sorted(slots)], notes, True)
+
+    def _has_lost_files(self, version: Manifest, lines: Input) -> bool:
+        """Whether a period's lines start later than they did, and no setting can be the cause."""
+        had = version.settings.get("prepare", {}).get("transactions")
+        return had == self.study.prepare.stated()["transactions"] and version.inputs[0].file < lines.file
 
     def _published(self) -> list[Slot]:
         return [Slot(version.drop, version) for version in self.history.current]

@@ -85,8 +85,7 @@ def list_periods(
         source = SourceRows(rows, reading, exports or ())
         _, whole, ledger = _opened(db, source, reduced, None, joined, previous, None, study, None)
         assert isinstance(ledger, PiledLedger)
-        learned = _learned_before(previous, study)
-        window = study.prepare.transactions.window or (learned and learned.window) or None
+        window = study.prepare.transactions.window or _default_window_before(previous)
         return reduce_into_periods(ledger, whole, study.prepare.transactions.every, window, lines)
 
 
@@ -98,6 +97,14 @@ def recognise_folder(files: list[Path], study: Study) -> Folder:
 
 def _was(previous: Model | None, rows_were: RowsAre) -> RowsAre:
     return rows_were if not previous else "lines" if previous.transactions else "rows"
+
+
+def _default_window_before(previous: Model | None) -> str | None:
+    """It outlasts other settings, since the ledger has grown and a longer one would lose the first periods."""
+    if not (previous and previous.preparation and previous.transactions):
+        return None
+    stated = previous.preparation.stated.get("transactions", {})
+    return None if "window" in stated else previous.transactions.window
 
 
 def _learned_before(previous: Model | None, study: Study) -> Transactions | None:
