@@ -101,6 +101,13 @@ def test_a_new_filter_reaches_every_period_and_keeps_the_window(tmp_path):
     assert "far from all others" not in told
 
 
+def test_a_short_window_that_moves_on_has_lost_no_lines(tmp_path):
+    study = StudyFolder(tmp_path)
+    study.put("a", LINES[DAY.between("2024-09-02", "2024-09-23")])
+    assert "Held" not in study.run(**SMALL, prepare={"transactions": {"every": "week", "window": "2w"}})
+    assert study.computed == ["2024-W37", "2024-W38"]
+
+
 def test_published_rows_are_not_taken_for_lines_unasked(tmp_path):
     study = StudyFolder(tmp_path)
     study.put("orders", LINES[-500:])

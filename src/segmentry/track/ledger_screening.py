@@ -13,6 +13,7 @@ OTHER_UNIT = 8  # times the usual purchase: more than a sale or a season explain
 ENOUGH_LINES = 30
 MORE_ANONYMOUS = 0.3  # of the lines, on top of the usual share
 SHORTEST = 2 / 3  # of the earlier span
+UNCOVERED = 0.1  # of the earlier span; a short window that moves on by a week leaves more behind
 LONGER_PAUSE, SHORTEST_PAUSE = 2, 14  # times the longest so far, and days; a holiday is shorter
 
 
@@ -45,7 +46,8 @@ def ledger_objections(days: list[Day], span: Span, before: Span, baseline: str) 
 def lost_lines(days: list[Day], before: Span, lines: int, baseline: str) -> Iterator[str]:
     """The baseline had so many `lines` in its span. Where today's ledger covers that span, so should it."""
     now = sum(day.lines - day.anonymous for day in days if before.first <= day.day <= before.last)
-    if days and (days[0].day - before.first).days <= SHORTEST_PAUSE and now < (1 - LARGEST_FALL) * lines:
+    covered = days and (days[0].day - before.first).days <= min(SHORTEST_PAUSE, UNCOVERED * before.days)
+    if covered and now < (1 - LARGEST_FALL) * lines:
         yield (
             f"It has {counted(now, 'line')} from {before.first} to {before.last}, "
             f"{percent(1 - now / lines)} fewer than the {lines:,} of {baseline}."
