@@ -219,15 +219,6 @@ def test_an_overwritten_file_is_accepted_by_its_hash_and_becomes_the_baseline(sh
     assert len(current(shop)) == 3
 
 
-def test_a_file_that_is_cut_off_is_held_but_as_many_leavers_are_not(shop):
-    fill(shop, MONTHS[1:2])
-    file = shop.data / "2025-02.csv"
-    file.with_stem("2025-03").write_bytes(file.read_bytes()[: int(0.8 * file.stat().st_size)])
-    assert "Held: shop/2025-03: It seems to be cut off" in shop.run()
-    shop.put("2025-03", table("2025-02").sample(frac=0.8, random_state=0).sort_index())
-    assert "Held" not in shop.run()
-
-
 def test_ordinary_change_is_not_held(shop):
     fill(shop, MONTHS[:1])
     newcomers = table("2025-02", "shift")[:290].assign(customer_id=[str(number) for number in range(900, 1190)])

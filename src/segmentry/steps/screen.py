@@ -1,7 +1,6 @@
 """Judges a new drop against the last published one."""
 
 import json
-from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
@@ -14,14 +13,7 @@ from segmentry.model.model import Model
 from segmentry.prepare.records import TENURE, Prepared
 from segmentry.profile.placed import as_written, published_members
 from segmentry.track.ledger_screening import ledger_objections, lost_lines
-from segmentry.track.screening import (
-    Screening,
-    changed_identifiers,
-    changed_signs,
-    changed_units,
-    fallen_rows,
-    lost_end,
-)
+from segmentry.track.screening import Screening, changed_identifiers, changed_signs, changed_units, fallen_rows
 
 
 def screen(
@@ -47,9 +39,8 @@ def screen(
     values = model.recipe.parser.parse_what_is_there(sample)
     # A window holds only those who bought in it, and fewer of them is news, not a bad export.
     windowed = prepared.transactions and prepared.transactions.window
-    counts = summary["rows"]["read"], cleaning.reading.rows
     objections = [
-        *(() if windowed else fallen_rows(*counts, name)),
+        *(() if windowed else fallen_rows(summary["rows"]["read"], cleaning.reading.rows, name)),
         *changed_signs(summary.get("units", {}), cleaning.reading, model, name),
         *changed_units(model, values, (summary["tracking"] or {}).get("kept_units", {}), name),
     ]
@@ -60,21 +51,15 @@ def screen(
             objections += lost_lines(prepared.days, was.span, lines["segmented"], name)
         # A ledger keeps its old keys too, so it is the newcomers who may be old customers respelled.
         sample = sample[sample[TENURE] < (now.span.last - was.span.last).days]
-    if not key or not model.identifier:
-        return Screening(objections=objections)
-
-    def present() -> Iterator[pd.Series]:
-        for part in zip(rows, reading, strict=True):
-            yield from (
-                as_written(frame[key]).to_pandas() for frame in read_part(*part, cleaning.reading, [key])
-            )
-
-    def earlier() -> Iterator[pd.Series]:
-        return (members["identifier"] for members in published_members(baseline) or ())
-
-    if not windowed:
-        objections += lost_end(counts, present, earlier, name)
-    if len(sample):
-        written = as_written(sample[key]).to_pandas()
-        objections += changed_identifiers(written, list if prepared.transactions else present, earlier, name)
+    if key and model.identifier and len(sample):
+        objections += changed_identifiers(
+            as_written(sample[key]).to_pandas(),
+            lambda: (
+                as_written(frame[key]).to_pandas()
+                for part in ([] if prepared.transactions else zip(rows, reading, strict=True))
+                for frame in read_part(*part, cleaning.reading, [key])
+            ),
+            lambda: (members["identifier"] for members in published_members(baseline) or ()),
+            name,
+        )
     return Screening(objections=objections)

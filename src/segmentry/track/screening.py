@@ -18,8 +18,12 @@ from segmentry.model.units import factor_in_words, unit_factor
 LARGEST_FALL = 1 / 3
 # Fewer respelled identifiers than this are slips by hand, and not the work of a spreadsheet.
 FEWEST_RESPELLED, RESPELLED_SHARE = 5, 0.01
+<<<<<<< HEAD
 SHAPED = 2_000  # identifiers that are enough to show the usual form, or which part of a drop is gone
 FEWEST_CUT, CUT_SHARE = 20, 0.05  # fewer may be an ordinary month's leavers, in a table sorted by activity
+=======
+SHAPED = 2_000  # identifiers that are enough to show the usual form
+>>>>>>> parent of abe2f9c (Hold a drop that lacks the end of the one before it)
 
 Identifiers = Callable[[], Iterable[pd.Series]]  # as text, a batch at a time
 
@@ -36,6 +40,7 @@ def fallen_rows(before: int, now: int, baseline: str) -> Iterator[str]:
         )
 
 
+<<<<<<< HEAD
 def lost_end(rows: tuple[int, int], now: Identifiers, before: Identifiers, baseline: str) -> Iterator[str]:
     """Customers who leave do so from all over a table, and a file that is cut off loses its end.
 
@@ -60,6 +65,8 @@ def lost_end(rows: tuple[int, int], now: Identifiers, before: Identifiers, basel
         )
 
 
+=======
+>>>>>>> parent of abe2f9c (Hold a drop that lacks the end of the one before it)
 def changed_signs(before: Mapping[str, str], reading: Reading, model: Model, baseline: str) -> Iterator[str]:
     """The currencies and units that are written beside the features' numbers."""
     for name in model.recipe.numbers:
