@@ -18,12 +18,7 @@ from segmentry.model.units import factor_in_words, unit_factor
 LARGEST_FALL = 1 / 3
 # Fewer respelled identifiers than this are slips by hand, and not the work of a spreadsheet.
 FEWEST_RESPELLED, RESPELLED_SHARE = 5, 0.01
-<<<<<<< HEAD
-SHAPED = 2_000  # identifiers that are enough to show the usual form, or which part of a drop is gone
-FEWEST_CUT, CUT_SHARE = 20, 0.05  # fewer may be an ordinary month's leavers, in a table sorted by activity
-=======
 SHAPED = 2_000  # identifiers that are enough to show the usual form
->>>>>>> parent of abe2f9c (Hold a drop that lacks the end of the one before it)
 
 Identifiers = Callable[[], Iterable[pd.Series]]  # as text, a batch at a time
 
@@ -40,33 +35,6 @@ def fallen_rows(before: int, now: int, baseline: str) -> Iterator[str]:
         )
 
 
-<<<<<<< HEAD
-def lost_end(rows: tuple[int, int], now: Identifiers, before: Identifiers, baseline: str) -> Iterator[str]:
-    """Customers who leave do so from all over a table, and a file that is cut off loses its end.
-
-    `rows` counts those before and now.
-    """
-    lost = rows[0] - rows[1]
-    if not max(FEWEST_CUT, CUT_SHARE * rows[0]) <= lost <= LARGEST_FALL * rows[0]:
-        return
-    stride = max(rows[0] // SHAPED, 1)
-    if not (batches := [batch[::stride].copy() for batch in before()]):
-        return
-    earlier = pd.concat(batches, ignore_index=True)
-    kept = pd.Series(False, earlier.index)
-    for batch in now():
-        kept |= _among(earlier, batch)
-    start = round(len(kept) * rows[1] / rows[0])
-    # The end need not be wholly gone, since a table that is sorted by a figure changes its order a little.
-    if (end := kept[start:].mean()) < 1 / 4 and (rest := kept[:start].mean()) > 1 / 2:
-        yield (
-            f"It seems to be cut off: it has {counted(lost, 'row')} fewer than {baseline}, and lacks "
-            f"{percent(1 - end)} of the last {lost:,} there, against {percent(1 - rest)} of the others."
-        )
-
-
-=======
->>>>>>> parent of abe2f9c (Hold a drop that lacks the end of the one before it)
 def changed_signs(before: Mapping[str, str], reading: Reading, model: Model, baseline: str) -> Iterator[str]:
     """The currencies and units that are written beside the features' numbers."""
     for name in model.recipe.numbers:
