@@ -321,3 +321,66 @@ def test_a_survey_weight_that_is_not_applied_is_remarked_on():
     frame = table(survey_weight=np.random.default_rng(2).lognormal(0, 0.4, 600))
     for columns, warned in [({}, True), ({"case_weight": "survey_weight"}, False)]:
         assert any("unweighted" in text for text in run(frame, **columns).summary["warnings"]) == warned
+
+
+@pytest.fixture(scope="module")
+def awkward():
+    random = np.random.default_rng(1)
+    renewed = np.where((GROUP == 1) | (np.arange(600) % 2 == 0), None, planted(0, 40, 80))
+    claims = random.normal(50, 5, 600) * ((GROUP > 1) | (np.arange(600) < 3))
+    frame = table(
+        profit=random.normal(np.array([-50, 20, -10])[GROUP - 1]),
+        churn=planted(60, 60, 60),
+        renewed=renewed,
+        claims=claims,
+        reading=1e12 + random.normal(0, 100, 600),
+    )
+    outcomes = ["churn", "renewed", "claims", "reading"]
+    settings = {"fit": {"k": 3, "method": "kmeans"}, "sweep": {"k_max": 3, "methods": []}}
+    columns = {"features": ["visits", "monthly_fee"], "outcomes": outcomes}
+    return frame, segmentry.segment(frame, settings | {"columns": columns, "profile": {"amounts": ["profit"]}})
+
+
+def test_losses_do_not_read_as_earnings(awkward):
+    frame, result = awkward
+    first = result._chain.takes("export", "profile").segments[0]
+    share = frame["profit"][GROUP == 1].sum() / frame["profit"].sum()
+    assert first.amounts == {"the negative total of profit": pytest.approx(share)}
+    churn, lost = found(result, "churn"), frame["profit"] * (frame["churn"] == "Yes")
+    told = f"hold {lost.sum():,.0f} of profit, {lost[GROUP == 1].sum():,.0f} of it in segment 1."
+    assert told.replace("-", "−") in churn["finding"]
+    outcome = Outcome(**churn)
+    assert ["at stake" in outcome.stake_text(own) for own in outcome.estimates] == [False, True, False]
+
+
+def test_an_outcome_with_many_blanks_says_whom_it_describes(awkward):
+    frame, result = awkward
+    known, finding = frame["renewed"].dropna(), found(result, "renewed")["finding"]
+    assert (
+        f"about {len(known) / 600:.0%} of the rows, and over those it is {known.eq('Yes').mean():.0%}"
+        in finding
+    )
+    assert "not shown for segment 1" in finding
+
+
+def test_the_zeros_of_a_withheld_mean_count_in_the_overall_one(awkward):
+    frame, result = awkward
+    claims = found(result, "claims")
+    assert claims["estimates"][0]["value"] is None
+    assert claims["overall"] == pytest.approx(frame["claims"][3:].mean())
+    assert figures(result, "claims", "stands") == [None, "higher", "higher"]
+
+
+def test_a_small_spread_about_a_large_mean_is_not_rounded_away(awkward):
+    frame, result = awkward
+    spread = result._chain.takes("export", "profile").column("reading").number.spread
+    assert spread == pytest.approx(frame["reading"].std(), rel=0.05)
+    own, first = frame["reading"][GROUP == 1], found(result, "reading")["estimates"][0]
+    assert first["high"] - first["low"] == pytest.approx(
+        np.ptp(stats.ttest_1samp(own, 0).confidence_interval()), rel=0.01
+    )
+
+
+def test_a_headline_s_end_allows_for_a_range_that_overlaps_an_exact_rate():
+    result = run(table(won=planted(295, 20, 97)), outcomes=["won"])  # 98.3%, beside at least 96%
+    assert found(result, "won")["headline"] == "Won runs from 10% to ≥98% across the segments"

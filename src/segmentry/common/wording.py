@@ -42,6 +42,8 @@ def quoted(label: str) -> str:
 
 def percent(share: float, beside: Iterable[float] = ()) -> str:
     """With a decimal where it is small, stands beside one that is, or would otherwise read as all."""
+    if share < 0:  # of an amount, where refunds outweigh purchases
+        return f"−{percent(-share)}" if share <= -0.0005 else "0%"
     if 0 < share < 0.0005 or 0.9995 <= share < 1:
         return "<0.1%" if share < 0.5 else ">99.9%"
     exact = 0.995 <= share < 1 or any(0 < one < SMALL_SHARE for one in (share, *beside))
@@ -56,12 +58,18 @@ def percent_range(least: float, most: float, beside: Iterable[tuple[float, float
     if least == most:
         return percent(least, (low for low, high in beside if low == high))
     if not least:
-        return f"≤{math.ceil(100 * most - 1e-9)}%"
+        return f"≤{_rounded_up(most):g}%"
     if most >= 1:
-        return f"≥{math.floor(100 * least + 1e-9)}%"
+        return f"≥{100 - _rounded_up(1 - least):g}%"
     if most - least < (0.001 if most < SMALL_SHARE else 0.01):
         return percent((least + most) / 2)
     return f"{percent(least).removesuffix('%')}–{percent(most)}"
+
+
+def _rounded_up(share: float) -> float:
+    """To whole percent, and under 1% to tenths: a rare outcome's "≤1%" would read as more than its "0.9%"."""
+    parts = 10 if share < 0.01 else 1
+    return math.ceil(100 * parts * share - 1e-9) / parts
 
 
 def number(value: float | None, digits: int = 3) -> str:
@@ -117,7 +125,14 @@ def _essentials(words: list[str], uses: Counter[str], most: int) -> str:
     """Leaves out whole phrases from the end, and then the words furthest from those that tell it apart."""
 
     def spelled(kept: Iterable[int]) -> str:
-        return "".join(words[place] for place in sorted(kept)).strip(" ,;:-–")
+        own = set(kept)
+        # Part of a word must not pass for a word.
+        cuts = {at for at in range(1, len(words)) if words[at - 1][-1].isalnum() or words[at - 1][-1] == "_"}
+        text = "".join(
+            word if at in own else "…" * ((at in cuts and at - 1 in own) or (at + 1 in cuts and at + 1 in own))
+            for at, word in enumerate(words)
+        )
+        return re.sub("…+", "…", text).strip(" ,;:-–")
 
     places, alike = range(len(words)), max(uses.values())
     telling = [at for at in places if uses[words[at].strip()] < alike and not is_a(words[at], "links", "ties")]

@@ -15,6 +15,7 @@ from segmentry.profile.totals import COUNT, NOT_ZERO, NOT_ZERO_WEIGHT, SQUARES, 
 from segmentry.scale.recipe import Recipe
 
 QUANTILES = [0.05, 0.25, 0.5, 0.75, 0.95]
+LOST_IN_SQUARES = 1e-6  # of the mean: sums of squares round a smaller spread away, so the sample gives it
 OTHER, BLANK = "(other)", "(blank)"
 
 
@@ -129,7 +130,7 @@ def _number(
     fitted = fitted * ~(withheld | from_few(fitted) | from_few(sums - fitted))[:, None]
     column = without_withheld(column, members, means.tolist(), nearly_zero.tolist())
     # A lone value can make up most of a standard deviation, even where it hardly moves a mean.
-    if (lone := gate.lone(column)).any() or dwarfed:
+    if (lone := gate.lone(column)).any() or dwarfed or spread < LOST_IN_SQUARES * abs(mean):
         others = ~lone & ~np.isnan(column)
         own = None if weights is None else weights[others]
         spread = np.sqrt(np.cov(column[others], aweights=own, ddof=0)) if others.any() else np.nan

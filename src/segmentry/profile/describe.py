@@ -81,7 +81,7 @@ def profile(
             withheld=number in withheld,
             stability=stability.get(number),
             traits=cards.traits[place],
-            amounts={c.label: c.number.shares[place] for c in amounts if c.number and number not in withheld},
+            amounts={} if number in withheld else _shares(amounts, place),
             action=personas[number].action if number in personas else "",
             note=personas[number].note if number in personas else "",
             edit=mark_of(model.edits, number),
@@ -129,6 +129,15 @@ def _amounts(columns: list[ColumnProfile], values: pd.DataFrame, study: Study) -
         if _names_a_total(name) and not values[name].dropna().isin(range(TOP_RATING + 1)).all()
     }
     return [numbers[name] for name in sorted(money, key=lambda name: -money[name])[:SHOWN_AMOUNTS]]
+
+
+def _shares(amounts: list[ColumnProfile], place: int) -> dict[str, float]:
+    """Of a total under zero, the segment that loses most would else read as the one that earns most."""
+    return {
+        "the negative total of " * (column.number.total < 0) + column.label: column.number.shares[place]
+        for column in amounts
+        if column.number
+    }
 
 
 def _names_a_total(name: str) -> bool:

@@ -52,11 +52,12 @@ def find_outcomes(
         if draft.measured.groups
     ]
     standing, apart = (_real_differences(drafts, pairwise) for pairwise in (False, True))
-    outcomes = []
+    outcomes, described = [], sum(segment.weight for segment in profile.segments if not segment.withheld)
     for draft, stands, pairs in zip(drafts, standing, apart, strict=True):
         outcome = _estimated(draft, rows.ids, stands, pairs if stands else set())
         is_compared = len(draft.measured.groups.keys() - {0}) > 1
-        outcomes.append(worded(outcome, profile.noun, draft.is_feature, is_compared))
+        known = sum(group.weight for group in draft.measured.everyone.values()) / described
+        outcomes.append(worded(outcome, profile, known, draft.is_feature, is_compared))
     return _with_leaders(outcomes, study.columns.outcomes)
 
 
@@ -115,14 +116,14 @@ def _real_differences(drafts: list[_Draft], pairwise: bool) -> list[set[Sides]]:
     """Between each segment and the rest, or between pairs. The tests of all outcomes are one family."""
     p_values = {}
     for place, draft in enumerate(drafts):
-        groups = draft.measured.groups
+        groups, everyone = draft.measured.groups, draft.measured.everyone
         if draft.is_feature or len(groups) < 2:
             continue
         test = rate_p_value if draft.outcome.is_rate else mean_p_value
         pairs = [({a}, {b}) for a, b in combinations(groups, 2)]
-        for first, second in pairs if pairwise else [({a}, groups.keys() - {a}) for a in groups]:
+        for first, second in pairs if pairwise else [({a}, everyone.keys() - {a}) for a in groups]:
             p_values[place, _sides(first, second)] = test(
-                *(pooled([groups[number] for number in sorted(side)]) for side in (first, second))
+                *(pooled([everyone[number] for number in sorted(side)]) for side in (first, second))
             )
     found = beyond_chance(p_values)
     return [{sides for own, sides in found if own == place} for place in range(len(drafts))]
@@ -130,7 +131,8 @@ def _real_differences(drafts: list[_Draft], pairwise: bool) -> list[set[Sides]]:
 
 def _estimated(draft: _Draft, ids: list[int], standing: set[Sides], apart: set[Sides]) -> Outcome:
     groups, is_rate = draft.measured.groups, draft.outcome.is_rate
-    whole = pooled(list(groups.values()))
+    everyone = draft.measured.everyone
+    whole = pooled(list(everyone.values()))
     overall = whole.mean if whole.most - whole.least <= VAGUEST * abs(whole.mean) else None
     has_lift = overall and min(group.least for group in groups.values()) >= 0
 
@@ -138,7 +140,7 @@ def _estimated(draft: _Draft, ids: list[int], standing: set[Sides], apart: set[S
         side: Literal["higher", "lower"] = "higher" if group.mean > whole.mean else "lower"
         found = Estimate(
             segment=number,
-            stands=side if _sides({number}, groups.keys() - {number}) in standing else None,
+            stands=side if _sides({number}, everyone.keys() - {number}) in standing else None,
             differs_from=[other for other in groups if _sides({number}, {other}) in apart],
         )
         if not math.isclose(group.least, group.most):

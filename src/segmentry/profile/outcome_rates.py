@@ -4,18 +4,24 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from segmentry.profile.columns import BLANK, OTHER, Segmented, marked_sums
+from segmentry.profile.columns import BLANK, LOST_IN_SQUARES, OTHER, Segmented, marked_sums
 from segmentry.profile.disclosure import Gate
 from segmentry.profile.inference import Group
 from segmentry.profile.outcome_levels import is_unknown
 from segmentry.profile.portraits import CategoryProfile, NumberProfile
-from segmentry.profile.totals import SQUARES, SUM, WEIGHT
+from segmentry.profile.totals import NOT_ZERO_WEIGHT, SQUARES, SUM, WEIGHT
 
 
 @dataclass(frozen=True)
 class Measured:
     groups: dict[int, Group]  # by segment, but for those with nothing to show
     without_interval: set[int] = field(default_factory=set)
+    # Of the segments whose few other values are withheld. They count in the whole, or it would be too high.
+    zeros: dict[int, Group] = field(default_factory=dict)
+
+    @property
+    def everyone(self) -> dict[int, Group]:
+        return self.groups | self.zeros
 
 
 def measure_level(
@@ -51,13 +57,21 @@ def measure_number(rows: Segmented, name: str, shown: NumberProfile, gate: Gate)
     dwarfing = gate.dwarfing(column, members)
     sums = totals.numbers[name][rows.ids] - marked_sums(rows, name, dwarfing)
     measured = Measured({})
-    for number, own, mean, line in zip(rows.ids, members, shown.means, sums, strict=True):
+    for place, (number, own, mean, line) in enumerate(zip(rows.ids, members, shown.means, sums, strict=True)):
+        if shown.nearly_zero[place]:
+            weight = line[WEIGHT] - line[NOT_ZERO_WEIGHT]
+            measured.zeros[number] = Group(
+                totals.effective[number] * weight / totals.weights[number], weight, 0, 0
+            )
         if np.isnan(mean):
             continue
         effective = totals.effective[number] * line[WEIGHT] / totals.weights[number]
         variance = max(line[SQUARES] / line[WEIGHT] - (line[SUM] / line[WEIGHT]) ** 2, 0)
+        values = column[own[~dwarfing[own]]]
+        if variance < (LOST_IN_SQUARES * mean) ** 2 and not np.isnan(values).all():
+            variance = np.nanvar(values)
         measured.groups[number] = Group(effective, line[WEIGHT], mean, mean, variance)
-        if gate.lone(column[own[~dwarfing[own]]]).any():  # the interval's width would tell that value
+        if gate.lone(values).any():  # the interval's width would tell that value
             measured.without_interval.add(number)
     return measured
 

@@ -1,10 +1,13 @@
 """What an outcome shows, in words."""
 
 import re
+from collections.abc import Callable, Iterable
 
-from segmentry.common.wording import capital, listed, number, percent
+from segmentry.common.wording import capital, listed, number, percent, percent_range
 from segmentry.profile.outcomes import Estimate, Outcome
-from segmentry.profile.portraits import Noun
+from segmentry.profile.portraits import Noun, Profile
+
+NEARLY_ALL = 0.95  # with more blanks than that leaves, a figure is not one of "all" rows
 
 
 def segments_text(numbers: list[int]) -> str:
@@ -14,15 +17,25 @@ def segments_text(numbers: list[int]) -> str:
     return ", and ".join(filter(None, [text, "noise" * (0 in numbers)]))
 
 
-def worded(outcome: Outcome, noun: Noun, is_feature: bool, is_compared: bool) -> Outcome:
+def worded(outcome: Outcome, profile: Profile, known: float, is_feature: bool, is_compared: bool) -> Outcome:
+    """`known` is the share of the described rows that have a value."""
+    noun = profile.noun
     subject = outcome.label if outcome.is_rate else f"average {outcome.label}"
     if outcome.is_rate and re.fullmatch(r"\w+[^e]ed", subject):
         subject = f"the share {subject}"
-    shown = sorted(
-        (e for e in outcome.estimates if e.segment and (e.within or e.value is not None)), key=_level
-    )
-    span = f"from {outcome.value_text(shown[0])} to {outcome.value_text(shown[-1])}" if shown else ""
+    shown = [e for e in outcome.estimates if e.segment and (e.within or e.value is not None)]
+    lowest, highest = (_extreme(outcome, shown, end) for end in (min, max))
+    span = f"from {lowest} to {highest}"
     overall = "" if outcome.overall is None else f"Over all {noun.many} it is {outcome.text(outcome.overall)}."
+    if known < NEARLY_ALL:
+        overall = (
+            f"It is known for about {known:.0%} of the {noun.many}"
+            if known >= 0.01
+            else f"It is known for under 1% of the {noun.many}"
+        )
+        overall += (
+            "." if outcome.overall is None else f", and over those it is {outcome.text(outcome.overall)}."
+        )
     headline = f"{capital(subject)} runs {span} across the segments"
     if not is_compared:
         headline, sentences = f"Too few {noun.many} to compare the segments on {subject}", [overall]
@@ -35,13 +48,23 @@ def worded(outcome: Outcome, noun: Noun, is_feature: bool, is_compared: bool) ->
         sentences = [overall, *_standing(outcome, shown), _stake(outcome, noun)]
     else:
         headline = f"No segment differs from the rest in {subject} by more than chance"
-        alike = outcome.value_text(shown[0]) == outcome.value_text(shown[-1])
-        sentences = [overall, "" if alike else f"The segments run {span}, which chance could explain."]
+        sentences = [overall, f"The segments run {span}, which chance could explain." * (lowest != highest)]
+    described = {
+        segment.id for segment in profile.segments if segment.id and segment.size and not segment.withheld
+    }
+    if is_compared and (lacking := sorted(described - {estimate.segment for estimate in shown})):
+        sentences.append(
+            f"It is not shown for {segments_text(lacking)}, where it would rest on too few {noun.many}."
+        )
     return outcome.replace(headline=headline, finding=" ".join(filter(None, sentences)))
 
 
-def _level(estimate: Estimate) -> float:
-    return estimate.within[1] if estimate.within else estimate.value or 0
+def _extreme(outcome: Outcome, shown: list[Estimate], end: Callable[[Iterable[float]], float]) -> str:
+    """The lowest or highest value. It is a range where a withheld rate may lie beyond the exact ones."""
+    if not shown:
+        return ""
+    least, most = (end(e.within[side] if e.within else e.value or 0 for e in shown) for side in (0, 1))
+    return outcome.text(least) if least == most else percent_range(least, most)
 
 
 def _standing(outcome: Outcome, shown: list[Estimate]) -> list[str]:
@@ -56,15 +79,14 @@ def _standing(outcome: Outcome, shown: list[Estimate]) -> list[str]:
 
 
 def _stake(outcome: Outcome, noun: Noun) -> str:
-    stakes = {e.segment: e.at_stake for e in outcome.estimates if e.at_stake and e.at_stake > 0}
+    stakes = {e.segment: e.at_stake for e in outcome.estimates if e.at_stake}
     if not stakes:
         return ""
-    first = max(stakes, key=stakes.__getitem__)
+    first = max(stakes, key=lambda segment: abs(stakes[segment]))
     where, who = segments_text([first]), f"The {noun.many} with this outcome"
-    if any(e.segment not in stakes and e.at_stake != 0 and (e.within or e.value) for e in outcome.estimates):
+    if any(e.at_stake is None and (e.within or e.value) for e in outcome.estimates):
         return f"{who} in {where} hold {number(stakes[first])} of {outcome.amount}."
-    total = number(sum(stakes.values()))
-    return (
-        f"{who} hold {total} of {outcome.amount}, {percent(stakes[first] / sum(stakes.values()))} of it "
-        f"in {where}."
-    )
+    total = sum(stakes.values())
+    # Among gains and losses, a share of what is left tells nothing.
+    part = percent(stakes[first] / total) if min(stakes.values()) > 0 else number(stakes[first])
+    return f"{who} hold {number(total)} of {outcome.amount}, {part} of it in {where}."

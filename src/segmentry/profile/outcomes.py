@@ -61,11 +61,12 @@ class Outcome(Record):
         return "At stake" if self.is_loss else "Amount"
 
     def stake_text(self, estimate: Estimate) -> str:
-        """Money is at stake only where a yes is known to lose it."""
+        """Money is at stake only where a yes is known to lose it, and there is some to lose."""
         if not estimate.at_stake:
             return ""
         money = f"{number(estimate.at_stake)} of {self.amount}"
-        return f"{money} is at stake" if self.is_loss else f"those with this outcome hold {money}"
+        is_lost = self.is_loss and estimate.at_stake > 0
+        return f"{money} is at stake" if is_lost else f"those with this outcome hold {money}"
 
     def lift_text(self, estimate: Estimate) -> str:
         return "" if (lift := estimate.lift) is None else f"{lift:.{1 if lift >= 0.95 else 2}f}×"

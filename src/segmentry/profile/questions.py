@@ -79,6 +79,16 @@ def subjects(labels: Mapping[str, str]) -> dict[str, Subject]:
     }
 
 
+def brief_labels(labels: Mapping[str, str]) -> dict[str, str]:
+    """For where there is no room for a whole question. Shorter labels stay as they are."""
+    return {
+        name: subject.text + f" (how {subject.quality})" * bool(subject.quality)
+        if len(labels[name]) > SHORT_QUESTION
+        else labels[name]
+        for name, subject in subjects(labels).items()
+    }
+
+
 def _unframed(label: str) -> Subject:
     text = re.sub(r"(?<=[\w?.]) ?\([^()]*\)$", "", _PREAMBLE.sub("", _NUMBERING.sub("", label)))
     bare = text.strip("¿?？ ").removesuffix(".") or label
