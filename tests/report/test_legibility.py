@@ -5,7 +5,9 @@ import pytest
 from matplotlib.figure import Figure
 from scipy.spatial.distance import pdist
 
+from segmentry.common.wording import percent, percent_range
 from segmentry.profile.portraits import ColumnProfile, Noun, NumberProfile
+from segmentry.report.chart import axis_labels
 from segmentry.report.figures.scatters import CIRCLE, _mark_centres
 from segmentry.report.tables.comparison import FULL_SHADE, number_line, share_line
 
@@ -35,3 +37,13 @@ def test_no_centre_s_number_covers_another():
 
 def test_the_noun_replaces_rows_as_a_word():
     assert Noun(many=r"a\1s").for_rows("It grows with 500 rows.") == r"It grows with 500 a\1s."
+
+
+def test_rare_and_negative_shares_keep_their_meaning():
+    assert [percent_range(0, 4 / 1239), percent_range(1 - 4 / 1239, 1)] == ["≤0.4%", "≥99.6%"]
+    assert [percent(-0.021), percent(-1e-5)] == ["−2.1%", "0%"]
+
+
+def test_a_label_is_cut_for_its_own_width_and_shows_a_cut_within_a_word():
+    labels = {"a": "来店回数", "b": "floor area in metres", "c": "Kraftfahrzeughaftpflichtversicherung"}
+    assert axis_labels(labels, 22) == labels | {"c": "Kraftfahrzeughaftp…"}

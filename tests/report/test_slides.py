@@ -9,9 +9,14 @@ import pytest
 from pptx import Presentation
 
 import segmentry
+from segmentry.export.report_data import ReportData
+from segmentry.profile.portraits import Backtest, Later
+from segmentry.report import prose
+from segmentry.slides.charts import _tick_format
 from segmentry.slides.deck import BODY, HEIGHT, WIDTH, Deck
+from segmentry.slides.outcomes import backtest
 from segmentry.slides.story import READABLE, _listed
-from segmentry.slides.text import Paragraph, fitting_count
+from segmentry.slides.text import SMALLEST, Paragraph, add_text, fitting_count, height_of
 from segmentry.steps.slides import make_slides
 
 RISKY = '=HYPERLINK("x") <b>&'
@@ -177,3 +182,46 @@ def test_a_list_leaves_no_line_alone_on_its_last_slide(tmp_path):
     deck.save(tmp_path / "list.pptx")
     first, last = (words(slide).count("step") for slide in Presentation(tmp_path / "list.pptx").slides)
     assert first + last == room + 1 and first - last <= 1
+
+
+def test_long_questions_keep_the_words_that_tell_them_apart(tmp_path):
+    rng, things = np.random.default_rng(0), ["groceries", "furniture", "clothing"]
+    asked = (
+        "Thinking about the last twelve months, which of these ways do you use most often to buy {} at home?"
+    )
+    answers = np.array(
+        [f"I order it on the website and then have it {how}" for how in ("sent", "held", "fitted")]
+    )
+    group = np.arange(150) % 3
+    frame = pd.DataFrame({asked.format(t): answers[(group + (rng.random(150) < 0.1)) % 3] for t in things})
+    [chart] = charts(deck_of(segmentry.segment(frame, {"fit": {"k": 3}}), tmp_path).slides[2])
+    for name in chart.plots[0].categories:
+        assert re.search("(groceries|furniture|clothing).*(sent|held|fitted)", name)
+
+
+@pytest.mark.parametrize(
+    ("step", "are_shares", "expected"),
+    [(0.2, True, "0%"), (5e-4, True, "0.00%"), (2e-6, False, "0.0E+0"), (5e11, False, '0,,,"bn"')],
+)
+def test_ticks_are_short_and_differ(step, are_shares, expected):
+    assert _tick_format(step, are_shares).split(";")[0] == expected
+
+
+def test_text_too_long_for_the_smallest_type_is_cut_to_its_box():
+    slide = Deck("Title", "").slide("Title")
+    add_text(slide, BODY, [Paragraph("Short."), Paragraph("word " * 3_000 + "88%")])
+    written = [Paragraph(one.text) for one in slide.shapes[-1].text_frame.paragraphs]
+    assert height_of(written, SMALLEST, BODY.width) <= BODY.height
+    assert written[0].text == "Short." and written[1].text.endswith("88%")
+
+
+def test_a_back_test_s_range_is_not_drawn_as_zero_and_reads_as_on_the_page(second):
+    report = ReportData.model_validate_json((second[2] / "report.json").read_bytes())
+    later = {1: Later(customers=270, bought_again=(266 / 270, 1), spend=9)}
+    tested = Backtest(
+        as_of="2024-01-01", days=9, explained=0.5, explained_rfm=0.4, segments=later, bands=[], bought_again=0.5
+    )
+    report, deck = report.replace(profile=report.profile.replace(backtest=tested)), Deck("Title", "")
+    backtest(deck, report)
+    assert charts(deck._file.slides[0])[1].plots[0].categories[0].endswith("(≥98%, no bar)")
+    assert "<b>≥98%</b> bought again" in prose.overview(report)

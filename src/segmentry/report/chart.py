@@ -172,5 +172,6 @@ def printable(text: str) -> str:
 
 def axis_labels(labels: Mapping[str, str], most: int) -> dict[str, str]:
     """Short enough for `most` Latin letters, and distinct."""
-    widest = max((text_width(label) / max(len(label), 1) for label in labels.values()), default=1)
-    return {name: printable(label) for name, label in shortened(labels, int(most / max(widest, 1))).items()}
+    letters = {name: most * len(label) // max(text_width(label), 1) for name, label in labels.items()}
+    short = {count: shortened(labels, count) for count in set(letters.values())}
+    return {name: printable(short[count][name]) for name, count in letters.items()}

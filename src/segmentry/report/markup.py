@@ -53,6 +53,7 @@ def _environment() -> Environment:
         "text_on": palette.text_on,
         "heat": palette.heat,
     }
+    environment.globals["percent_range"] = wording.percent_range
     environment.globals |= {"NAMED_UP_TO": NAMED_UP_TO, "VERDICTS": VERDICTS, "METHODS": METHODS}
     return environment
 

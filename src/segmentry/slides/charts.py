@@ -90,17 +90,18 @@ def add_bars(
     return chart
 
 
-def add_intervals(chart: Any, lows: Sequence[float], highs: Sequence[float]) -> None:
+def add_intervals(chart: Any, lows: Sequence[float], highs: Sequence[float], are_shares: bool) -> None:
     """Whiskers on the first series, in place of its labels."""
     series = chart.plots[0].series[0]
     series.data_labels.show_value = False
     chart.value_axis.visible = True
-    if reach := max((abs(end) for end in [*lows, *highs] if math.isfinite(end)), default=0):
+    ends = [0, *filter(math.isfinite, [*lows, *highs, *(value or 0 for value in series.values)])]
+    if reach := max(map(abs, ends)):
         power = 10 ** math.floor(math.log10(reach / _TICKS))
         step = next(n * power for n in (1, 2, 5, 10) if n * power * _TICKS >= reach)
         chart.value_axis.major_unit = step
+        chart.value_axis.tick_labels.number_format = _tick_format(step, are_shares)
         # An axis that is left to itself spans the bars, and cuts their whiskers off.
-        ends = [0, *filter(math.isfinite, [*lows, *highs, *(value or 0 for value in series.values)])]
         chart.value_axis.minimum_scale = step * math.floor(min(ends) / step)
         chart.value_axis.maximum_scale = step * math.ceil(max(ends) / step)
 
@@ -118,6 +119,19 @@ def add_intervals(chart: Any, lows: Sequence[float], highs: Sequence[float]) -> 
         f"<c:errBars {nsdecls('c', 'a')}>{kind}{side('plus', highs)}{side('minus', lows)}{line}</c:errBars>"
     )
     series._element.cat.addprevious(parse_xml(whiskers))
+
+
+def _tick_format(step: float, are_shares: bool) -> str:
+    """Short, since long ticks would be turned aslant, and with enough digits to differ."""
+    power = math.floor(math.log10(step) + 1e-9)
+    if are_shares:
+        return f"0.{'0' * (-2 - power)}".rstrip(".") + "%"
+    if not -3 <= power < 15:
+        return "0.0E+0;-0.0E+0;0"
+    if power < 4:
+        return "General"
+    scaled = f'0{"," * (power // 3)}"{["k", "M", "bn", "T"][power // 3 - 1]}"'  # each comma divides by 1,000
+    return f"{scaled};-{scaled};0"
 
 
 def drop_scale(chart: Any, least: float, most: float) -> None:

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from segmentry.common.wording import number, percent
+from segmentry.common.wording import number, percent, percent_range
 from segmentry.export.report_data import ReportData
 from segmentry.profile.outcomes import CONFIDENCE, Estimate, Outcome
-from segmentry.profile.portraits import SegmentProfile
+from segmentry.profile.portraits import SegmentProfile, Share
 from segmentry.report.palette import MUTED, colour
 from segmentry.report.tables.look import Cell, Line, words
 from segmentry.slides.charts import MOST_BARS, Series, add_bars, add_intervals, most_height
@@ -50,7 +50,7 @@ def outcome_sentences(report: ReportData, segment: SegmentProfile) -> list[str]:
 def outcomes(deck: Deck, report: ReportData) -> None:
     for outcome in shown_outcomes(report):
         known = [estimate for estimate in outcome.estimates if _is_shown(estimate)]
-        known.sort(key=lambda estimate: -(estimate.within[0] if estimate.within else estimate.value or 0))
+        known.sort(key=lambda estimate: -np.mean(estimate.within or estimate.value or 0))
         if not known:
             continue
         ends = MOST_BARS // 2
@@ -77,15 +77,18 @@ def _add_chart(
         slide,
         box,
         f"{'Share' if outcome.is_rate else 'Mean'}, with its {CONFIDENCE:.0%} interval",
-        [
-            # A rate that is known only as a range has no bar, and must not be taken for zero.
-            short_title(segment) + f" ({outcome.value_text(estimate)}, no bar)" * (estimate.value is None)
-            for segment, estimate in zip(segments, found, strict=True)
-        ],
+        [_rate_title(segment, estimate.within) for segment, estimate in zip(segments, found, strict=True)],
         [Series(outcome.label, values, [colour(segment.colour) for segment in segments])],
-        ("0%" if any(high >= 0.03 for high in highs) else "0.0%") if outcome.is_rate else "General",
+        "0%" if outcome.is_rate else "General",
     )
-    add_intervals(chart, lows, highs)
+    add_intervals(chart, lows, highs, outcome.is_rate)
+
+
+def _rate_title(segment: SegmentProfile, rate: Share | None) -> str:
+    """A rate that is known only as a range has no bar, and must not be taken for zero."""
+    if not rate or rate[0] == rate[1]:
+        return short_title(segment)
+    return f"{short_title(segment)} ({percent_range(*rate)}, no bar)"
 
 
 def _figures(outcome: Outcome, found: list[Estimate]) -> Grid:
@@ -95,7 +98,10 @@ def _figures(outcome: Outcome, found: list[Estimate]) -> Grid:
         "Lift": outcome.lift_text,
         **({outcome.stake_heading: lambda estimate: number(estimate.at_stake)} if outcome.amount else {}),
     }
-    lines = [Line(str(e.segment or "None"), [words(text(e)) for text in columns.values()]) for e in found]
+    columns = {heading: text for heading, text in columns.items() if any(map(text, found))}
+    lines = [
+        Line(str(e.segment or "None"), [words(text(e) or "–") for text in columns.values()]) for e in found
+    ]
     headings = [Heading(text, wide=text == "Interval") for text in ["Segment", *columns]]
     return Grid(headings, lines, first_share=0.19)
 
@@ -131,4 +137,5 @@ def backtest(deck: Deck, report: ReportData) -> None:
         [Series("Mean spend", spend, colours)],
         "#,##0" + ".00" * (max(spend) < 100),
     )
+    names = [_rate_title(report.segments[at], known[at].bought_again) for at in ranked]
     add_bars(slide, right, "Bought again", names, [Series("Bought again", again, colours)], "0%")

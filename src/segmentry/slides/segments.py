@@ -9,7 +9,7 @@ from segmentry.common.wording import asking, listed, number, percent, percent_ra
 from segmentry.export.report_data import ReportData
 from segmentry.profile.portraits import ColumnProfile, SegmentProfile
 from segmentry.report.palette import MUTED, NOISE, colour
-from segmentry.report.tables.comparison import level_lines, number_line
+from segmentry.report.tables.comparison import abridged, level_lines, number_line
 from segmentry.report.tables.look import Cell, Line, share
 from segmentry.slides.charts import Series, add_bars, drop_scale
 from segmentry.slides.deck import BODY, Deck
@@ -22,7 +22,7 @@ MOST_FEATURES = 8
 DIFFERENCES = 7  # bars on a segment's slide
 LEAST_REACH = 0.5  # of a full shade, to each side of a segment's chart
 NOTE_HEIGHT = 16
-BAR_LETTERS = 90  # three lines, with the figures
+BAR_LETTERS = 110  # three lines, with the figures
 TITLE_LETTERS = 110  # two lines
 
 
@@ -40,10 +40,10 @@ def side_by_side(deck: Deck, report: ReportData) -> None:
         for label in islice(profile.segments[shown[0]].amounts, 2)
     ]
     lines += [outcome_line(outcome) for outcome in shown_outcomes(report)[:2]]
-    features = _distinct(profile.features, None)[:MOST_FEATURES]
-    leading = listed(quoted(column.label) for column in profile.features[:2])
+    features = _distinct(abridged(profile.features), None)[:MOST_FEATURES]
+    leading = listed(quoted(column.label) for column in profile.features[:-1][:2])  # "most" needs a rest
     title = f"Side by side, the segments differ most in {leading}"
-    title = title if title == clipped(title, TITLE_LETTERS) else "The segments side by side"
+    title = title if leading and title == clipped(title, TITLE_LETTERS) else "The segments side by side"
     slides = math.ceil(len(shown) / MOST_COLUMNS)
     each = math.ceil(len(shown) / slides)
     body, below = BODY.stacked(BODY.height - NOTE_HEIGHT, gap=2)
@@ -67,11 +67,12 @@ def side_by_side(deck: Deck, report: ReportData) -> None:
 def one_each(deck: Deck, report: ReportData) -> None:
     profile = report.profile
     described = {place: s for place, s in enumerate(profile.segments) if s.size and not s.withheld}
+    features = abridged(profile.features)
     for place, segment in described.items():
         slide = deck.slide(titled(segment), colour(segment.colour))
         left, right = BODY.beside(0.42)
         add_text(slide, left, _card(report, segment))
-        if lines := _differences(profile.features, place):
+        if lines := _differences(features, place):
             own = [_shade(line, place) for line in lines]
             chart = add_bars(
                 slide,

@@ -117,7 +117,9 @@ def _cautions(deck: Deck, report: ReportData) -> None:
 
 
 def _method(deck: Deck, report: ReportData) -> None:
-    privacy = f"No figure here describes fewer than {report.profile.noun.counted(report.min_rows)}."
+    privacy = (
+        f"Counts aside, no figure here describes fewer than {report.profile.noun.counted(report.min_rows)}."
+    )
     notes = [
         privacy * (report.min_rows > 1),
         report.source and f"Data: {report.source}",

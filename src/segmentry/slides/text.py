@@ -126,7 +126,16 @@ def add_text(slide: Any, box: Box, paragraphs: Sequence[Paragraph], largest: int
     if paragraphs := [one for one in paragraphs if one.text]:
         frame = slide.shapes.add_textbox(*box.lengths).text_frame
         frame.margin_left = frame.margin_right = frame.margin_top = frame.margin_bottom = 0
-        write(frame, paragraphs, fitting_size(paragraphs, box, largest))
+        write(frame, _cut_to_fit(paragraphs, box), fitting_size(paragraphs, box, largest))
+
+
+def _cut_to_fit(paragraphs: list[Paragraph], box: Box) -> list[Paragraph]:
+    """Where even the smallest type would overflow, the longest paragraphs lose their middles."""
+    cut, letters = paragraphs, max(len(one.text) for one in paragraphs)
+    while height_of(cut, SMALLEST, box.width) > box.height and letters > AXIS_LETTERS:
+        letters = letters * 9 // 10
+        cut = [one._replace(text=ellipsised(plain(one.text), letters)) for one in paragraphs]
+    return cut
 
 
 def _size_of(paragraph: Paragraph, size: float) -> int:

@@ -7,8 +7,9 @@ from markupsafe import Markup
 
 from segmentry.common.wording import asking, listed, percent
 from segmentry.export.report_data import Candidate, ReportData
+from segmentry.profile.questions import brief_labels
 from segmentry.report.markup import macro
-from segmentry.report.tables.comparison import number_line, share_line
+from segmentry.report.tables.comparison import brief_levels, number_line, share_line
 from segmentry.report.tables.look import Cell, Line, Look, table
 
 SIDE_BY_SIDE = 5  # numbers of segments; more would not fit a page
@@ -24,7 +25,8 @@ def candidates_side_by_side(report: ReportData) -> pd.DataFrame | None:
     ks = sorted(
         sorted(shown, key=lambda k: (k != report.choice.recommended_k, abs(k - report.k)))[:SIDE_BY_SIDE]
     )
-    cells = {k: _sketches(report, shown[k]) for k in ks}
+    labels = brief_labels(report.labels)
+    cells = {k: _sketches(report, shown[k], labels) for k in ks}
     lines = {
         letter: Line(letter, [cells[k].get(letter, Cell(None, "", style="text")) for k in ks])
         for letter in _letters(shown[ks[-1]])
@@ -99,18 +101,19 @@ def _in_full(report: ReportData, found: Candidate, look: Look) -> pd.DataFrame:
     return table(lines, {**headings, "all": f"All {report.profile.noun.many}"}, look)
 
 
-def _sketches(report: ReportData, found: Candidate) -> dict[str, Cell]:
+def _sketches(report: ReportData, found: Candidate, labels: dict[str, str]) -> dict[str, Cell]:
     lines, cells = _lines(report, found), {}
     for place, letter in enumerate(_letters(found)):
         shades = {key: line.cells[place].shade or 0 for key, line in lines.items()}
         told = [key for key, shade in shades.items() if abs(shade) >= STANDS_OUT]
         traits: dict[str, str] = {}
         for name, level in sorted(told, key=lambda key: -abs(shades[key])):
-            label, high = report.labels[name], shades[name, level] > 0
+            label, high = labels[name], shades[name, level] > 0
             if level is None:
                 traits.setdefault(name, report.phrases.get(name, [f"high {label}", f"low {label}"])[not high])
             elif high or len(found.shares[name]) == 1:
-                traits.setdefault(name, f"{asking(label)} {level} ({lines[name, level].cells[place].text})")
+                answer = brief_levels(found.shares[name])[level]
+                traits.setdefault(name, f"{asking(label)} {answer} ({lines[name, level].cells[place].text})")
         text = Markup('{}<b>{}</b> <span class="quiet">{}</span><br>{}').format(
             _chip(report, found, place),
             percent(found.sizes[place]),

@@ -1,17 +1,36 @@
 """Lines that compare groups of rows, shaded by how far each is from all rows, which come last."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from markupsafe import Markup
 
-from segmentry.common.wording import asking, percent_range
+from segmentry.common.wording import asking, percent_range, shortened
 from segmentry.profile.portraits import CategoryProfile, ColumnProfile, Share
+from segmentry.profile.questions import brief_labels
 from segmentry.report.tables.look import Cell, Line
 
 FULL_SHADE = 1.5  # standard deviations
 SHOWN_LEVELS = 8
+LONGEST_LEVEL = 40  # letters, beside its question on a chart's axis
+
+
+def abridged(columns: list[ColumnProfile]) -> list[ColumnProfile]:
+    """With long questions and answers cut to the words that tell them apart."""
+    labels = brief_labels({column.name: column.label for column in columns})
+    return [
+        column.replace(
+            label=labels[column.name],
+            category=(found := column.category)
+            and found.replace(levels=[*brief_levels(found.levels).values()]),
+        )
+        for column in columns
+    ]
+
+
+def brief_levels(levels: Iterable[str]) -> dict[str, str]:
+    return shortened({level: level for level in levels}, LONGEST_LEVEL)
 
 
 def number_line(column: ColumnProfile, values: Sequence[float]) -> Line:
