@@ -100,3 +100,16 @@ def test_equal_rows_can_forbid_it():
     table = pd.DataFrame({"visits": [1.5] * 80 + list(range(20)), "basket": [2.5] * 80 + list(range(20))})
     with pytest.raises(SegmentryError, match="equal rows"):
         segment(table, SWEEP | {"fit": {"method": "kmeans", "k": 3, "min_share": 0.2}})
+
+
+def test_a_heavy_row_is_no_excuse_to_miss_it():
+    table = lopsided(0, (75, 75, 75, 75)).assign(weight=np.r_[90.0, np.ones(299)])
+    settings = SWEEP | {"fit": {"method": "kmeans", "min_share": 0.22}, "columns": {"case_weight": "weight"}}
+    assert shares(segment(table, settings).model, table, table["weight"]).min() >= 0.22
+
+
+def test_auto_takes_fewer_segments_where_repeats_forbid_more():
+    table = lopsided(0, (75, 75, 75, 75)).assign(customer_id=[f"c{number}" for number in range(300)])
+    table = pd.concat([table, table.iloc[[0] * 200]], ignore_index=True)
+    settings = {"fit": {"method": "kmeans", "min_share": 0.22}, "columns": {"id": "customer_id"}}
+    assert shares(segment(table, SWEEP | settings).model, table).min() >= 0.22

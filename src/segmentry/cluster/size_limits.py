@@ -56,12 +56,12 @@ def settled_within(start: CentreAssigner, points: Array, share: float) -> Centre
 
 
 def _needed(share: float, weights: Array, k: int) -> float:
-    """Where the limit asks for equal clusters that the rows do not divide into, one may be a row short."""
+    """Where the limit asks for equal clusters that the rows do not divide into, one may be a mean row short."""
     total, row = float(weights.sum()), float(weights.max())
     need = share * total * (1 - APART)
     if (weights == row).all():
         return min(math.ceil(need / row), len(weights) // k) * row * (1 - APART) if share * k <= 1 else need
-    return min(need, max(total / k - row, need - row))
+    return min(need, max(total / k, need) - float(weights.mean()))
 
 
 def _bonuses(costs: Array, weights: Array, need: float, rounds: int) -> tuple[Array, bool]:

@@ -23,20 +23,21 @@ TWO_WAY, FURTHER = 0.75, 0.98
 CLOSE = 0.93  # leaving out a tenth of the rows moves one silhouette against another by less than this
 USEFUL = 0.04  # of the rows; a smaller segment that no gap sets apart is a tail of outliers
 RESTATES = 0.95  # of the rows; segments that a category tells this well are only that category
+LUMPY = "equal rows share a segment, and too many are equal or weigh too much"
 
 
 def choose(
-    space: Space, sweep: Sweep, groups: Groups, study: Study, incumbent_k: int | None
+    space: Space, sweep: Sweep, groups: Groups, study: Study, incumbent_k: int | None, most: int
 ) -> tuple[Clustering, Choice]:
-    """The clustering is for `fit.k`, if that is set and was tried."""
+    """The clustering is for `fit.k`, if that is set and was tried. None has more than `most` clusters."""
     share, fewest = study.fit.min_share, study.sweep.k_min
     if share and study.fit.k != "auto":
         fewest = min(fewest, study.fit.k)
-    tried = {found.k: found for found in sweep.candidates.clusterings if found.k >= fewest}
+    tried = {found.k: found for found in sweep.candidates.clusterings if fewest <= found.k <= most}
     if not tried and share:
-        why = "sweep.k_min asks for that many" if fewest * share > 1 else "equal rows share a segment"
+        why = "sweep.k_min asks for that many" if fewest * share > 1 else LUMPY
         raise SegmentryError(
-            f"No {fewest} or more segments can each hold {share * 100:g}% of the rows, and {why}. "
+            f"No {fewest} or more segments can each hold {share * 100:g}% of the rows: {why}. "
             f"Lower fit.min_share."
         )
     if not tried:

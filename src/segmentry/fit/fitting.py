@@ -5,11 +5,12 @@ import numpy as np
 from segmentry.cluster.clustering import Clustering
 from segmentry.cluster.methods import find_candidates, make_assigner
 from segmentry.common.errors import SegmentryError
+from segmentry.config.clustering import MAX_K
 from segmentry.config.methods import METHODS, Method
 from segmentry.config.study import Study
 from segmentry.fit.assess import assess
 from segmentry.fit.cells import choose_cell
-from segmentry.fit.choose import choose
+from segmentry.fit.choose import LUMPY, choose
 from segmentry.fit.groups import Groups
 from segmentry.fit.judgement import Fit
 from segmentry.fit.sizes import Counted
@@ -26,6 +27,7 @@ def fit_model(
     threads: int,
     incumbent_k: int | None = None,
     counted: Counted | None = None,
+    most: int = MAX_K,
 ) -> Fit:
     """`counted` has the rows on which `fit.min_share` must hold."""
     points, distance, groups = space.points, learn_distance(space, study.fit), Groups(space, study, threads)
@@ -40,7 +42,7 @@ def fit_model(
     if METHODS[study.fit.first_method].finds_k:
         clustering, choice = choose_cell(sweep, groups, study)
     else:
-        clustering, choice = choose(space, sweep, groups, study, incumbent_k)
+        clustering, choice = choose(space, sweep, groups, study, incumbent_k, most)
     if study.fit.k not in ("auto", clustering.k):
         clustering = _with_set_k(space, sweep, study, threads)
     if space.cases and not METHODS[clustering.method].finds_k:  # copies of a row would be a dense spot
@@ -52,6 +54,8 @@ def fit_model(
     assigner, own_sweep = make_assigner(points, distance, clustering), sweep_of(clustering.method)
     if counted:
         if not (limited := counted.limited(assigner, study.fit.min_share)):
+            if study.fit.k == "auto":  # the sweep saw neither the repeats nor the exact weights
+                return fit_model(space, sweeps, study, threads, incumbent_k, counted, clustering.k - 1)
             raise _too_lumpy(clustering.k, study)
         assigner = limited
     assessment = assess(space, clustering.method, assigner, clustering.params, groups, study, threads)
@@ -88,6 +92,5 @@ def _with_set_k(space: Space, sweep: Sweep, study: Study, threads: int) -> Clust
 def _too_lumpy(k: int, study: Study) -> SegmentryError:
     return SegmentryError(
         f"No {k} segments were found that each hold {(study.fit.min_share or 0) * 100:g}% of the "
-        f"rows: equal rows "
-        "share a segment, and too many are equal or weigh too much. Lower fit.min_share or fit.k."
+        f"rows: {LUMPY}. Lower fit.min_share or fit.k."
     )
