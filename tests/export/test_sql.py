@@ -215,16 +215,20 @@ def test_a_ledger_is_rolled_up_alike():
         assert found.to_dict() == result.model.predict(newer).set_index("customer_id")["segment"].to_dict()
 
 
-def test_a_join_on_text_tells_case_apart(tmp_path):
+def test_a_join_on_text_tells_case_apart_and_stays_in_the_schema(tmp_path):
     plans = pd.DataFrame({"plan": ["a", "A", "b"], "fee": [5.0, 20.0, 60.0]})
     plans.to_csv(tmp_path / "plans.csv", index=False)
     table = pd.DataFrame({"plan": list("aAb") * 40, "months": np.arange(120) % 31, "place": range(120)})
     prepare = {"join": {"data": str(tmp_path / "plans.csv"), "key": "plan"}, "where": "plan <> 'B'"}
     model = fitted(table, 3, prepare=prepare, columns={"features": ["months", "fee"]})
+    schema = f"segmentry_sql_{os.getpid()}_crm"
     for engine in each_engine():
-        engine.put("customers", table)
-        engine.put("plans", plans)
-        assert list(engine.run(model).sort_values("place")["segment"]) == list(model.predict(table)["segment"])
+        engine.add_schema(schema)
+        engine.put("plans", plans.assign(fee=0.0))
+        engine.put(f"{schema}.customers", table)
+        engine.put(f"{schema}.plans", plans)
+        found = engine.run(model, table=f"{schema}.customers").sort_values("place")
+        assert list(found["segment"]) == list(model.predict(table)["segment"])
 
 
 def test_a_schema_and_names_with_dots(plain):

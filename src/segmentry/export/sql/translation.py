@@ -35,7 +35,7 @@ def translated(sql: str, target: Target, stand_in: str, source: Relation) -> str
 
 
 def source_at(path: list[str], preparation: Preparation | None, as_of: date | None, target: Target) -> Relation:
-    """The table, whose names are in their final case, after any preparation."""
+    """The table, whose names are in their final case, after any preparation. Joined tables lie beside it."""
     names = [exp.Identifier(this=name, quoted=True) for name in reversed(path)]
     for name in names:
         name.meta[_FINAL] = True
@@ -43,6 +43,10 @@ def source_at(path: list[str], preparation: Preparation | None, as_of: date | No
     if not preparation:
         return table
     rows = prepared_query(preparation, table, as_of)
+    joined = {join.table for join in preparation.joins}
+    for other in [other for other in rows.find_all(exp.Table) if other.name in joined]:
+        for part, name in zip(("db", "catalog"), names[1:], strict=False):
+            other.set(part, name.copy())
     if target.exact_text:
         _with_exact_text(rows, preparation)
     return rows
