@@ -166,6 +166,17 @@ def test_another_study_is_no_previous_version(shop, tmp_path):
         read_list(shop[0].version("2024-02"), previous=other)
 
 
+def test_nobody_is_followed_from_one_identifying_column_to_another(tmp_path):
+    study = StudyFolder(tmp_path)
+    for month, identifier in [(1, "customer_id"), (2, "account")]:
+        frame = customers(seed=month)
+        study.put(f"2024-0{month}", frame.assign(account=np.roll(frame["customer_id"], 1)))
+        study.run(**SETTINGS | {"columns": SETTINGS["columns"] | {"id": identifier}})
+    with pytest.warns(UserWarning, match="identifier was another column, customer_id"):
+        assert read_list(study.version("2024-02"))["moved"].isna().all()
+    assert study.summary("2024-02")["tracking"]["migration"] is None
+
+
 def test_a_csv_list_tells_of_the_cells_that_gained_an_apostrophe(tmp_path):
     frame = customers().assign(phone=[f"+44 20 7946 {n:04}" for n in range(240)])
     frame.loc[:2, "customer_id"] = ["@ann", "-x7Qa", "-007"]

@@ -8,6 +8,7 @@ import pandas as pd
 from segmentry.clean.hashing import hash_identifiers
 from segmentry.common.arrays import Array
 from segmentry.common.errors import SegmentryError
+from segmentry.common.names import match_column
 from segmentry.handoff.version import Version
 from segmentry.profile.placed import published_members
 
@@ -49,7 +50,11 @@ def earlier_than(version: Version, given: Path | None) -> Earlier | str:
                 f"--previous is of the study '{before.manifest.study}', whose segments are not these. "
                 f"Name a version of '{version.manifest.study}'."
             )
-        return Earlier(before) if before.identifier else "the previous version has no identifier"
+        if not before.identifier:
+            return "the previous version has no identifier"
+        if match_column(before.identifier, version.summary["columns"].keys() - {version.identifier}):
+            return f"the previous version's identifier was another column, {before.identifier}"
+        return Earlier(before)
     if version.manifest and version.manifest.parent:
         return f"the previous version, {version.manifest.parent.path}, is not beside this one (see --previous)"
     if version.manifest:

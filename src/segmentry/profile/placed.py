@@ -1,7 +1,7 @@
 """The rows' segments, a batch at a time: per part, and in a published version."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from segmentry.common.arrays import Array
+from segmentry.common.names import match_column
 from segmentry.common.spool import Spool
 from segmentry.model.model import Model, Placed
 
@@ -61,8 +62,8 @@ def count_segments(batches: Iterable[Array]) -> dict[int, int]:
     return dict(sorted(sizes.items()))
 
 
-def published_members(version: Path) -> Iterator[pd.DataFrame] | None:
-    """None if the version has no identifier, which would stand second."""
+def published_members(version: Path, others: Collection[str] = ()) -> Iterator[pd.DataFrame] | None:
+    """None if the version has no identifier, which would stand second, or had one of `others` for it."""
     path = version / "assignments.parquet"
     identifier = pq.read_schema(path).names[1]
 
@@ -71,4 +72,4 @@ def published_members(version: Path) -> Iterator[pd.DataFrame] | None:
             for batch in file.iter_batches(columns=[identifier, "segment"]):
                 yield batch.rename_columns(["identifier", "segment"]).to_pandas()
 
-    return None if identifier == "segment" else batches()
+    return None if identifier == "segment" or match_column(identifier, others) else batches()

@@ -42,7 +42,7 @@ def describe_segments(
     model = model.replace(preparation=prepared.preparation)
     found, named = profile(sample, cleaning, model, fit, reduce(add, totals), tracking, study)
     if previous_version:
-        found = _beside_previous(found, previous_version, placed, identified=cleaning.identifier is not None)
+        found = _beside_previous(found, previous_version, placed, cleaning)
     if prepared.earlier:
         from segmentry.profile.backtest import backtest
 
@@ -53,9 +53,10 @@ def describe_segments(
     return found, named.replace(notice=rows_in_model(named, Gate(study.report.min_rows)))
 
 
-def _beside_previous(found: Profile, version: Path, placed: list[Spool], identified: bool) -> Profile:
+def _beside_previous(found: Profile, version: Path, placed: list[Spool], cleaning: Cleaning) -> Profile:
     sizes = published_sizes(version), {segment.id: segment.size for segment in found.segments}
-    before = published_members(version) if identified else None
+    others = cleaning.columns.keys() - {cleaning.identifier}
+    before = published_members(version, others) if cleaning.identifier else None
     migration = measure_migration(before, members(placed), sizes) if before else None
     return found.replace(previous_sizes=sizes[0], migration=migration)
 
