@@ -106,6 +106,17 @@ def test_a_refit_carries_the_edits_and_the_parts_numbers(edited):
     assert not [warning for warning in later.summary["warnings"] if "edit." in warning]
 
 
+def test_a_merge_keeps_its_number_when_a_refit_loses_the_piece_that_bore_it():
+    plain = SETTINGS | {"fit": {"method": "kmeans"}, "track": {"refit": "always"}}
+    settings = plain | {"edit": {"merge": [[2, 4]]}}
+    first = segment(shoppers(0, (0, 90, 80, 60, 40), PLACES[[0, 0, 1, 2, 3]]), settings)
+    later = shoppers(1, (0, 90, 0, 60, 40), PLACES[[0, 0, 1, 2, 3]])
+    for own in (settings, plain):  # the warning says to remove the edit, which must move nobody
+        found = segment(later, own, first.model)
+        assert agreed(found.model, later) == [1] * 90 + [3] * 60 + [2] * 40
+        assert changes(found.summary) == []
+
+
 def test_a_refit_that_loses_a_segment_says_so_for_as_long_as_the_edit_is_set():
     settings = SETTINGS | {"fit": {"method": "kmeans"}, "edit": {"merge": [[3, 4]]}}
     table = shoppers(0).drop(range(40))

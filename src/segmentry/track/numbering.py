@@ -1,11 +1,11 @@
-"""The numbers of new segments, in a version that takes another's place."""
+"""The numbers of a new fit's segments, where they depend on what was published before it."""
 
 from itertools import count
 
 import numpy as np
 import pandas as pd
 
-from segmentry.model.model import Model, measure_rows
+from segmentry.model.model import Model, Segment, measure_rows
 from segmentry.sweep.agreement import cross_table
 
 SAME_SEGMENT = 0.5  # Jaccard index; above it, a segment can have only one twin
@@ -39,3 +39,20 @@ def renumbered(model: Model, numbers: dict[int, int], like: Model, unused_from: 
         for segment in model.segments
     ]
     return model.replace(segments=segments, next_id=max(unused_from, *(segment.id + 1 for segment in segments)))
+
+
+def under_merged_numbers(segments: list[Segment], published: Model) -> list[Segment]:
+    """A refit's segments. Where a merge has lost the piece whose number it bore, another piece takes that.
+
+    Otherwise the merged segment would come back under a retired number, and all its rows seem to have moved.
+    """
+    known = {segment.id: segment for segment in [*published.fitted_segments, *published.segments]}
+    segments, split = list(segments), set[int]()
+    for edit in published.edits:
+        numbers = [segment.id for segment in segments]
+        left = [number for number in edit.made if number in numbers and number not in split]
+        if edit.kind == "split":
+            split.update(edit.made)
+        elif left and edit.made[0] not in {*numbers, *split}:
+            segments[numbers.index(left[0])] = known[edit.made[0]]
+    return segments

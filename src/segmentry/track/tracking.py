@@ -24,6 +24,7 @@ from segmentry.track.decide import decide
 from segmentry.track.drift import in_old_units, measure_drift
 from segmentry.track.inherited import in_force, personal_features, without_private_names
 from segmentry.track.match import Matching, match_segments, recognised
+from segmentry.track.numbering import under_merged_numbers
 from segmentry.track.published import Publisher, published_events
 from segmentry.track.rows import Rows
 from segmentry.track.structure import real_changes
@@ -91,7 +92,7 @@ def track(
             own = fit.replace(assigner=candidate.assigner, params=candidate.params)
             model = build_model(sample, cleaning, fresh.recipe, own, study, fresh.fitted_on)
         next_id = max(lineage.unused_from, *(segment.id + 1 for segment in matching.segments))
-        return model.replace(segments=matching.segments, next_id=next_id)
+        return model.replace(segments=under_merged_numbers(matching.segments, published), next_id=next_id)
 
     kept = old.replace(next_id=lineage.unused_from, columns=cleaning.columns)
     if_kept = publisher.edited(kept, old_rows)
