@@ -351,6 +351,7 @@ def test_losses_do_not_read_as_earnings(awkward):
     assert told.replace("-", "−") in churn["finding"]
     outcome = Outcome(**churn)
     assert ["at stake" in outcome.stake_text(own) for own in outcome.estimates] == [False, True, False]
+    assert outcome.stake_heading == "Amount"
 
 
 def test_an_outcome_with_many_blanks_says_whom_it_describes(awkward):
@@ -361,6 +362,7 @@ def test_an_outcome_with_many_blanks_says_whom_it_describes(awkward):
         in finding
     )
     assert "not shown for segment 1" in finding
+    assert found(result, "renewed")["headline"].endswith("across the segments that are shown")
 
 
 def test_the_zeros_of_a_withheld_mean_count_in_the_overall_one(awkward):
@@ -384,3 +386,13 @@ def test_a_small_spread_about_a_large_mean_is_not_rounded_away(awkward):
 def test_a_headline_s_end_allows_for_a_range_that_overlaps_an_exact_rate():
     result = run(table(won=planted(295, 20, 97)), outcomes=["won"])  # 98.3%, beside at least 96%
     assert found(result, "won")["headline"] == "Won runs from 10% to ≥98% across the segments"
+    assert found(result, "won")["finding"].startswith("Over all rows it is about 69%.")
+
+
+def test_a_headline_tells_of_noise_that_stands_out():
+    frame = table(churn=planted(30, 20, 60))
+    frame.loc[GROUP == 3, "visits"] = np.arange(100.0, 2100, 20)
+    settings = {"fit": {"method": "dbscan", "eps": 0.05, "min_samples": 10}, "scale": {"transform": "none"}}
+    result = segmentry.segment(frame, settings | {"sweep": {"k_max": 3, "methods": []}})
+    assert result.assignments["segment"].eq(0).tolist() == (GROUP == 3).tolist()
+    assert found(result, "churn")["headline"].endswith("across the segments, and is 60% outside them")

@@ -10,11 +10,11 @@ from pptx import Presentation
 
 import segmentry
 from segmentry.export.report_data import ReportData
-from segmentry.profile.portraits import Backtest, Later
+from segmentry.profile.portraits import Backtest, Later, SegmentProfile
 from segmentry.report import prose
-from segmentry.slides.charts import _tick_format
+from segmentry.slides.charts import MOST_BARS, _tick_format
 from segmentry.slides.deck import BODY, HEIGHT, WIDTH, Deck
-from segmentry.slides.outcomes import backtest
+from segmentry.slides.outcomes import LINE_LETTERS, _bar_title, backtest
 from segmentry.slides.story import READABLE, _listed
 from segmentry.slides.text import SMALLEST, Paragraph, add_text, fitting_count, height_of
 from segmentry.steps.slides import make_slides
@@ -225,3 +225,22 @@ def test_a_back_test_s_range_is_not_drawn_as_zero_and_reads_as_on_the_page(secon
     backtest(deck, report)
     assert charts(deck._file.slides[0])[1].plots[0].categories[0].endswith("(≥98%, no bar)")
     assert "<b>≥98%</b> bought again" in prose.overview(report)
+
+
+def test_among_many_bars_a_name_keeps_to_one_line_with_its_range():
+    segment = SegmentProfile.model_construct(id=9, name="Low balance, " * 6)
+    title = _bar_title(segment, MOST_BARS, (0.4, 0.48))
+    assert len(title) <= LINE_LETTERS and title.startswith("9. Low") and title.endswith("(40–48%, no bar)")
+
+
+def test_axes_have_unsigned_ids_as_the_schema_asks(second):
+    [chart] = charts(second[-1].slides[0])
+    ids = chart._chartSpace.xpath(".//c:axId/@val | .//c:crossAx/@val")
+    assert len(set(ids)) == 2 and all(map(str.isdigit, ids))
+
+
+def test_cards_of_long_traits_are_wide(second):
+    report = ReportData.model_validate_json((second[2] / "report.json").read_bytes())
+    segments = [segment.replace(traits=["word " * 40] * 4) for segment in report.profile.segments]
+    wordy = report.replace(profile=report.profile.replace(segments=segments))
+    assert ["cards wordy" in prose.overview(one) for one in (report, wordy)] == [False, True]

@@ -26,17 +26,12 @@ def worded(outcome: Outcome, profile: Profile, known: float, is_feature: bool, i
     shown = [e for e in outcome.estimates if e.segment and (e.within or e.value is not None)]
     lowest, highest = (_extreme(outcome, shown, end) for end in (min, max))
     span = f"from {lowest} to {highest}"
-    overall = "" if outcome.overall is None else f"Over all {noun.many} it is {outcome.text(outcome.overall)}."
-    if known < NEARLY_ALL:
-        overall = (
-            f"It is known for about {known:.0%} of the {noun.many}"
-            if known >= 0.01
-            else f"It is known for under 1% of the {noun.many}"
-        )
-        overall += (
-            "." if outcome.overall is None else f", and over those it is {outcome.text(outcome.overall)}."
-        )
-    headline = f"{capital(subject)} runs {span} across the segments"
+    overall = _overall(outcome, noun, known)
+    described = {s.id for s in profile.segments if s.id and s.size and not s.withheld}
+    lacking = sorted(described - {estimate.segment for estimate in shown})
+    headline = f"{capital(subject)} runs {span} across the segments" + " that are shown" * bool(lacking)
+    if noise := next((e for e in outcome.estimates if not e.segment and e.stands), None):
+        headline += f", and is {outcome.value_text(noise)} outside them"
     if not is_compared:
         headline, sentences = f"Too few {noun.many} to compare the segments on {subject}", [overall]
     elif is_feature:
@@ -49,14 +44,22 @@ def worded(outcome: Outcome, profile: Profile, known: float, is_feature: bool, i
     else:
         headline = f"No segment differs from the rest in {subject} by more than chance"
         sentences = [overall, f"The segments run {span}, which chance could explain." * (lowest != highest)]
-    described = {
-        segment.id for segment in profile.segments if segment.id and segment.size and not segment.withheld
-    }
-    if is_compared and (lacking := sorted(described - {estimate.segment for estimate in shown})):
+    if is_compared and lacking:
         sentences.append(
             f"It is not shown for {segments_text(lacking)}, where it would rest on too few {noun.many}."
         )
     return outcome.replace(headline=headline, finding=" ".join(filter(None, sentences)))
+
+
+def _overall(outcome: Outcome, noun: Noun, known: float) -> str:
+    # It counts the middle of each range.
+    value = "about " * any(estimate.within for estimate in outcome.estimates) + outcome.text(outcome.overall)
+    if known >= NEARLY_ALL:
+        return "" if outcome.overall is None else f"Over all {noun.many} it is {value}."
+    part = f"about {known:.0%}" if known >= 0.01 else "under 1%"
+    return f"It is known for {part} of the {noun.many}" + (
+        "." if outcome.overall is None else f", and over those it is {value}."
+    )
 
 
 def _extreme(outcome: Outcome, shown: list[Estimate], end: Callable[[Iterable[float]], float]) -> str:

@@ -58,7 +58,8 @@ class Outcome(Record):
 
     @property
     def stake_heading(self) -> str:
-        return "At stake" if self.is_loss else "Amount"
+        is_lost = self.is_loss and all((estimate.at_stake or 0) >= 0 for estimate in self.estimates)
+        return "At stake" if is_lost else "Amount"
 
     def stake_text(self, estimate: Estimate) -> str:
         """Money is at stake only where a yes is known to lose it, and there is some to lose."""

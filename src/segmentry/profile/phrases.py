@@ -114,6 +114,7 @@ def _amount(subject: Subject, mildly: bool) -> Pair:
         return f"{text}: {high}", f"{text}: {low}"
     if compass := _COMPASS.get(text):
         return f"{'somewhat ' * mildly}further {compass[0]}", f"{'somewhat ' * mildly}further {compass[1]}"
+    text = text.removeprefix("average ") if mildly else text  # not "below-average average order"
     return (not mildly and _size(text)) or (f"{high} {text}", f"{low} {text}")
 
 

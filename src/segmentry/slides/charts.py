@@ -153,6 +153,8 @@ def _leave_names_room(chart: Any, box: Box, categories: Sequence[str]) -> None:
 
 
 def _style_axes(chart: Any, values: Sequence[float]) -> None:
+    for axis in chart._chartSpace.xpath(".//c:axId | .//c:crossAx"):  # python-pptx's sign is against the schema
+        axis.set("val", axis.get("val").lstrip("-"))
     names, scale = chart.category_axis, chart.value_axis
     names.reverse_order, names.tick_label_position = True, XL_TICK_LABEL_POSITION.LOW
     names.major_tick_mark = XL_TICK_MARK.NONE

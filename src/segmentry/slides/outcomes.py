@@ -15,14 +15,20 @@ from segmentry.report.tables.look import Cell, Line, words
 from segmentry.slides.charts import MOST_BARS, Series, add_bars, add_intervals, most_height
 from segmentry.slides.deck import BODY, Deck
 from segmentry.slides.grids import Grid, Heading
-from segmentry.slides.text import Box, Paragraph, add_text, capitalised, short_title
+from segmentry.slides.text import AXIS_LETTERS, Box, Paragraph, add_text, capitalised, clipped, titled
 
 FINDING_HEIGHT = 62
+ROOMY_BARS, LINE_LETTERS = 10, 44  # beside more bars, a name has room for one line of so many letters
 CAPTION, TICKS = 20, 26  # points, above a chart's bars
 
 
 def shown_outcomes(report: ReportData) -> list[Outcome]:
     return [outcome for outcome in report.profile.outcomes if outcome.leads]
+
+
+def main_outcomes(report: ReportData) -> list[Outcome]:
+    """The two that share a slide with other things. Those in which segments differ come first."""
+    return sorted(shown_outcomes(report), key=lambda outcome: not outcome.differs)[:2]
 
 
 def outcome_line(outcome: Outcome) -> Line:
@@ -34,7 +40,7 @@ def outcome_line(outcome: Outcome) -> Line:
 
 def outcome_sentences(report: ReportData, segment: SegmentProfile) -> list[str]:
     sentences = []
-    for outcome in shown_outcomes(report)[:2]:
+    for outcome in main_outcomes(report):
         [found] = [estimate for estimate in outcome.estimates if estimate.segment == segment.id]
         if _is_shown(found):
             interval = outcome.interval_text(found)
@@ -77,18 +83,20 @@ def _add_chart(
         slide,
         box,
         f"{'Share' if outcome.is_rate else 'Mean'}, with its {CONFIDENCE:.0%} interval",
-        [_rate_title(segment, estimate.within) for segment, estimate in zip(segments, found, strict=True)],
+        [
+            _bar_title(segment, len(found), estimate.within)
+            for segment, estimate in zip(segments, found, strict=True)
+        ],
         [Series(outcome.label, values, [colour(segment.colour) for segment in segments])],
         "0%" if outcome.is_rate else "General",
     )
     add_intervals(chart, lows, highs, outcome.is_rate)
 
 
-def _rate_title(segment: SegmentProfile, rate: Share | None) -> str:
+def _bar_title(segment: SegmentProfile, bars: int, rate: Share | None = None) -> str:
     """A rate that is known only as a range has no bar, and must not be taken for zero."""
-    if not rate or rate[0] == rate[1]:
-        return short_title(segment)
-    return f"{short_title(segment)} ({percent_range(*rate)}, no bar)"
+    remark = f" ({percent_range(*rate)}, no bar)" if rate and rate[0] != rate[1] else ""
+    return clipped(titled(segment), AXIS_LETTERS if bars <= ROOMY_BARS else LINE_LETTERS - len(remark)) + remark
 
 
 def _figures(outcome: Outcome, found: list[Estimate]) -> Grid:
@@ -124,7 +132,7 @@ def backtest(deck: Deck, report: ReportData) -> None:
         "Each group has the name of today's segment that is most like it."
     )
     add_text(slide, above, [Paragraph(how, colour=MUTED)], largest=15)
-    names = [short_title(report.segments[at]) for at in ranked]
+    names = [_bar_title(report.segments[at], len(ranked)) for at in ranked]
     colours = [colour(report.segments[at].colour) for at in ranked]
     again = [least if least == most else math.nan for least, most in (known[at].bought_again for at in ranked)]
     left, right = below.beside(0.5)
@@ -137,5 +145,5 @@ def backtest(deck: Deck, report: ReportData) -> None:
         [Series("Mean spend", spend, colours)],
         "#,##0" + ".00" * (max(spend) < 100),
     )
-    names = [_rate_title(report.segments[at], known[at].bought_again) for at in ranked]
+    names = [_bar_title(report.segments[at], len(ranked), known[at].bought_again) for at in ranked]
     add_bars(slide, right, "Bought again", names, [Series("Bought again", again, colours)], "0%")

@@ -14,7 +14,7 @@ from segmentry.report.tables.look import Cell, Line, share
 from segmentry.slides.charts import Series, add_bars, drop_scale
 from segmentry.slides.deck import BODY, Deck
 from segmentry.slides.grids import Grid, Heading
-from segmentry.slides.outcomes import outcome_line, outcome_sentences, shown_outcomes
+from segmentry.slides.outcomes import main_outcomes, outcome_line, outcome_sentences
 from segmentry.slides.text import Paragraph, add_text, capitalised, clipped, titled
 
 MOST_COLUMNS = 6  # of segments on one slide
@@ -39,7 +39,7 @@ def side_by_side(deck: Deck, report: ReportData) -> None:
         Line(f"Share of {label}", [*(share(s.amounts.get(label)) for s in profile.segments), everyone])
         for label in islice(profile.segments[shown[0]].amounts, 2)
     ]
-    lines += [outcome_line(outcome) for outcome in shown_outcomes(report)[:2]]
+    lines += [outcome_line(outcome) for outcome in main_outcomes(report)]
     features = _distinct(abridged(profile.features), None)[:MOST_FEATURES]
     leading = listed(quoted(column.label) for column in profile.features[:-1][:2])  # "most" needs a rest
     title = f"Side by side, the segments differ most in {leading}"

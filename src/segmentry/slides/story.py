@@ -13,7 +13,7 @@ from segmentry.report.markup import render
 from segmentry.report.palette import AFTER, BEFORE, MUTED, colour
 from segmentry.slides.charts import MOST_BARS, Series, add_bars
 from segmentry.slides.deck import BODY, Deck
-from segmentry.slides.outcomes import backtest, outcomes, shown_outcomes
+from segmentry.slides.outcomes import backtest, main_outcomes, outcomes
 from segmentry.slides.segments import one_each, side_by_side
 from segmentry.slides.text import Paragraph, add_text, fitting_count, plain, short_title
 
@@ -50,7 +50,7 @@ def _headline(deck: Deck, report: ReportData) -> None:
         left,
         [
             Paragraph(render("lead", report=report)),
-            *(Paragraph(f"{outcome.headline}.", bold=True) for outcome in shown_outcomes(report)[:2]),
+            *(Paragraph(f"{outcome.headline}.", bold=True) for outcome in main_outcomes(report)),
             Paragraph(_weightiest(report), bold=True),
             *(Paragraph(remark, 0.7, colour=MUTED) for remark in remarks),
         ],
@@ -62,7 +62,8 @@ def _headline(deck: Deck, report: ReportData) -> None:
         right,
         caption + f", in the {MOST_BARS} largest segments" * (len(shown) < len(profile.segments)),
         [short_title(segment) for segment in shown],
-        [Series(caption, [s.share for s in shown], [colour(s.colour) for s in shown])],
+        # As in `percent`: 0.285 is stored a little short, and LibreOffice would write 28% beside our 29%.
+        [Series(caption, [s.share * (1 + 1e-12) for s in shown], [colour(s.colour) for s in shown])],
         "[<0.0995]0.0%;0%",
     )
 
