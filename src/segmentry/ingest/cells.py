@@ -4,12 +4,20 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from segmentry.common.arrays import Array
-from segmentry.ingest.bulk_dates import cast_whole, read_iso, without_clock
+from segmentry.ingest.bulk import read_iso, read_plain, without_clock
 from segmentry.ingest.dates import LAST_YEAR, Dates, read_dates
 from segmentry.ingest.durations import Durations, read_durations
-from segmentry.ingest.numbers import Numbers, finite, matches, read_numbers, read_shortened
+from segmentry.ingest.numbers import Numbers, read_numbers, read_shortened
+from segmentry.ingest.text_bytes import bytes_of, matches, with_byte_replaced
+
+_HEAD = 200  # cells, which show whether the rest are worth a try
+# What R, databases and spreadsheets write for a blank. All are among the survey's MARKERS.
+_BLANKS = pa.array(["NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", "NaT", "\\N", "?", "-", "."])
+# Unlike 1,234, which may be thousands, and 2,6, which may be a list of options.
+_SURE_DECIMAL_COMMA = r"^-?(0,\d+|\d+,(0\d?|\d{4,})|\d{3,},\d\d?)$"
 
 
 class Cells:
@@ -24,9 +32,7 @@ class Cells:
     @cached_property
     def plain(self) -> Array | None:
         """The numbers, where every cell is one as a program would write it."""
-        if pa.types.is_temporal(self.column.type) or (values := cast_whole(self.column, pa.float64())) is None:
-            return None
-        return finite(values.to_numpy(False))
+        return None if pa.types.is_temporal(self.column.type) else read_plain(self.column)
 
     @cached_property
     def times(self) -> pa.Array | None:
@@ -46,6 +52,31 @@ class Cells:
         if days.times is None and np.isnat(np.fmax(*days.dates(any_language=True)[:2])).any():
             return None
         return days, parts[1]
+
+    @cached_property
+    def with_points(self) -> "Cells | None":
+        """With points for commas, where every cell is a plain number but for its decimal comma."""
+        if not (self.is_text and matches(self.column[:_HEAD], _SURE_DECIMAL_COMMA).any()):
+            return None
+        if ord(".") in bytes_of(self.column):
+            return None
+        cells = Cells(with_byte_replaced(self.column, ",", "."))
+        return None if cells.plain is None else cells
+
+    @cached_property
+    def unmarked(self) -> "Cells | None":
+        """With blanks for the likes of NA, where they alone keep the cells from being read in bulk."""
+        if not self.is_text or self.in_bulk:
+            return None
+        if not Cells(_without_blanks(self.column[:_HEAD])).in_bulk:  # words need not be searched to the end
+            return None
+        cells = Cells(_without_blanks(self.column))
+        partly = self.column.null_count < cells.column.null_count < len(self.column)
+        return cells if partly and cells.in_bulk else None
+
+    @property
+    def in_bulk(self) -> bool:
+        return self.plain is not None or self.times is not None or bool(self.day_and_clock or self.with_points)
 
     @cached_property
     def encoded(self) -> pa.DictionaryArray:
@@ -77,3 +108,8 @@ class Cells:
 
     def spread(self, per_distinct: Array) -> pa.Array:
         return pa.array(per_distinct, from_pandas=True).take(self.encoded.indices)
+
+
+def _without_blanks(column: pa.Array) -> pa.Array:
+    """Their bytes go too, which `if_else` would leave."""
+    return column.filter(pc.if_else(pc.is_in(column, _BLANKS), None, True), null_selection_behavior="emit_null")

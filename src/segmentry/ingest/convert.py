@@ -7,17 +7,17 @@ import pyarrow.compute as pc
 from segmentry.common.arrays import Array
 from segmentry.ingest.cells import Cells
 from segmentry.ingest.dates import from_serials
-from segmentry.ingest.numbers import matches
 from segmentry.ingest.plans import Plan
-from segmentry.ingest.survey import ERRORS
-from segmentry.ingest.text_bytes import byte_set, edge_in
+from segmentry.ingest.survey import ERROR_STARTS, ERRORS
+from segmentry.ingest.text_bytes import byte_set, edge_in, matches
 
-_ERROR_STARTS = byte_set(rb"#?nN<\_")
+_ERROR_STARTS = byte_set(ERROR_STARTS.encode())
 
 
 def convert(cells: Cells, plan: Plan) -> pa.Array:
     if plan.kind == "text":
         return _text(cells, plan) if cells.is_text else _spelled(cells)
+    cells = cells.unmarked or cells
     if plan.kind == "date":
         return _dates(cells, plan)
     if pa.types.is_duration(cells.column.type):
@@ -25,8 +25,9 @@ def convert(cells: Cells, plan: Plan) -> pa.Array:
         exact = cells.column if plan.newer_forms else cells.column.cast(pa.duration("s"), safe=False)
         seconds = exact.to_numpy(False) / np.timedelta64(1, "s")
         return pa.array(seconds / (plan.per_unit or 1), from_pandas=True)
-    if cells.plain is not None and not (plan.second and cells.is_text):
-        values = pa.array(cells.plain, from_pandas=True)
+    bulk = cells.with_points if plan.second and cells.is_text else cells
+    if bulk and bulk.plain is not None:
+        values = _with_blanks(bulk.plain)
     else:
         numbers = _either(*cells.numbers(plan.unit, plan.newer_forms, plan.shortened), plan)
         if plan.per_unit:
@@ -35,6 +36,12 @@ def convert(cells: Cells, plan: Plan) -> pa.Array:
             numbers = np.where(np.isnan(seconds), numbers, seconds / plan.per_unit)
         values = cells.spread(numbers)
     return values.cast(pa.int64(), safe=False) if plan.whole else values
+
+
+def _with_blanks(numbers: Array) -> pa.Array:
+    """For NaN; ten times as fast as Arrow's `from_pandas`."""
+    filled = np.packbits(numbers == numbers, bitorder="little")
+    return pa.Array.from_buffers(pa.float64(), len(numbers), [pa.py_buffer(filled), pa.py_buffer(numbers)])
 
 
 def _either(first: Array, second: Array, plan: Plan) -> Array:

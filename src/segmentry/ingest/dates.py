@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from segmentry.common.arrays import Array
 from segmentry.common.vocabulary import month_names, plain
-from segmentry.ingest.numbers import matches
+from segmentry.ingest.text_bytes import matches
 
 LAST_YEAR = 2040  # unless a column shows otherwise, 40 is 2040 and 41 is 1941
 CLEAR_YEARS = 10  # a stretch this long with no date is where a column's century turns

@@ -12,7 +12,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
-from clevercsv import Detector
 
 from segmentry.common.errors import SegmentryError
 from segmentry.config.table import ReadSettings
@@ -42,8 +41,8 @@ def open_delimited(path: Path, read: ReadSettings, code_page: str | None) -> Sou
     declared = re.fullmatch(r'"?sep=(.)"?[,;\t]*\s*', lines[0], re.IGNORECASE) if lines else None
     if declared:
         lines[0] = "\n"
-    delimiter = read.delimiter or (declared[1] if declared else _sniff(lines))
     csv.field_size_limit(BLOCK_BYTES)
+    delimiter = read.delimiter or (declared[1] if declared else _sniff(lines))
     head = list(csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != " "))
     check_width(max(map(len, head), default=0))
     header = find_header(head, read.header_row)
@@ -79,8 +78,18 @@ def _sniff(lines: list[str]) -> str:
         sample += (
             long_plain.sub(r"\1", long_quoted.sub('"text"', line.rstrip("\r\n")))[:SNIFFED_CHARACTERS] + "\n"
         )
-    dialect = Detector().detect(sample, delimiters=list(DELIMITERS), method="consistency") if sample else None
-    return (dialect and dialect.delimiter) or max(DELIMITERS, key=sample.count)
+    commonest = max(DELIMITERS, key=sample.count)
+    if [mark for mark in DELIMITERS if _splits_evenly(sample, mark)] == [commonest]:
+        return commonest
+    from clevercsv import Detector
+
+    dialect = Detector().detect(sample, delimiters=list(DELIMITERS), method="consistency")
+    return (dialect and dialect.delimiter) or commonest
+
+
+def _splits_evenly(sample: str, delimiter: str) -> bool:
+    widths = set(map(len, csv.reader(io.StringIO(sample, newline=""), delimiter=delimiter)))
+    return len(widths) == 1 and widths != {1}
 
 
 @contextmanager

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from segmentry.common.arrays import Array
-from segmentry.ingest.numbers import matches
+from segmentry.ingest.text_bytes import matches
 
 _AMOUNT = r"\d{1,9}(?:\.\d+)?"
 _SHORT_CLOCK = r"^(?P<sign>-?)(?P<h>\d{1,4}):(?P<m>[0-5]\d(?:\.\d+)?)$"

@@ -3,6 +3,7 @@
 The header is the fullest row of words above the data. Its neighbours join it if they group or word its names.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -60,7 +61,8 @@ def _sample_of_body(rows: list[Row]) -> list[Row]:
     """The lower half, clear of titles, and short of a second export whose columns may be in another order."""
     first = next((row for row in rows if sum(map(bool, row)) > 1), [])
     repeats = [place for place, row in enumerate(rows) if sorted(row) == sorted(first)]
-    names_are_levels = any(sum(cell in row for row in rows) > len(repeats) for cell in first if cell)
+    rows_with = Counter(cell for row in rows for cell in set(row))
+    names_are_levels = any(rows_with[cell] > len(repeats) for cell in first if cell)
     if not names_are_levels and not any(map(is_value, first)):
         rows = rows[: next((place for place in repeats if rows[place] != first), None)]
     return [row for row in rows[len(rows) // 2 :] if row != first] or rows[-1:]

@@ -14,6 +14,7 @@ Row = list[str]
 VALUE = re.compile(
     rf"\W*(?:[A-Z]{{1,3}}\$ ?|(?:{CURRENCY_CODES}) )?\d[\d\s.,:/'’+eET-]*\W*(?: [A-Za-z]{{2,3}})?"
 )
+_MARKER, _FIGURE = re.compile(MARKERS), re.compile(r"\d(?:[\d.,]*\d)?")
 LONGEST_VALUE = 60  # longer cells are prose, on which the pattern would be slow
 USUAL = 0.9  # the share of a column's cells that must agree before an unlike cell tells anything
 
@@ -24,13 +25,13 @@ def is_value(cell: str) -> bool:
 
 def _shape(cell: str) -> str:
     """The same for C17 and C1042, and for KES 11 and KES 4,466.50."""
-    return re.sub(r"\d(?:[\d.,]*\d)?", "9", cell)
+    return _FIGURE.sub("9", cell)
 
 
 class _Column:
     def __init__(self, cells: Sequence[str], recurring: set[str]) -> None:
         self.recurring = recurring
-        filled = [cell for cell in cells if cell and not re.fullmatch(MARKERS, cell.lower())]
+        filled = [cell for cell in cells if cell and not _MARKER.fullmatch(cell.lower())]
         self.levels = Counter(filled)
         self.holds_values = sum(map(is_value, filled)) > len(filled) / 2
         shape, count = (Counter(map(_shape, filled)).most_common(1) or [("", 0)])[0]
@@ -39,7 +40,7 @@ class _Column:
         self.few_levels = sum(n for n in self.levels.values() if n > 1) >= USUAL * len(filled) > 0
 
     def by_form(self, cell: str) -> int:
-        if not cell or re.fullmatch(MARKERS, cell.lower()):
+        if not cell or _MARKER.fullmatch(cell.lower()):
             return 0
         if self.holds_values:
             return 1 if is_value(cell) else -1

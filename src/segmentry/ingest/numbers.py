@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from segmentry.common.arrays import Array
+from segmentry.ingest.text_bytes import matches
 from segmentry.ingest.units import CURRENCY, MAGNITUDES, SHORTENED, unit_key, without_magnitudes
 
 LARGEST = 1e100  # beyond any real amount, yet its square is finite
@@ -70,8 +71,3 @@ def finite(values: Array) -> Array:
     if np.fmin.reduce(values, initial=0) >= -LARGEST and np.fmax.reduce(values, initial=0) <= LARGEST:
         return values
     return np.where(np.abs(values) <= LARGEST, values, np.nan)
-
-
-def matches(cells: pa.Array, pattern: str) -> Array:
-    found: Array = pc.match_substring_regex(cells, pattern).fill_null(False).to_numpy(False)
-    return found

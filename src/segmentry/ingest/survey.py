@@ -1,5 +1,6 @@
 """What the cells of one column could be, counted over the whole table."""
 
+import re
 from collections import Counter
 
 import numpy as np
@@ -14,9 +15,9 @@ from segmentry.ingest.day_order import is_lopsided
 from segmentry.ingest.durations import CLOCK
 from segmentry.ingest.glance import evenly, forms_of
 from segmentry.ingest.notation import Notation
-from segmentry.ingest.numbers import Numbers, matches
+from segmentry.ingest.numbers import Numbers
 from segmentry.ingest.options import OPTION_LIST
-from segmentry.ingest.text_bytes import bytes_of
+from segmentry.ingest.text_bytes import bytes_of, matches
 from segmentry.ingest.units import (
     PROBE,
     affixes,
@@ -28,9 +29,13 @@ from segmentry.ingest.units import (
 )
 
 # Blank in any column but an identifier's.
-ERRORS = (
-    r"#(n/a|nv|value!|div/0!|ref!|name\?|num!|null!)|#+|\?+|null|nan|nat|<na>|\\n|__hive_default_partition__"
-)
+_ERROR_WORDS = [
+    *("#n/a", "#nv", "#value!", "#div/0!", "#ref!", "#name?", "#num!", "#null!"),
+    *("null", "nan", "nat", "<na>", "\\n", "__hive_default_partition__"),
+]
+_ERROR_RUNS = "#?"  # any number of one of these
+ERRORS = "|".join([*map(re.escape, _ERROR_WORDS), *(f"[{sign}]+" for sign in _ERROR_RUNS)])
+ERROR_STARTS = "".join(word[0] + word[0].upper() for word in [*_ERROR_WORDS, *_ERROR_RUNS])
 # Blank among numbers and dates, but real values among categories.
 MARKERS = rf"{ERRORS}|n\.?/?a\.?|none|nil|missing|unknown|[$€£¥]? ?[-–—.*]+|[-+]?inf(inity)?|0000-00-00.*"
 # A digit comes after a word at most, such as a currency or a month, or after a weekday too.
@@ -81,10 +86,19 @@ class Survey:
             self.seconds += float(np.nansum(np.abs(column.to_numpy(False) / np.timedelta64(1, "s"))))
         elif cells.plain is not None:
             self._add_plain(cells, cells.plain, filled)
+            self._add_point(cells)
         elif cells.times is not None:
             self._add_times(cells, cells.times, filled)
         elif cells.day_and_clock:
             self._add_filled(cells.day_and_clock[0], filled)
+        elif (pointed := cells.with_points) and pointed.plain is not None:
+            self._add_plain(pointed, pointed.plain, filled)
+            tally["comma"] += filled
+            self.options = None
+        elif cells.unmarked:
+            markers = cells.unmarked.column.null_count - column.null_count
+            tally["markers"] += markers
+            self._add_filled(cells.unmarked, filled - markers)
         elif self._is_more_text(column.drop_null()):
             tally["filled"] += filled
             self.options = None
@@ -139,11 +153,15 @@ class Survey:
             self.options = None
         if not fractions and len(present):
             self._add_whole(cells.column, present, largest)
-        if (fractions or tally["respelled"]) and not tally["point"]:
-            if matches(cells.column[:PROBE], r"\.(\d\d?|\d{4,})$|^-?0\.").any():
-                tally["point"] += 1
-            else:
-                self._add_marks(cells)
+
+    def _add_point(self, cells: Cells) -> None:
+        """One number that shows its point to be a decimal mark is enough."""
+        if self.tally["point"] or not cells.is_text or ord(".") not in bytes_of(cells.column):
+            return
+        if matches(cells.column[:PROBE], r"\.(\d\d?|\d{4,})$|^-?0\.").any():
+            self.tally["point"] += 1
+        else:
+            self._add_marks(cells)
 
     def _add_whole(self, column: pa.Array, present: Array, largest: float) -> None:
         sizes, text = np.abs(present), bytes_of(column)

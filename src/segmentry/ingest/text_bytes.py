@@ -1,7 +1,10 @@
 """A text column as the bytes that Arrow holds. One look at them all can spare a test of each cell."""
 
+import re
+
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from segmentry.common.arrays import Array
 
@@ -21,6 +24,20 @@ def lengths_of(column: pa.Array) -> Array:
     offsets = offsets_of(column)
     lengths: Array = offsets[1:] - offsets[:-1]
     return lengths
+
+
+def matches(cells: pa.Array, pattern: str) -> Array:
+    """Arrow compiles the pattern at each call. For bytes that is up to ten times as fast as for Unicode."""
+    if bytes_of(cells).max(initial=0) < 128:
+        cells, pattern = cells.view(pa.binary()), re.sub(r"[^\0-\x7f]", r"\\xff", pattern)
+    found: Array = pc.match_substring_regex(cells, pattern).fill_null(False).to_numpy(False)
+    return found
+
+
+def with_byte_replaced(column: pa.Array, old: str, new: str) -> pa.Array:
+    valid, offsets, data = column.buffers()
+    changed = pa.py_buffer(data.to_pybytes().replace(old.encode(), new.encode()))
+    return pa.Array.from_buffers(column.type, len(column), [valid, offsets, changed], offset=column.offset)
 
 
 def byte_set(members: bytes) -> Array:

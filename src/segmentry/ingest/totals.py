@@ -6,16 +6,14 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from segmentry.common.arrays import Array
 from segmentry.common.vocabulary import TOTAL, is_term, named, plain
 from segmentry.common.vocabulary.languages import terms
 from segmentry.common.wording import listed
 from segmentry.ingest.cells import Cells
-from segmentry.ingest.numbers import matches
 from segmentry.ingest.source import Columns
-from segmentry.ingest.text_bytes import width_if_alike
+from segmentry.ingest.text_bytes import matches, width_if_alike
 from segmentry.ingest.units import PROBE
 
 # What a row's label says: nothing; nothing where others have a label; "North total"; "Total".
@@ -24,6 +22,7 @@ EDGE_ROWS = 4  # totals of the whole table stand this near its top or its end
 CLEAR_ADDENDS = 5  # a sum of so many figures does not come out right by chance
 MOST_FIGURES = 2_000_000  # bounds the memory where a great many rows lack a label
 ROUNDING = 1e-4  # a total of rounded figures may be off by this share
+REPEATING = 0.95  # labels with a lower share of distinct ones are searched once each
 _RUSSIAN = "итого|всего"  # which the vocabulary has no file for
 
 
@@ -193,40 +192,33 @@ def _labels(batch: list[Cells]) -> tuple[Array, dict[int, str]]:
     for place in sorted({*texts[:1], *(place for place in used[:3] if is_text[place])}):
         rows = _sieved(batch[place])
         found = cells[place].take(rows).dictionary_encode()
-        labels = found.dictionary.to_pylist()
-        meanings = [_meaning(label) for label in labels]
-        for row, label in zip(rows.tolist(), found.indices.to_numpy(), strict=True):
-            if meanings[label] > says[row]:
-                says[row], wording[row] = meanings[label], plain(labels[label])
+        meanings = [_meaning(label) for label in found.dictionary.to_pylist()]
+        for row, label in zip(rows.tolist(), found.indices.to_numpy().tolist(), strict=True):
+            if meanings[label][0] > says[row]:
+                says[row], wording[row] = meanings[label]
     return says, wording
 
 
 def _sieved(cells: Cells) -> Array:
     """The rows that may hold a word for a total."""
-    if cells.times is not None or ((words := _few_words(cells.column)) and not _any_total(words)):
+    column, pattern = cells.column, _total_pattern()
+    if cells.times is not None or cells.unmarked or cells.with_points:
         return np.zeros(0, int)
-    return np.flatnonzero(matches(cells.column, _total_pattern()))
+    if width_if_alike(column) and not matches(column.drop_null()[:1], pattern).any():
+        return np.zeros(0, int)
+    if len(column[:PROBE].unique()) > REPEATING * PROBE:
+        return np.flatnonzero(matches(column, pattern))
+    found = matches(cells.distinct, pattern)
+    return np.flatnonzero(cells.spread(found).fill_null(False).to_numpy(False) if found.any() else [])
 
 
-def _few_words(column: pa.Array) -> tuple[str, ...]:
-    """One cell for all that differ only in their digits, or a category's levels. Otherwise nothing."""
-    if width_if_alike(column):
-        return (re.sub(r"\d", "0", column.drop_null()[0].as_py()),)
-    if len(column[:PROBE].unique()) < PROBE / 4 and len(levels := column.unique().drop_null()) < PROBE:
-        return tuple(sorted(levels.to_pylist()))
-    return ()
-
-
-@lru_cache(16)  # since compiling the pattern takes longer than a batch of keys does
-def _any_total(labels: tuple[str, ...]) -> bool:
-    return bool(matches(pa.array(labels, pa.string()), _total_pattern()).any())
-
-
-def _meaning(label: str) -> int:
+@lru_cache(PROBE)  # since a product's name comes again in every batch
+def _meaning(label: str) -> tuple[int, str]:
+    """What it says, and its plain wording."""
     bare = re.sub(r"\(.*\)", "", label).strip(" :")
     if is_term(bare, TOTAL) or re.fullmatch(_RUSSIAN, bare.lower()):
-        return WORD
-    return PHRASE if named(label, TOTAL) or re.search(_RUSSIAN, label.lower()) else ORDINARY
+        return WORD, plain(label)
+    return PHRASE if named(label, TOTAL) or re.search(_RUSSIAN, label.lower()) else ORDINARY, plain(label)
 
 
 @cache

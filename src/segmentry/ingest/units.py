@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from segmentry.common.errors import SegmentryError
 from segmentry.common.vocabulary import MONEY, named
+from segmentry.ingest.text_bytes import matches
 
 # These count even in a single cell. Any other prefix or suffix must be shown by the bulk of its column.
 CURRENCY_CODES = (
@@ -88,7 +89,7 @@ def currencies(cells: pa.Array) -> set[str]:
 
 def affixes(cells: pa.Array) -> pa.StructArray:
     """The parts of those cells that are a number with a word or symbol on one side."""
-    cells = pc.utf8_normalize(cells.filter(pc.match_substring_regex(cells, _AFFIXED)), "NFKC")
+    cells = pc.utf8_normalize(cells.filter(matches(cells, _AFFIXED)), "NFKC")
     return pc.extract_regex(cells, _AFFIXED).drop_null()
 
 
@@ -105,23 +106,23 @@ def without_magnitudes(cells: pa.Array) -> pa.Array:
 
 def is_shortened(distinct: pa.Array, many_values: bool) -> bool:
     """Whether a column has amounts such as $250K or 1.2M, rather than metres, seats or carats."""
-    short = distinct.filter(pc.match_substring_regex(distinct, SHORTENED))  # much quicker than extracting
+    short = distinct.filter(matches(distinct, SHORTENED))  # much quicker than extracting
     if not len(short):
         return False
     short = pc.extract_regex(short, SHORTENED)
-    probe = distinct.filter(pc.match_substring_regex(distinct, r"\d"))
+    probe = distinct.filter(matches(distinct, r"\d"))
     if currencies(probe) - {"%"}:
         return True
     sizes = set(pc.utf8_lower(short.field("size")).unique().to_pylist())
-    lettered = pc.sum(pc.match_substring_regex(probe, r"\pL")).as_py()
+    lettered = matches(probe, r"\pL").sum()
     # Seats and flats have other letters too, and no decimals.
-    telling = "k" in sizes or (len(sizes) > 1 and pc.any(pc.match_substring_regex(probe, "[.,]")).as_py())
+    telling = "k" in sizes or (len(sizes) > 1 and matches(probe, "[.,]").any())
     return bool(many_values and telling and len(short) > BULK * lettered)
 
 
 def find_unit(name: str, distinct: pa.Array, given: str | None, many_values: bool) -> str:
     """The word or symbol beside most of a column's numbers, if it makes them amounts rather than labels."""
-    probe = distinct.filter(pc.match_substring_regex(distinct, r"\d"))
+    probe = distinct.filter(matches(distinct, r"\d"))
     probe = probe[:: len(probe) // PROBE + 1]
     # The dash of INV-001 is no minus.
     parts = [

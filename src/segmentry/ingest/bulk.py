@@ -1,4 +1,4 @@
-"""Dates as programs write them, read in bulk to the values that `read_dates` would give."""
+"""Cells as programs write them, read in bulk to the values that a careful reading would give."""
 
 import re
 
@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from segmentry.common.arrays import Array
 from segmentry.ingest.dates import read_dates
+from segmentry.ingest.numbers import finite
 from segmentry.ingest.text_bytes import bytes_of, lengths_of, width_if_alike
 
 _EPOCH = np.datetime64("1970-01-01")
@@ -16,7 +17,7 @@ _HOUR_ALONE, _TO_THE_SECOND = len("2024-01-31 09"), len("2024-01-31 09:30:00")
 _CLOCK_AT_END = re.compile(r"[ T]\d\d:\d\d(?P<seconds>:\d\d(\.\d+)?)?(Z| UTC|[-+]\d\d(:?\d\d)?)?$", re.ASCII)
 
 
-def cast_whole(column: pa.Array, kind: pa.DataType) -> pa.Array | None:
+def _cast_all(column: pa.Array, kind: pa.DataType) -> pa.Array | None:
     """None unless every cell can be cast."""
     try:
         column[:_TRIED_FIRST].cast(kind)
@@ -25,9 +26,19 @@ def cast_whole(column: pa.Array, kind: pa.DataType) -> pa.Array | None:
         return None
 
 
+def read_plain(column: pa.Array) -> Array | None:
+    """None unless every cell is a number. Arrow reads bare digits five times as fast as floats."""
+    text = bytes_of(column) if pa.types.is_string(column.type) else None
+    digits = text is not None and len(text) and ord("0") <= text.min() and text.max() <= ord("9")
+    for kind in [pa.int64(), pa.float64()] if digits else [pa.float64()]:
+        if (numbers := _cast_all(column, kind)) is not None:
+            return finite(np.asarray(numbers.to_numpy(False), float))
+    return None
+
+
 def read_iso(column: pa.Array) -> pa.Array | None:
     """None unless every cell is a date in ISO 8601, with no zone."""
-    if (times := cast_whole(column, pa.timestamp("us"))) is None or column.null_count == len(column):
+    if (times := _cast_all(column, pa.timestamp("us"))) is None or column.null_count == len(column):
         return None
     lengths, earliest = lengths_of(column), pc.min(times.view(pa.int64())).as_py()
     if (lengths == _HOUR_ALONE).any() or np.datetime64(earliest, "us") < np.datetime64("0001"):
