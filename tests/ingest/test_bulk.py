@@ -8,10 +8,12 @@ import pytest
 from segmentry import SegmentryError, read_table
 from segmentry.clean.hashing import hash_identifiers, hash_rows
 from segmentry.ingest import delimited
-from segmentry.ingest.cells import Cells
+from segmentry.ingest.cells import BLANKS, Cells
 from segmentry.ingest.convert import convert
 from segmentry.ingest.dates import read_dates
 from segmentry.ingest.plans import Plan
+from segmentry.ingest.survey import MARKERS
+from segmentry.ingest.text_bytes import matches
 
 ROWS = 30_000
 
@@ -73,6 +75,23 @@ def ledger(tmp_path, monkeypatch):
 def test_a_clean_file_is_read_as_pandas_reads_it(ledger):
     frame, written = ledger
     pd.testing.assert_frame_equal(read_table(written()), frame)
+
+
+@pytest.mark.parametrize(("blank", "decimal"), [("NA", "."), ("\\N", "."), ("", ","), ("NULL", ",")])
+def test_marked_blanks_and_decimal_commas_are_read_in_bulk(ledger, tmp_path, blank, decimal):
+    frame = ledger[0].copy()
+    for step, name in enumerate(["sold", "quantity", "price"], 5):
+        frame[name] = frame[name].mask(frame.index % step == 0)
+    text = frame.to_csv(sep=";", index=False, na_rep=blank, decimal=decimal)
+    prices = Cells(pa.array([line.split(";")[-1] or None for line in text.splitlines()[1:]]))
+    assert (prices.unmarked or prices).in_bulk
+    total = f"Total;;;{frame['quantity'].sum():.0f};{frame['price'].sum():.2f}\n".replace(".", decimal)
+    (tmp_path / "t.csv").write_text(text + total)
+    pd.testing.assert_frame_equal(read_table(tmp_path / "t.csv"), frame)
+
+
+def test_every_blank_that_is_read_in_bulk_is_a_marker():
+    assert matches(BLANKS, f"(?i)^({MARKERS})$").all()
 
 
 def test_junk_in_the_last_lines_is_found(ledger):

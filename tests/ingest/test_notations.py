@@ -16,6 +16,7 @@ WRITTEN = pd.DataFrame(
         "joined": ["25/03/2024", "01/02/2024", "03/04/2024", "45322", "12/12/2023"],
         "dob": ["25/03/35", "01/02/76", "01/02/99", "01/02/38", "01/02/04"],
         "order_date": ["45322", "45400", "45401.5", "0", "45000"],
+        "created": ["1706693400123", "1600000000000", "0", "2100000000000", "1706693400000"],
         "signup": ["20240131", "20231201", "20220505", "20210101", "99991231"],
         "call": ["1:05", "1:02:03", "12:30", "0:07", "3:00"],
         "tenure": ["300 days 00:00:00", "0 days 06:00:00", "2 days", "9 days 12:00:00", "1 days"],
@@ -86,9 +87,9 @@ def test_a_frame_keeps_what_its_file_showed(read, tmp_path):
 
 
 def test_a_model_overrules_the_guesses_of_read_table(read):
-    table, _ = read(["call,order_date,dob", *["06:00:00,45322,25/03/35"] * 3])
-    types = {"call": "number", "order_date": "number", "dob": "date"}
+    table, _ = read(["call,order_date,dob,created", *["06:00:00,45322,25/03/35,1706693400123"] * 3])
+    types = {"call": "number", "order_date": "number", "dob": "date", "created": "number"}
     again, _ = type_frame(table, READ, types, dict.fromkeys(types, Notation()))
-    assert again.iloc[0].tolist() == [0.25, 45_322, pd.Timestamp("2035-03-25")]
+    assert again.iloc[0].tolist() == [0.25, 45_322, pd.Timestamp("2035-03-25"), 1_706_693_400_123]
     with pytest.raises(SegmentryError, match="decimal=','"):
         type_frame(read(["id,x", "a,7.686", "b,8.473"])[0], READ, {}, {"x": Notation(decimal=",")})

@@ -133,15 +133,32 @@ def test_durations(cells, values, unit):
         ("payment_date", ["45322", "2024-02-01"]),
         ("Datum", ["45322,0", "45323,0"]),
         ("joined", [20_240_131, 20_240_201]),
+        ("paid_on", [45_322, 45_323]),
+        ("ordered_at", [1_706_659_200, 1_706_745_600]),
+        ("timestamp", ["1706659200000", "1706745600000"]),
     ],
 )
 def test_day_numbers(name, cells):
     assert typed(cells, name)[0] == [pd.Timestamp("2024-01-31"), pd.Timestamp("2024-02-01")]
 
 
-@pytest.mark.parametrize("name", ["spend", "spend_to_date", "steps_per_day", "points_since_signup"])
-def test_amounts_are_no_day_numbers(name):
-    assert typed([45_322, 45_323], name)[0] == [45_322, 45_323]
+@pytest.mark.parametrize(
+    "name", ["spend", "spend_to_date", "steps_per_day", "points_since_signup", "created_by", "sales_AT"]
+)
+@pytest.mark.parametrize("cells", [[45_322, 45_323], [1_706_659_200, 1_706_745_600]])
+def test_amounts_are_no_day_numbers(name, cells):
+    assert typed(cells, name)[0] == cells
+
+
+def test_hours_and_stray_numbers_are_no_unix_times():
+    assert typed([2_024_013_109, 2_024_020_110], "date")[0] == [2_024_013_109, 2_024_020_110]
+    assert pd.isna(typed(["2024-01-31", "2024-02-01", "1706659200"], "date")[0][-1])
+
+
+@pytest.mark.parametrize("stray", [["1.5"], ["1.5", "NA"]])
+def test_a_stray_fraction_leaves_codes_as_written(stray):
+    codes = [f"{amount:05}" for amount in AMOUNTS] + stray
+    assert typed(codes)[0] == codes
 
 
 @pytest.mark.parametrize("form", ["{2}-{1}-{0}", "{0}/{1}/{2}", "{2}{1}{0}", "{2}-{1}-{0} 00:00:00.000"])

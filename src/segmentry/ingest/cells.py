@@ -15,7 +15,7 @@ from segmentry.ingest.text_bytes import bytes_of, matches, with_byte_replaced
 
 _HEAD = 200  # cells, which show whether the rest are worth a try
 # What R, databases and spreadsheets write for a blank. All are among the survey's MARKERS.
-_BLANKS = pa.array(["NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", "NaT", "\\N", "?", "-", "."])
+BLANKS = pa.array(["NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", "NaT", "\\N", "?", "-", "."])
 # Unlike 1,234, which may be thousands, and 2,6, which may be a list of options.
 _SURE_DECIMAL_COMMA = r"^-?(0,\d+|\d+,(0\d?|\d{4,})|\d{3,},\d\d?)$"
 
@@ -112,4 +112,4 @@ class Cells:
 
 def _without_blanks(column: pa.Array) -> pa.Array:
     """Their bytes go too, which `if_else` would leave."""
-    return column.filter(pc.if_else(pc.is_in(column, _BLANKS), None, True), null_selection_behavior="emit_null")
+    return column.filter(pc.if_else(pc.is_in(column, BLANKS), None, True), null_selection_behavior="emit_null")

@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 
 from segmentry.common.arrays import Array
 from segmentry.ingest.cells import Cells
-from segmentry.ingest.dates import from_serials
+from segmentry.ingest.dates import from_serials, from_unix
 from segmentry.ingest.plans import Plan
 from segmentry.ingest.survey import ERROR_STARTS, ERRORS
 from segmentry.ingest.text_bytes import byte_set, edge_in, matches
@@ -53,13 +53,18 @@ def _either(first: Array, second: Array, plan: Plan) -> Array:
 def _dates(cells: Cells, plan: Plan) -> pa.Array:
     if cells.times is not None:
         return cells.times
+    if plan.unix and cells.plain is not None:
+        return pa.array(from_unix(cells.plain, plan.unix), from_pandas=True)
     if cells.day_and_clock:
         days, clock = cells.day_and_clock
         return pc.add(_dates(days, plan), pa.array(clock))
     day_first, month_first, _ = cells.dates(plan.newer_forms, plan.last_year)
     dates = _either(day_first, month_first, plan)
-    if plan.serial:
-        dates = np.where(np.isnat(dates), from_serials(np.fmin(*cells.numbers("", False))), dates)
+    if plan.serial or plan.unix:
+        numbers = np.fmin(*cells.numbers("", False))
+        dates = np.where(
+            np.isnat(dates), from_unix(numbers, plan.unix) if plan.unix else from_serials(numbers), dates
+        )
     return cells.spread(dates)
 
 

@@ -15,6 +15,7 @@ from segmentry.ingest.text_bytes import matches
 LAST_YEAR = 2040  # unless a column shows otherwise, 40 is 2040 and 41 is 1941
 CLEAR_YEARS = 10  # a stretch this long with no date is where a column's century turns
 SERIAL_ZERO = np.datetime64("1899-12-30", "us")  # the day from which spreadsheets count
+UNIX_ZERO = np.datetime64("1970-01-01", "us")
 # Day numbers from 1908, which leaves out years and small codes, to 9999-12-31.
 SERIALS = (3_000, 2_958_466)
 MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
@@ -62,6 +63,14 @@ def from_serials(numbers: Array) -> Array:
     fitting = (numbers >= SERIALS[0]) & (numbers < SERIALS[1])
     seconds = np.rint(np.where(fitting, numbers, 0) * 86_400).astype("timedelta64[s]")
     return np.where(fitting, SERIAL_ZERO + seconds, np.datetime64("NaT", "us"))
+
+
+def from_unix(numbers: Array, per_second: int) -> Array:
+    """NaT for the first day of 1970, which stands for no date, and beyond the year 5000."""
+    seconds = np.abs(numbers / per_second)
+    fitting = (seconds >= 86_400) & (seconds < 1e11)
+    ticks = np.rint(np.where(fitting, numbers, 0) * (1e6 / per_second)).astype("timedelta64[us]")
+    return np.where(fitting, UNIX_ZERO + ticks, np.datetime64("NaT", "us"))
 
 
 def last_year_of(short_years: Counter[int]) -> int:

@@ -13,7 +13,7 @@ from segmentry.common.vocabulary import (
 )
 from segmentry.config.table import ColumnType
 from segmentry.ingest.reading import Kind
-from segmentry.ingest.survey import FEW_VALUES, Survey
+from segmentry.ingest.survey import FEW_VALUES, Survey, says_when
 from segmentry.ingest.units import two_units
 
 # The share of unreadable cells that a number column may hold. With few values, "3+" is a level.
@@ -52,13 +52,17 @@ def holds_durations(survey: Survey) -> bool:
 
 def day_numbers(survey: Survey) -> int:
     """The cells that are dates if the column is one, with the stand-ins for no date among them."""
-    days = max(survey.tally["eight digits"], survey.tally["serials"])
+    days = max(survey.tally[form] for form in ("eight digits", "serials", "unix seconds", "unix milliseconds"))
     return days and days + survey.tally["no day"]
 
 
 def _named_like_date(name: str) -> bool:
-    """Like `payment_date` and `date_of_charge`, but unlike `spend_to_date` and `points_since_signup`."""
+    """Like `payment_date` and `date_of_charge`, but unlike `spend_to_date` and `created_by`."""
+    if says_when(name):
+        return True
     if not named(name, DATE) or {"to", "per", "in", "since"} & set(words(name)[:-1]):
+        return False
+    if "by" in words(name) and not named(words(name)[-1], DATE):
         return False
     ends = {words(name)[0], words(name)[-1]} - {"day", "since"}
     return not named(name, MONEY, COUNT) or any(named(word, DATE) for word in ends)

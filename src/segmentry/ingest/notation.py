@@ -28,6 +28,7 @@ class Notation(Record):
     short_years: bool = False  # most years had two digits
     last_year: int | None = None  # the latest year that two digits can stand for
     serial: bool = False  # dates may be a spreadsheet's day numbers, such as 45552
+    unix: int = 0  # where dates are Unix times, the ticks in a second
 
 
 Notations = Mapping[str, Notation]

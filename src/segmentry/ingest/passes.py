@@ -189,5 +189,7 @@ class _Reader:
                 parts = "minutes and seconds" if notation.minutes_first else "hours and minutes"
                 clocks = f" A time of two parts was read as {parts}." * bool(tally["short clocks"])
                 yield f"The durations in '{name}' are counted in {notation.duration}.{clocks}"
-            if notation.serial and tally["serials"]:
+            if notation.unix and tally["numbers"]:
+                yield f"The numbers in '{name}' were read as Unix times, in UTC."
+            elif notation.serial and tally["serials"]:
                 yield f"The numbers in '{name}' were read as a spreadsheet's dates."

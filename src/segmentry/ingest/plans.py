@@ -40,6 +40,7 @@ class Plan(NamedTuple):
     minutes_first: bool = False
     last_year: int = LAST_YEAR
     serial: bool = False
+    unix: int = 0
 
 
 class Decision(NamedTuple):
@@ -197,11 +198,13 @@ def _date_column(survey: Survey, shown: Counter[str], read: ReadSettings, presen
     if not survey.given and (survey.short_years or named(survey.name, BIRTH)):
         last_year = min(last_year_of(survey.short_years), present if named(survey.name, BIRTH) else 9999)
     serial = given.serial or bool(own["serials"] and (survey.newer_forms or day_numbers(survey) > own["dates"]))
+    unix = (_unix_ticks(own) or (0 if day_numbers(survey) else given.unix)) if survey.newer_forms else 0
     plan = Plan(
         "date",
         second=day_first is False and bool(own["day or month"]),
         last_year=(last_year or LAST_YEAR) if survey.short_years else LAST_YEAR,
         serial=serial,
+        unix=unix,
         newer_forms=survey.newer_forms,
     )
     notation = given.replace(
@@ -211,11 +214,18 @@ def _date_column(survey: Survey, shown: Counter[str], read: ReadSettings, presen
         short_years=survey.short_years.total() > own["dates"] / 2,
         last_year=last_year,
         serial=serial,
+        unix=unix,
     )
     if day_first is not None or not own["day or month"]:
         return Decision(plan, notation)
     swappable = not any(own[kind] for kind in ("day", "month", "fixed order", "serials"))
     return Decision(plan, notation, unclear_order(survey.name), swappable=swappable)
+
+
+def _unix_ticks(tally: Counter[str]) -> int:
+    """Per second, where most cells are Unix times. Otherwise 0, since a stray long number is no date."""
+    days = tally["filled"] - tally["no day"]
+    return 1 if tally["unix seconds"] > days / 2 else 1000 if tally["unix milliseconds"] > days / 2 else 0
 
 
 def _day_first(tally: Counter[str]) -> bool | None:

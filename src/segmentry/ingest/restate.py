@@ -7,7 +7,7 @@ import pandas as pd
 from segmentry.common.errors import SegmentryError
 from segmentry.common.names import match_column
 from segmentry.config.table import ColumnType
-from segmentry.ingest.dates import LAST_YEAR, SERIAL_ZERO
+from segmentry.ingest.dates import LAST_YEAR, SERIAL_ZERO, UNIX_ZERO
 from segmentry.ingest.notation import SECONDS, DurationUnit, Notation, Notations
 from segmentry.ingest.reading import attach, attached
 from segmentry.ingest.units import MAGNITUDES, check_unit
@@ -26,8 +26,13 @@ def restate(frame: pd.DataFrame, types: Mapping[str, ColumnType], notations: Not
             notations.get(match_column(name, notations) or ""),
             types.get(match_column(name, types) or ""),
         )
-        if column.dtype.kind == "M" and was.serial and wanted == "number":
-            frame[name] = (column - SERIAL_ZERO) / pd.Timedelta(days=1)
+        if column.dtype.kind == "M" and (was.serial or was.unix) and wanted == "number":
+            zero, tick = (
+                (UNIX_ZERO, pd.Timedelta(seconds=1) / was.unix)
+                if was.unix
+                else (SERIAL_ZERO, pd.Timedelta(days=1))
+            )
+            frame[name] = (column - zero) / tick
             del now[name]
         elif column.dtype.kind == "M" and given:
             frame[name] = _in_century(column, given.last_year or LAST_YEAR) if was.short_years else column

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from segmentry.common.arrays import Array
-from segmentry.common.vocabulary import BIRTH, DATE, named
+from segmentry.common.vocabulary import BIRTH, DATE, named, words
 from segmentry.config.table import ColumnType
 from segmentry.ingest.cells import Cells
 from segmentry.ingest.day_order import is_lopsided
@@ -17,7 +17,7 @@ from segmentry.ingest.glance import evenly, forms_of
 from segmentry.ingest.notation import Notation
 from segmentry.ingest.numbers import Numbers
 from segmentry.ingest.options import OPTION_LIST
-from segmentry.ingest.text_bytes import bytes_of, matches
+from segmentry.ingest.text_bytes import bytes_of, is_zero_padded, matches
 from segmentry.ingest.units import (
     PROBE,
     affixes,
@@ -47,13 +47,15 @@ INEXACT = 1e15  # from here on, a float cannot hold every whole number
 NO_DAY = [0, 1, 2, 2_958_465, 17_530_101, 99_991_231, 99_999_999]  # the first and last days of systems
 # The day numbers of 1919 for births and 1970 for other dates, and of 2069.
 FIRST_BIRTH_SERIAL, FIRST_SERIAL, LAST_SERIAL = 7_000, 25_569, 62_000
+# The seconds from 1970 to 2000 and to 2033. Later ones could be hours, written as 2024013109.
+FIRST_UNIX, LAST_UNIX = 946e6, 2e9
 
 
 class Survey:
     def __init__(self, name: str, given: Notation | None, wanted: ColumnType | None) -> None:
         self.name, self.given = name, given
         self.told_date = wanted == "date"
-        self.dates_expected = self.told_date or named(name, DATE)
+        self.dates_expected = self.told_date or named(name, DATE) or says_when(name)
         self.newer_forms = given is None or given.learned
         self.tally = Counter[str]()
         self.distinct_share, self.most_distinct = 0.0, 0
@@ -153,6 +155,8 @@ class Survey:
             self.options = None
         if not fractions and len(present):
             self._add_whole(cells.column, present, largest)
+        elif largest >= INEXACT or is_zero_padded(cells.column):  # codes, perhaps, with a stray fraction
+            self._add_spellings(cells.distinct, cells.counts)
 
     def _add_point(self, cells: Cells) -> None:
         """One number that shows its point to be a decimal mark is enough."""
@@ -167,7 +171,7 @@ class Survey:
         sizes, text = np.abs(present), bytes_of(column)
         if self.options is not None:
             self.options |= set(np.flatnonzero(np.bincount(sizes.astype(int))).astype(str))
-        self.widths |= set(pc.min_max(pc.binary_length(column)).as_py().values())
+        self._add_widths(column)
         if largest >= 100 and not self.tally["bare"]:
             self.tally["bare"] += int(np.count_nonzero((sizes >= 100) & (sizes < 1000)))
         # Counting the bytes finds the rare odd spelling much faster than a pattern does.
@@ -210,7 +214,6 @@ class Survey:
             self._add_day_numbers(numbers, counts)
             self._add_units(distinct, readable)
             self._add_spellings(distinct.filter(readable), counts[readable])
-            self.widths |= set(pc.min_max(pc.binary_length(distinct.filter(readable))).as_py().values())
             self._add_marks(cells)
         if readable.mean() < 0.5 or self.dates_expected:
             self._add_dates(cells, np.where(readable, 0, counts))
@@ -224,13 +227,15 @@ class Survey:
             self.options = self.options | set(distinct[:PROBE].to_pylist()) if fitting else None
 
     def _add_day_numbers(self, numbers: Array, counts: Array) -> None:
-        """Numbers that could be dates: 20240131, or a spreadsheet's 45322."""
+        """Numbers that could be dates: 20240131, a spreadsheet's 45322, or the Unix time 1706693400."""
         if not self.dates_expected:
             return
         first = FIRST_BIRTH_SERIAL if self.told_date or named(self.name, BIRTH) else FIRST_SERIAL
         for key, chosen in [
             ("eight digits", (numbers > 19e6) & (numbers < 21e6)),
             ("serials", (numbers >= first) & (numbers <= LAST_SERIAL)),
+            ("unix seconds", (numbers >= FIRST_UNIX) & (numbers < LAST_UNIX)),
+            ("unix milliseconds", (numbers >= 1000 * FIRST_UNIX) & (numbers < 1000 * LAST_UNIX)),
             ("no day", np.isin(numbers, NO_DAY)),
         ]:
             self.tally[key] += int(counts[chosen].sum())
@@ -272,8 +277,12 @@ class Survey:
         ]:
             self.tally[key] += int(cells.counts[chosen].sum())
 
+    def _add_widths(self, numbers: pa.Array) -> None:
+        self.widths |= set(pc.min_max(pc.binary_length(numbers)).as_py().values())
+
     def _add_spellings(self, numbers: pa.Array, counts: Array) -> None:
         """The spellings that a number would lose."""
+        self._add_widths(numbers)
         for key, pattern in [
             ("respelled", r"[^\d-]|^-?0\d"),
             ("padded", r"^(\W*|\pL+ ?)0\d+\W?$"),
@@ -302,6 +311,11 @@ class Survey:
         ]:
             self.tally[key] += int(counts[chosen].sum())
         return unsure
+
+
+def says_when(name: str) -> bool:
+    """Like `ordered_at` and `paid_on`, but unlike `sales_AT`."""
+    return re.search(r"(ed|paid|sold) (at|on)$", " ".join(words(name))) is not None
 
 
 def _count_years(years: Counter[int], days: Array, counts: Array) -> None:

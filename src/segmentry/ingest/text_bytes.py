@@ -54,6 +54,17 @@ def edge_in(column: pa.Array, members: Array, last: bool) -> Array:
     return found
 
 
+def is_zero_padded(column: pa.Array) -> bool:
+    """Whether any cell starts with 0 and another digit."""
+    if not len(bytes_of(column)):
+        return False
+    offsets, everything = offsets_of(column), np.frombuffer(column.buffers()[2], np.uint8)
+    zeros = np.flatnonzero(everything.take(offsets[:-1], mode="clip") == ord("0"))
+    seconds = offsets.take(zeros) + 1
+    digits = everything.take(seconds, mode="clip") - np.uint8(ord("0")) <= 9
+    return bool((digits & (seconds < offsets.take(zeros + 1))).any())
+
+
 def width_if_alike(column: pa.Array) -> int:
     """The cells' length, where they differ only in their digits, as keys and times do. Otherwise 0."""
     text, lengths = bytes_of(column), lengths_of(column)
