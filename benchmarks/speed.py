@@ -19,6 +19,7 @@ from benchmarks import tables
 from benchmarks.features import features
 from benchmarks.harness import BIN, CARDS, Measured, measure, python, row, table
 from benchmarks.ledgers import ledgers
+from benchmarks.reading import reading
 from benchmarks.sources import sources
 from benchmarks.waiting import waiting
 from segmentry.config.clustering import MATCHING_DISTANCES, DistanceName
@@ -210,7 +211,7 @@ def small(scratch: Path) -> None:
 if __name__ == "__main__":
     parts = {
         part.__name__: part
-        for part in (kernels, study, large, ledgers, sources, shapes, features, idle, small, waiting)
+        for part in (kernels, study, large, reading, ledgers, sources, shapes, features, idle, small, waiting)
     }
     print(f"{os.cpu_count()} cores")
     for name in sys.argv[1:] or parts:
