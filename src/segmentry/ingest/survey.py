@@ -142,7 +142,7 @@ class Survey:
 
     def _add_plain(self, cells: Cells, values: Array, filled: int) -> None:
         tally = self.tally
-        present = values[~missing] if (missing := np.isnan(values)).any() else values
+        present = values.compress(~missing) if (missing := np.isnan(values)).any() else values
         fractions = any((part != np.rint(part)).any() for part in (present[:GLANCE], present))
         largest = max(present.max(initial=0), -present.min(initial=0))
         tally.update(filled=len(present), numbers=len(present), markers=filled - len(present))
@@ -155,7 +155,8 @@ class Survey:
             self.options = None
         if not fractions and len(present):
             self._add_whole(cells.column, present, largest)
-        elif largest >= INEXACT or is_zero_padded(cells.column):  # codes, perhaps, with a stray fraction
+        elif _often_whole(present[:PROBE]) and (largest >= INEXACT or is_zero_padded(cells.column)):
+            # Codes, perhaps, with a stray fraction.
             self._add_spellings(cells.distinct, cells.counts)
 
     def _add_point(self, cells: Cells) -> None:
@@ -316,6 +317,11 @@ class Survey:
 def says_when(name: str) -> bool:
     """Like `ordered_at` and `paid_on`, but unlike `sales_AT`."""
     return re.search(r"(ed|paid|sold) (at|on)$", " ".join(words(name))) is not None
+
+
+def _often_whole(numbers: Array) -> bool:
+    """More often than prices are by chance."""
+    return bool(10 * np.count_nonzero(numbers == np.rint(numbers)) > len(numbers))
 
 
 def _count_years(years: Counter[int], days: Array, counts: Array) -> None:
