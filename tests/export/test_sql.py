@@ -155,6 +155,9 @@ def test_a_date_counts_whole_days(kind):
         last_visit=days.mask(days.index < 3) + pd.Timedelta("23:59:58") * int(kind == "timestamp")
     )
     assert_agree(model, later, as_of=date(2024, 3, 12), **{"last_visit": "date"} if kind == "date" else {})
+    with opened("sqlite") as engine:  # whose text may have a time zone, which the reader passes over
+        engine.put("customers", table.assign(last_visit=days.dt.strftime("%Y-%m-%dT23:30:00-05:00")))
+        assert list(engine.run(model)["segment"]) == list(model.predict(table)["segment"])
 
 
 def test_levels_match_whatever_the_collation():

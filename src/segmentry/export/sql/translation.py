@@ -92,6 +92,8 @@ def _mend(node: exp.Expr, target: Target) -> None:
             # Any cell may hold text there, and the '' of an imported CSV file would count as 0.
             number = "CASE WHEN x = CAST(x AS REAL) OR TYPEOF(x) = 'integer' THEN CAST(x AS DOUBLE) END"
             node.replace(_template(number, dialect)(node.this))
+        case exp.Cast() if dialect == "sqlite" and node.to.is_type(Type.DATE) and _is_input(node.this):
+            _wrap(node.this, _template("SUBSTR(x, 1, 10)", dialect))  # or a time zone would change the day
         case exp.Cast() if dialect == "oracle" and node.to.is_type(Type.DATE):
             is_literal = node.this.is_string  # whose cast would follow the session's date format
             node.replace(
