@@ -138,7 +138,7 @@ def test_a_refit_that_loses_a_segment_says_so_for_as_long_as_the_edit_is_set():
         ({"edit": {"merge": [[1, 2], [1, 3, 4]]}}, "one segment only"),
         ({"edit": {"merge": [[2, 4], [3, 4]]}}, "segment 4 is merged into 2"),
         ({"edit": {"merge": [[2, 2]]}}, "two or more different segments"),
-        ({"edit": {"split": {4: 9}}}, "too small to split: it has 40 rows"),
+        ({"edit": {"split": {4: 9}}}, "cannot be split: it has 40 rows"),
         ({"edit": {"split": {4: 2}}, "fit": SETTINGS["fit"] | {"min_share": 0.1}}, "holds 13% .* needs 10%"),
     ],
 )

@@ -142,8 +142,8 @@ class _Editor:
             )
         except NoParts as why:
             if former:
-                return edit.replace(lapsed=f"segment {number} is now too small to split, as it {why}")
-            raise SegmentryError(f"segment {number} is too small to split: it {why}.") from None
+                return edit.replace(lapsed=f"segment {number} can no longer be split, as it {why}")
+            raise SegmentryError(f"segment {number} cannot be split: it {why}.") from None
         fresh = former.edit.made[1:] if former else [next(self.free) for _ in range(edit.parts - 1)]
         self.assigner, self.numbers = divided(self.assigner, cluster, parts), [*self.numbers, *fresh]
         return edit.replace(made=[number, *fresh])

@@ -104,7 +104,7 @@ def parts_of(
             if carried and carried.k == count and (found := accepted(carried)):
                 return found
     if not (found := accepted(find_parts(points, distance, count, share, study))):
-        raise NoParts(f"has too few different rows for {count} parts of the least size")
+        raise NoParts(f"has too many rows that are alike to give {count} parts that are each large enough")
     order = np.argsort(-np.bincount(found.assign(own).label, everyone.weights[members]), kind="stable")
     offsets = None if found.offsets is None else found.offsets[order]
     return found.replace(centres=found.centres[order], offsets=offsets)
