@@ -102,10 +102,25 @@ def test_equal_rows_can_forbid_it():
         segment(table, SWEEP | {"fit": {"method": "kmeans", "k": 3, "min_share": 0.2}})
 
 
+def test_the_model_in_force_serves_a_drop_on_which_no_refit_meets_it():
+    settings = {"fit": {"method": "kmeans", "k": 3, "min_share": 0.2}, "sweep": {"k_max": 3, "methods": []}}
+    first = segment(lopsided(0).assign(customer_id=[f"c{number}" for number in range(300)]), settings)
+    table = lopsided(1).iloc[[0] * 220 + list(range(220, 300))].reset_index(drop=True)
+    table["customer_id"] = first.assignments["customer_id"]
+    later = segment(table, settings, first.model)
+    assert later.assignments["segment"].equals(first.model.predict(table)["segment"])
+    assert later.summary["tracking"]["reason"].endswith("But no refit gives every segment fit.min_share.")
+    assert any("under the 20%" in warning for warning in later.summary["warnings"])
+    assert not later.sweep.duplicated(["method", "k"]).any()
+    with pytest.raises(SegmentryError, match="equal rows"):
+        segment(table, settings | {"track": {"refit": "always"}}, first.model)
+
+
 def test_a_heavy_row_is_no_excuse_to_miss_it():
-    table = lopsided(0, (75, 75, 75, 75)).assign(weight=np.r_[90.0, np.ones(299)])
-    settings = SWEEP | {"fit": {"method": "kmeans", "min_share": 0.22}, "columns": {"case_weight": "weight"}}
-    assert shares(segment(table, settings).model, table, table["weight"]).min() >= 0.22
+    points, weights = np.random.default_rng(0).normal(size=(300, 2)), np.r_[40.0, np.ones(299)]
+    free = CentreAssigner(distance=Distance(), centres=np.array([[0.0, 0], [2, 0], [0, 2], [-2, -2]]))
+    labels = with_offsets(free, points, 0.23, weights).assign(points).label
+    assert np.bincount(labels, weights).min() >= 0.23 * weights.sum()
 
 
 def test_auto_takes_fewer_segments_where_repeats_forbid_more():

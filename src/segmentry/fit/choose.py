@@ -11,6 +11,7 @@ from segmentry.config.study import Study
 from segmentry.fit.gaps import CLEAR, FAINT, GAP, SAME
 from segmentry.fit.groups import FOLLOWS, Grouping, Groups, is_well_sized
 from segmentry.fit.judgement import Choice
+from segmentry.fit.sizes import LimitUnmet
 from segmentry.scale.space import Space
 from segmentry.sweep.agreement import adjusted_rand, purity
 from segmentry.sweep.evidence import Sweep
@@ -36,7 +37,7 @@ def choose(
     tried = {found.k: found for found in sweep.candidates.clusterings if fewest <= found.k <= most}
     if not tried and share:
         why = "sweep.k_min asks for that many" if fewest * share > 1 else LUMPY
-        raise SegmentryError(
+        raise LimitUnmet(
             f"No {fewest} or more segments can each hold {share * 100:g}% of the rows: {why}. "
             f"Lower fit.min_share."
         )

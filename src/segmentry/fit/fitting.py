@@ -3,7 +3,7 @@
 import numpy as np
 
 from segmentry.cluster.clustering import Clustering
-from segmentry.cluster.methods import find_candidates, make_assigner
+from segmentry.cluster.methods import find_candidates, make_assigner, with_fit
 from segmentry.common.errors import SegmentryError
 from segmentry.config.clustering import MAX_K
 from segmentry.config.methods import METHODS, Method
@@ -13,7 +13,7 @@ from segmentry.fit.cells import choose_cell
 from segmentry.fit.choose import LUMPY, choose
 from segmentry.fit.groups import Groups
 from segmentry.fit.judgement import Fit
-from segmentry.fit.sizes import Counted
+from segmentry.fit.sizes import Counted, LimitUnmet
 from segmentry.scale.distance import learn_distance
 from segmentry.scale.space import Space
 from segmentry.sweep.evidence import Sweep
@@ -71,6 +71,18 @@ def fit_model(
     )
 
 
+def fit_rival(
+    space: Space, sweeps: list[Sweep], study: Study, threads: int, incumbent_k: int, counted: Counted | None
+) -> Fit:
+    """Beside a model in force, which can still serve where no new fit meets the size limit."""
+    try:
+        return fit_model(space, sweeps, study, threads, incumbent_k, counted)
+    except LimitUnmet as why:
+        return fit_model(space, [], with_fit(study, min_share=None), threads, incumbent_k).replace(
+            unmet=str(why)
+        )
+
+
 def _with_set_k(space: Space, sweep: Sweep, study: Study, threads: int) -> Clustering:
     points, k = space.points, int(study.fit.k)
     found = [swept for swept in sweep.candidates.clusterings if swept.k == k]
@@ -89,8 +101,8 @@ def _with_set_k(space: Space, sweep: Sweep, study: Study, threads: int) -> Clust
     return found[0]
 
 
-def _too_lumpy(k: int, study: Study) -> SegmentryError:
-    return SegmentryError(
+def _too_lumpy(k: int, study: Study) -> LimitUnmet:
+    return LimitUnmet(
         f"No {k} segments were found that each hold {(study.fit.min_share or 0) * 100:g}% of the "
         f"rows: {LUMPY}. Lower fit.min_share or fit.k."
     )

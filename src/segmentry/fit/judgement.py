@@ -62,8 +62,10 @@ class Fit(Record):
     assessment: Assessment
     better_method: str | None  # a sentence, where another method clearly describes the data better
     own_sweep: Sweep | None = None  # of a method that `auto` chose and that no sweep step ran
+    unmet: str = ""  # why it was made without `fit.min_share`, and so can only be compared with
 
     def with_sweeps(self, swept: list[Sweep]) -> list[Sweep]:
         """Every sweep, the fitted method's first."""
-        every = [self.own_sweep, *swept] if self.own_sweep else swept
+        own = [self.own_sweep] if self.own_sweep else []
+        every = own + [sweep for sweep in swept if not (own and sweep.candidates.method == self.method)]
         return sorted(every, key=lambda sweep: sweep.candidates.method != self.method)

@@ -6,7 +6,7 @@ from segmentry.clean.cleaning import Cleaning
 from segmentry.clean.prepared_rows import table_of
 from segmentry.common.spool import Spool
 from segmentry.config.study import Study
-from segmentry.fit.fitting import fit_model
+from segmentry.fit.fitting import fit_model, fit_rival
 from segmentry.fit.judgement import Fit
 from segmentry.ingest.reading import Reading
 from segmentry.model.build import build_model
@@ -44,7 +44,7 @@ def fit_candidate(
     data = Drop(sample, cleaning, table_of(rows, reading, prepared, customers))
     counted = Rows(recipe, data).counted if study.fit.min_share else None
     if lineage and (k := lineage.k(study)):  # `auto` chooses a method once, so that later drops compare
-        fit = fit_model(space, sweep, study.with_method(lineage.in_force.method), threads, k, counted)
+        fit = fit_rival(space, sweep, study.with_method(lineage.in_force.method), threads, k, counted)
     else:
         fit = fit_model(space, sweep, study, threads, counted=counted)
     model = build_model(sample, cleaning, recipe, fit, study, drop)

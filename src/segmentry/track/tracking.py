@@ -8,6 +8,7 @@ import pandas as pd
 
 from segmentry.cluster.assigner import Assigned, Assigner
 from segmentry.common.arrays import Array
+from segmentry.common.errors import SegmentryError
 from segmentry.common.names import match_column
 from segmentry.common.weighing import drawn
 from segmentry.config.study import Study
@@ -64,6 +65,7 @@ def track(
     changed, personal = study.changed_since(old.shaping), personal_features(old, cleaning)
     real = real_changes(old, prepared, kin.label, follow(fit.assigner)[0], fit.assessment)
     candidate = Candidate(fit.assigner, fit.params)
+    unmet = fit.unmet
     if not (changed or personal):
         questions = fresh.recipe.questions
         candidate = choose_candidate(old, fit, sweep, points[swept], kin.label[swept], real, study, questions)
@@ -74,6 +76,7 @@ def track(
         if study.fit.min_share:
             limited = new_rows.counted.limited(candidate.assigner, study.fit.min_share)
             candidate = candidate._replace(assigner=limited) if limited else Candidate(fit.assigner, fit.params)
+            unmet = "" if limited else unmet
     matching, moved = follow(candidate.assigner)
     after, only_recut = candidate.assigner.assign(points), candidate.assigner.k > old.assigner.k and not real
     refit = Refit(
@@ -104,6 +107,10 @@ def track(
         refit = refit.replace(k=if_refitted.assigner.k, moved=float(np.mean(was != now)), events=events)
     natural, undersized = fit.assessment.verdict == "natural", _undersized(if_kept, old_rows, drift, study)
     replace, reason = decide(study.track, changed, personal, drift, refit, natural, undersized)
+    if replace and unmet:
+        if changed or personal or study.track.refit == "always":
+            raise SegmentryError(unmet)
+        replace, reason = False, f"{reason} But no refit gives every segment fit.min_share."
     earlier = [*published.segments, *without_private_names(lineage.previous, cleaning).segments]
     tracking = Tracking(
         previous=lineage.version,
