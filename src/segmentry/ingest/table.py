@@ -15,7 +15,7 @@ from python_calamine import CalamineError
 
 from segmentry.common.errors import SegmentryError
 from segmentry.common.names import name_key
-from segmentry.common.threads import available_threads
+from segmentry.common.threads import ahead, available_threads
 from segmentry.config.table import ColumnSettings, ColumnType, ReadSettings
 from segmentry.ingest.archives import unpacked
 from segmentry.ingest.exports import parts_of
@@ -79,8 +79,12 @@ def type_frame(
 def read_table(path: str | Path, **settings: Any) -> pd.DataFrame:
     """A file, or a folder of parts, as the pipeline reads it. Keywords are the `read` settings."""
     path, read = Path(path), ReadSettings(**settings)
+
+    def gathered(tables: Iterator[pa.Table]) -> pd.DataFrame:
+        return to_frame(ahead(tables))  # filling fresh memory takes a third as long as typing the cells
+
     frames, readings = zip(
-        *(read_file(file, read, {}, to_frame, available_threads()) for file in parts_of(path)), strict=True
+        *(read_file(file, read, {}, gathered, available_threads()) for file in parts_of(path)), strict=True
     )
     whole = combine(readings)
     parts = [conform(*part, whole) for part in zip(frames, readings, strict=True)]

@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from segmentry.common.arrays import Array
 from segmentry.common.vocabulary import TOTAL, is_term, named, plain
@@ -204,12 +205,17 @@ def _sieved(cells: Cells) -> Array:
     column, pattern = cells.column, _total_pattern()
     if cells.times is not None or cells.unmarked or cells.with_points:
         return np.zeros(0, int)
-    if width_if_alike(column) and not matches(column.drop_null()[:1], pattern).any():
+    if width_if_alike(column) and not _may_be_total(re.sub(r"\d", "0", column.drop_null()[0].as_py())):
         return np.zeros(0, int)
     if len(column[:PROBE].unique()) > REPEATING * PROBE:
         return np.flatnonzero(matches(column, pattern))
     found = matches(cells.distinct, pattern)
     return np.flatnonzero(cells.spread(found).fill_null(False).to_numpy(False) if found.any() else [])
+
+
+@lru_cache(16)  # since compiling the pattern takes longer than a batch of keys does
+def _may_be_total(label: str) -> bool:
+    return bool(matches(pa.array([label]), _total_pattern()).any())
 
 
 @lru_cache(PROBE)  # since a product's name comes again in every batch
