@@ -109,7 +109,7 @@ def test_the_model_in_force_serves_a_drop_on_which_no_refit_meets_it():
     table["customer_id"] = first.assignments["customer_id"]
     later = segment(table, settings, first.model)
     assert later.assignments["segment"].equals(first.model.predict(table)["segment"])
-    assert later.summary["tracking"]["reason"].endswith("But no refit gives every segment fit.min_share.")
+    assert "But no refit meets the settings. No 3 segments" in later.summary["tracking"]["reason"]
     assert any("under the 20%" in warning for warning in later.summary["warnings"])
     assert not later.sweep.duplicated(["method", "k"]).any()
     with pytest.raises(SegmentryError, match="equal rows"):
@@ -128,3 +128,9 @@ def test_auto_takes_fewer_segments_where_repeats_forbid_more():
     table = pd.concat([table, table.iloc[[0] * 200]], ignore_index=True)
     settings = {"fit": {"method": "kmeans", "min_share": 0.22}, "columns": {"id": "customer_id"}}
     assert shares(segment(table, SWEEP | settings).model, table).min() >= 0.22
+
+
+def test_the_model_in_force_serves_a_drop_with_too_few_different_rows_for_k():
+    settings = {"fit": {"method": "kmeans", "k": 4}, "sweep": {"k_max": 4, "methods": []}}
+    first, table = segment(lopsided(0), settings), lopsided(1).iloc[[0, 150, 240] * 40]
+    assert segment(table, settings, first.model).model.assigner.k == 4

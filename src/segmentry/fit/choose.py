@@ -11,7 +11,6 @@ from segmentry.config.study import Study
 from segmentry.fit.gaps import CLEAR, FAINT, GAP, SAME
 from segmentry.fit.groups import FOLLOWS, Grouping, Groups, is_well_sized
 from segmentry.fit.judgement import Choice
-from segmentry.fit.sizes import LimitUnmet
 from segmentry.scale.space import Space
 from segmentry.sweep.agreement import adjusted_rand, purity
 from segmentry.sweep.evidence import Sweep
@@ -27,6 +26,10 @@ RESTATES = 0.95  # of the rows; segments that a category tells this well are onl
 LUMPY = "equal rows share a segment, and too many are equal or weigh too much"
 
 
+class SettingUnmet(SegmentryError):
+    """No clusters were found that meet `fit.k` and `fit.min_share`."""
+
+
 def choose(
     space: Space, sweep: Sweep, groups: Groups, study: Study, incumbent_k: int | None, most: int
 ) -> tuple[Clustering, Choice]:
@@ -37,7 +40,7 @@ def choose(
     tried = {found.k: found for found in sweep.candidates.clusterings if fewest <= found.k <= most}
     if not tried and share:
         why = "sweep.k_min asks for that many" if fewest * share > 1 else LUMPY
-        raise LimitUnmet(
+        raise SettingUnmet(
             f"No {fewest} or more segments can each hold {share * 100:g}% of the rows: {why}. "
             f"Lower fit.min_share."
         )

@@ -4,16 +4,15 @@ import numpy as np
 
 from segmentry.cluster.clustering import Clustering
 from segmentry.cluster.methods import find_candidates, make_assigner, with_fit
-from segmentry.common.errors import SegmentryError
 from segmentry.config.clustering import MAX_K
 from segmentry.config.methods import METHODS, Method
 from segmentry.config.study import Study
 from segmentry.fit.assess import assess
 from segmentry.fit.cells import choose_cell
-from segmentry.fit.choose import LUMPY, choose
+from segmentry.fit.choose import LUMPY, SettingUnmet, choose
 from segmentry.fit.groups import Groups
 from segmentry.fit.judgement import Fit
-from segmentry.fit.sizes import Counted, LimitUnmet
+from segmentry.fit.sizes import Counted
 from segmentry.scale.distance import learn_distance
 from segmentry.scale.space import Space
 from segmentry.sweep.evidence import Sweep
@@ -74,13 +73,12 @@ def fit_model(
 def fit_rival(
     space: Space, sweeps: list[Sweep], study: Study, threads: int, incumbent_k: int, counted: Counted | None
 ) -> Fit:
-    """Beside a model in force, which can still serve where no new fit meets the size limit."""
+    """Beside a model in force, which can still serve where no new fit meets the settings."""
     try:
         return fit_model(space, sweeps, study, threads, incumbent_k, counted)
-    except LimitUnmet as why:
-        return fit_model(space, [], with_fit(study, min_share=None), threads, incumbent_k).replace(
-            unmet=str(why)
-        )
+    except SettingUnmet as why:
+        free = with_fit(study, k="auto", min_share=None)
+        return fit_model(space, [], free, threads, incumbent_k).replace(unmet=str(why))
 
 
 def _with_set_k(space: Space, sweep: Sweep, study: Study, threads: int) -> Clustering:
@@ -91,18 +89,21 @@ def _with_set_k(space: Space, sweep: Sweep, study: Study, threads: int) -> Clust
         found = find_candidates(
             points, distance, sweep.candidates.method, study, [k], threads, space.questions
         ).clusterings
-    if not found and study.fit.min_share and k <= len(np.unique(points, axis=0)):
-        raise _too_lumpy(k, study)
-    if not found:
-        raise SegmentryError(
-            f"Too few rows for {k} segments: there are {len(np.unique(points, axis=0)):,} different ones. "
-            "Lower fit.k."
+    if found:
+        return found[0]
+    if k >= (different := len(np.unique(points, axis=0))):
+        raise SettingUnmet(
+            f"Too few rows for {k} segments: there are {different:,} different ones. Lower fit.k."
         )
-    return found[0]
+    if study.fit.min_share:
+        raise _too_lumpy(k, study)
+    raise SettingUnmet(
+        f"With {k} segments, {sweep.candidates.method} leaves one without rows. Lower fit.k, or use kmeans."
+    )
 
 
-def _too_lumpy(k: int, study: Study) -> LimitUnmet:
-    return LimitUnmet(
+def _too_lumpy(k: int, study: Study) -> SettingUnmet:
+    return SettingUnmet(
         f"No {k} segments were found that each hold {(study.fit.min_share or 0) * 100:g}% of the "
         f"rows: {LUMPY}. Lower fit.min_share or fit.k."
     )

@@ -62,7 +62,7 @@ class Fit(Record):
     assessment: Assessment
     better_method: str | None  # a sentence, where another method clearly describes the data better
     own_sweep: Sweep | None = None  # of a method that `auto` chose and that no sweep step ran
-    unmet: str = ""  # why it was made without `fit.min_share`, and so can only be compared with
+    unmet: str = ""  # why it was made without `fit.k` and `fit.min_share`
 
     def with_sweeps(self, swept: list[Sweep]) -> list[Sweep]:
         """Every sweep, the fitted method's first."""

@@ -8,15 +8,10 @@ import numpy as np
 from segmentry.cluster.assigner import Assigner, CentreAssigner
 from segmentry.cluster.size_limits import APART, with_offsets
 from segmentry.common.arrays import Array
-from segmentry.common.errors import SegmentryError
 
 SURE = 3  # standard errors
 
 Among = Callable[[Array], Array]  # marks the points that an assigner divides
-
-
-class LimitUnmet(SegmentryError):
-    """No clusters were found that each hold `fit.min_share`."""
 
 
 class Counted(NamedTuple):

@@ -65,7 +65,6 @@ def track(
     changed, personal = study.changed_since(old.shaping), personal_features(old, cleaning)
     real = real_changes(old, prepared, kin.label, follow(fit.assigner)[0], fit.assessment)
     candidate = Candidate(fit.assigner, fit.params)
-    unmet = fit.unmet
     if not (changed or personal):
         questions = fresh.recipe.questions
         candidate = choose_candidate(old, fit, sweep, points[swept], kin.label[swept], real, study, questions)
@@ -76,7 +75,6 @@ def track(
         if study.fit.min_share:
             limited = new_rows.counted.limited(candidate.assigner, study.fit.min_share)
             candidate = candidate._replace(assigner=limited) if limited else Candidate(fit.assigner, fit.params)
-            unmet = "" if limited else unmet
     matching, moved = follow(candidate.assigner)
     after, only_recut = candidate.assigner.assign(points), candidate.assigner.k > old.assigner.k and not real
     refit = Refit(
@@ -107,10 +105,10 @@ def track(
         refit = refit.replace(k=if_refitted.assigner.k, moved=float(np.mean(was != now)), events=events)
     natural, undersized = fit.assessment.verdict == "natural", _undersized(if_kept, old_rows, drift, study)
     replace, reason = decide(study.track, changed, personal, drift, refit, natural, undersized)
-    if replace and unmet:
+    if replace and fit.unmet and not _meets_settings(candidate.assigner, new_rows, study):
         if changed or personal or study.track.refit == "always":
-            raise SegmentryError(unmet)
-        replace, reason = False, f"{reason} But no refit gives every segment fit.min_share."
+            raise SegmentryError(fit.unmet)
+        replace, reason = False, f"{reason} But no refit meets the settings. {fit.unmet}"
     earlier = [*published.segments, *without_private_names(lineage.previous, cleaning).segments]
     tracking = Tracking(
         previous=lineage.version,
@@ -125,6 +123,11 @@ def track(
         refit=refit,
     )
     return Tracked(refitted() if replace else kept, tracking, published, matching.events if replace else [])
+
+
+def _meets_settings(assigner: Assigner, rows: Rows, study: Study) -> bool:
+    shares = rows.counted.shares(assigner)
+    return study.fit.k in ("auto", assigner.k) and bool(shares.min() >= (study.fit.min_share or 0))
 
 
 def _undersized(model: Model, rows: Rows, drift: Drift, study: Study) -> list[int]:
