@@ -263,3 +263,10 @@ def test_a_word_is_no_month():
 def test_a_third_of_never_leaves_a_column_of_dates():
     _, reading = typed(["2024-01-31", "2024-02-15", "Never"] * 9)
     assert (reading.kinds, reading.junk) == ({"x": "date"}, {"x": 9})
+
+
+def test_nan_nat_and_null_are_names_among_names(read):
+    words = ["Nan", "Nat", "Null", "NaN", "NULL", "null"]
+    table, _ = read(["first_name,plan", *(f"{word},{word}" for word in words), *["Ann,basic"] * 9])
+    assert table["first_name"].dropna().unique().tolist() == ["Nan", "Nat", "Null", "Ann"]
+    assert table["plan"].dropna().unique().tolist() == ["basic"]

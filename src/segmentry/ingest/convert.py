@@ -73,6 +73,8 @@ def _text(cells: Cells, plan: Plan) -> pa.Array:
         return cells.column
     suspects = cells.column.filter(edge_in(cells.column, _ERROR_STARTS, last=False)).unique()
     errors = suspects.filter(matches(suspects, f"(?i)^({ERRORS})$"))
+    if plan.of_people:
+        errors = errors.filter(~matches(errors, "^[A-Z][a-z]+$"))
     return pc.if_else(pc.is_in(cells.column, errors), None, cells.column) if len(errors) else cells.column
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from segmentry.common.errors import SegmentryError
-from segmentry.common.vocabulary import BIRTH, is_key_name, named, words
+from segmentry.common.vocabulary import BIRTH, PERSON_NAME, is_key_name, named, words
 from segmentry.config.table import ColumnType, ReadSettings
 from segmentry.ingest.dates import LAST_YEAR, last_year_of
 from segmentry.ingest.day_order import unclear_order
@@ -33,6 +33,7 @@ class Plan(NamedTuple):
     whole: bool = False  # int64: whole numbers with no blank
     second: bool = False  # a decimal comma, or the month first
     verbatim: bool = False  # no text counts as blank
+    of_people: bool = False  # Nan, Nat and Null are names, unlike NaN, NaT and NULL
     unit: str = ""  # a word or symbol to pass over
     shortened: bool = False
     newer_forms: bool = True  # False for a model of format 1
@@ -67,7 +68,8 @@ def decide(
     for name, survey in surveys.items():
         ticked = read.decimal != "," and (lists[name] == "yes" or (lists[name] == "maybe" and mark == "."))
         if kinds[name] == "text" or ticked:
-            plan = Plan("text", verbatim=types.get(name) == "text" or is_key_name(name))
+            verbatim = types.get(name) == "text" or is_key_name(name)
+            plan = Plan("text", verbatim=verbatim, of_people=named(name, PERSON_NAME))
             decision = Decision(plan, options=ticked)
         elif lists[name] == "maybe" and not (mark or semicolons):
             problem = (
