@@ -18,6 +18,8 @@ EXPECTED = "SEGMENTRY_FORKS"  # the variable by which `segmentry run` says that 
 ONE_BLAS_THREAD = dict.fromkeys(["OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"], "1")
 # Arrow's import would start this thread, in a process that is to fork.
 _NO_ALLOCATOR_THREAD = {"JE_ARROW_MALLOC_CONF": "background_thread:false"}
+# glibc would hand each batch's arrays back to the system, and pay again for every page of the next.
+_REUSED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(128 << 20)}
 _SERVER = "segmentry.runner.job_server"
 
 
@@ -36,7 +38,7 @@ class Forks:
                 with theirs:
                     self._server = subprocess.Popen(
                         [sys.executable, "-P", "-m", _SERVER, str(theirs.fileno()), "ahead" * ahead],
-                        env=os.environ | ONE_BLAS_THREAD | _NO_ALLOCATOR_THREAD,
+                        env=_REUSED_MEMORY | os.environ | ONE_BLAS_THREAD | _NO_ALLOCATOR_THREAD,
                         stdin=subprocess.DEVNULL,
                         stdout=subprocess.DEVNULL,
                         pass_fds=[theirs.fileno()],
