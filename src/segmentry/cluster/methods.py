@@ -140,10 +140,6 @@ def make_assigner(points: Array, distance: Distance, clustering: Clustering) -> 
     return NeighbourAssigner.of(prepared[kept], labels[kept], distance)
 
 
-def with_fit(study: Study, **changes: object) -> Study:
-    return study.model_copy(update={"fit": study.fit.model_copy(update=changes)})
-
-
 def repeat_quickly(
     points: Array,
     distance: Distance,
@@ -156,5 +152,5 @@ def repeat_quickly(
     """The same method on other rows, with few starts."""
     if METHODS[like.method].finds_k:
         return run_density(distance.prepare(points), like.method, distance, [like.params])
-    quick = with_fit(study, starts=starts)
+    quick = study.with_fit(starts=starts)
     return find_candidates(points, distance, like.method, quick, ks, questions=questions).clusterings

@@ -6,7 +6,7 @@ import numpy as np
 
 from segmentry.cluster.assigner import Assigner, CentreAssigner, EditedAssigner, Fork, editable
 from segmentry.cluster.distances import Distance
-from segmentry.cluster.methods import find_candidates, with_fit
+from segmentry.cluster.methods import find_candidates
 from segmentry.common.arrays import Array
 from segmentry.config.study import Study
 
@@ -34,7 +34,7 @@ def find_parts(
     """k-means on one cluster's rows, whatever method found it: a mixture would see in it one group only."""
     if len(points) < count:
         return None
-    own = with_fit(study, min_share=share if distance.is_euclidean else None)
+    own = study.with_fit(min_share=share if distance.is_euclidean else None)
     found = find_candidates(points, distance, "kmeans", own, [count])
     return next((c.assigner for c in found.clusterings if isinstance(c.assigner, CentreAssigner)), None)
 
@@ -42,7 +42,7 @@ def find_parts(
 def edited_alike(edited: EditedAssigner, points: Array, again: Array, study: Study) -> Array:
     """The clusters of a repeat of the fit, edited in turn: their twins are merged, and split afresh."""
     points, spare = points[: len(again)], edited.k + len(edited.splits)
-    quick = with_fit(study, starts=3)
+    quick = study.with_fit(starts=3)
     labels = _leads_of_twins(edited.fitted, points, again, spare)
     for lead, split in enumerate(edited.splits, edited.k):
         rows, parts = points[labels == lead], split.assigner

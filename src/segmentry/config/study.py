@@ -88,10 +88,10 @@ class Study(Section):
     def keeping_method(self, stored: Mapping[str, Any]) -> Self:
         """A study that names no method, and whose stored settings say k-means, stays with k-means."""
         stays = "method" not in self.fit.model_fields_set and stored["fit"]["method"] == "kmeans"
-        return self.with_method("kmeans") if stays else self
+        return self.with_fit(method="kmeans") if stays else self
 
-    def with_method(self, method: Method) -> Self:
-        return self.model_copy(update={"fit": self.fit.model_copy(update={"method": method})})
+    def with_fit(self, **changes: object) -> Self:
+        return self.model_copy(update={"fit": self.fit.model_copy(update=changes)})
 
     def recorded(self) -> dict[str, Any]:
         """The settings that a version depends on: no path, and nothing that only steers the run."""

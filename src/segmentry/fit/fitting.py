@@ -3,7 +3,7 @@
 import numpy as np
 
 from segmentry.cluster.clustering import Clustering
-from segmentry.cluster.methods import find_candidates, make_assigner, with_fit
+from segmentry.cluster.methods import find_candidates, make_assigner
 from segmentry.config.clustering import MAX_K
 from segmentry.config.methods import METHODS, Method
 from segmentry.config.study import Study
@@ -77,7 +77,7 @@ def fit_rival(
     try:
         return fit_model(space, sweeps, study, threads, incumbent_k, counted)
     except SettingUnmet as why:
-        free = with_fit(study, k="auto", min_share=None)
+        free = study.with_fit(k="auto", min_share=None)
         return fit_model(space, [], free, threads, incumbent_k).replace(unmet=str(why))
 
 

@@ -44,7 +44,7 @@ def fit_candidate(
     data = Drop(sample, cleaning, table_of(rows, reading, prepared, customers))
     counted = Rows(recipe, data).counted if study.fit.min_share else None
     if lineage and (k := lineage.k(study)):  # `auto` chooses a method once, so that later drops compare
-        fit = fit_rival(space, sweep, study.with_method(lineage.in_force.method), threads, k, counted)
+        fit = fit_rival(space, sweep, study.with_fit(method=lineage.in_force.method), threads, k, counted)
     else:
         fit = fit_model(space, sweep, study, threads, counted=counted)
     model = build_model(sample, cleaning, recipe, fit, study, drop)
