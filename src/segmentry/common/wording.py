@@ -10,6 +10,7 @@ from segmentry.common.vocabulary.grammar import is_a
 
 # A script without spaces is taken a letter at a time, and an endless word in pieces.
 _WORD = re.compile(r"[^\s\u2e80-\ud7ff]{1,18}(?:\s+|$)|[^\s\u2e80-\ud7ff]{1,6}|\S\s*")
+HALF_UP = 1 + 1e-12  # a factor on a share: 0.285 is stored a little short, and would round to 28%
 LONGEST_TERM = 7  # words; a longer label is a sentence
 SMALL_SHARE = 0.1  # below it, whole percentages have a single digit, and 1.5% would read like 2.4%
 
@@ -48,7 +49,7 @@ def percent(share: float, beside: Iterable[float] = ()) -> str:
         return "<0.1%" if share < 0.5 else ">99.9%"
     exact = 0.995 <= share < 1 or any(0 < one < SMALL_SHARE for one in (share, *beside))
     # A half goes up, as it does in the workbook and on the slides' charts.
-    return f"{share * (1 + 1e-12):.{int(exact)}%}".replace(".0%", "%")
+    return f"{share * HALF_UP:.{int(exact)}%}".replace(".0%", "%")
 
 
 def percent_range(least: float, most: float, beside: Iterable[tuple[float, float]] = ()) -> str:

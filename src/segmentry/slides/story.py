@@ -6,7 +6,7 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from segmentry.common.wording import counted, ellipsised, percent, weighted_note
+from segmentry.common.wording import HALF_UP, counted, ellipsised, percent, weighted_note
 from segmentry.export.report_data import ReportData
 from segmentry.report.change_words import mark, side_labels, size_finding, staying_finding
 from segmentry.report.markup import render
@@ -62,8 +62,7 @@ def _headline(deck: Deck, report: ReportData) -> None:
         right,
         caption + f", in the {MOST_BARS} largest segments" * (len(shown) < len(profile.segments)),
         [short_title(segment) for segment in shown],
-        # As in `percent`: 0.285 is stored a little short, and LibreOffice would write 28% beside our 29%.
-        [Series(caption, [s.share * (1 + 1e-12) for s in shown], [colour(s.colour) for s in shown])],
+        [Series(caption, [s.share * HALF_UP for s in shown], [colour(s.colour) for s in shown])],
         "[<0.0995]0.0%;0%",
     )
 
